@@ -1,0 +1,1 @@
+"""Turns code into features and vectors. Nothing here needs torch."""

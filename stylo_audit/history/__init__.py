@@ -1,0 +1,1 @@
+"""Reads git: commits, changes, ranges and identities."""

@@ -1,0 +1,1 @@
+"""The incremental cache of what each commit looks like."""

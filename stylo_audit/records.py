@@ -1,0 +1,150 @@
+"""What the commands return. Strings that come from a repository are valid Unicode but raw."""
+
+from collections import Counter
+from enum import StrEnum
+from typing import Literal
+
+from msgspec import Struct
+
+STAGED = "staged"
+"""Stands for the commit id of a change that is not committed yet."""
+
+View = Literal["code", "text", "paths", "message", "clock", "headers", "content"]
+"""`text` is files other than Python; `content` is what is rare here, whoever writes it."""
+
+
+class Verdict(StrEnum):
+    MISMATCH = "mismatch"
+    MATCH = "match"
+    INSUFFICIENT = "insufficient"
+    UNKNOWN_AUTHOR = "unknown-author"
+    SKIPPED = "skipped"
+
+
+class Reason(Struct, frozen=True):
+    """One habit that a commit breaks, with counts that a reader can verify."""
+
+    view: View
+    text: str
+
+
+class ViewEvidence(Struct, frozen=True):
+    """The share of honest commits that look at least this foreign in one view alone."""
+
+    view: View
+    p_value: float
+
+    @property
+    def disagrees(self) -> bool:
+        return self.p_value < 0.05
+
+
+class Excerpt(Struct, frozen=True):
+    """Consecutive lines that `commit` added to `path`; `line` is the first, counted from 1."""
+
+    commit: str
+    path: str
+    line: int
+    text: str
+
+
+class Unread(Struct, frozen=True):
+    """A part of a commit that could not be read."""
+
+    path: str
+    why: str
+
+
+class Judgement(Struct, frozen=True, kw_only=True):
+    """The verdict on one commit.
+
+    `reasons`, `views`, `hunk`, `nearest` and `paths` are filled in for a mismatch, and by
+    `explain`. A finding can rest on headers alone, and then has no hunk.
+    """
+
+    sha: str
+    name: str
+    email: str
+    author: str
+    """The profile that the name and e-mail resolve to: `Author.label`."""
+    time: int
+    """Author date in seconds since 1970, clamped to the years 1970 to 9998."""
+    zone: int
+    """Minutes east of UTC, less than a day either way."""
+    subject: str
+    verdict: Verdict
+    p_value: float | None = None
+    why: str | None = None
+    """Why the verdict is neither `match` nor `mismatch`."""
+    key: str = ""
+    """Names the author and the change, and stays the same across a rebase."""
+    accepted: str | None = None
+    """The reviewer's reason, where a mismatch was accepted. The verdict is then `skipped`."""
+    profile_commits: int = 0
+    reasons: tuple[Reason, ...] = ()
+    views: tuple[ViewEvidence, ...] = ()
+    hunk: Excerpt | None = None
+    """The most foreign hunk."""
+    nearest: Excerpt | None = None
+    """The claimed author's own snippet that is nearest to `hunk`."""
+    similarity: float | None = None
+    """The cosine between `hunk` and `nearest`."""
+    paths: tuple[str, ...] = ()
+    unread: tuple[Unread, ...] = ()
+
+
+class Run(Struct, frozen=True):
+    """One author's commits in a range, taken together. It does not change the exit status."""
+
+    author: str
+    commits: tuple[str, ...]
+    verdict: Verdict
+    p_value: float
+
+
+class Author(Struct, frozen=True, kw_only=True):
+    label: str
+    """The name, with the e-mail where two people share one. Unique in a repository."""
+    identities: tuple[str, ...]
+    """Every `Name <e-mail>` that resolves to this person."""
+    commits: int
+    strength: Literal["none", "weak", "fair", "strong"]
+    last_seen: int
+    hours: tuple[int, ...]
+    """Commits in each of the 24 local hours."""
+    zones: dict[int, int]
+    """Commits by minutes east of UTC."""
+    place: tuple[float, float] | None = None
+    """Position on a map of styles, each axis from -1 to 1."""
+
+
+class Report(Struct, frozen=True, kw_only=True):
+    command: Literal["check", "audit", "explain"]
+    repository: str
+    """A short name to show."""
+    git_dir: str
+    """For reading the repository again. Never shown."""
+    scope: str
+    """What was looked at, in words: "staged changes", "main..topic"."""
+    budget: float
+    commits: tuple[Judgement, ...]
+    """Every commit looked at, oldest first."""
+    trusted: str | None = None
+    web_url: str | None = None
+    """The https address of the `origin` remote, without credentials."""
+    notes: tuple[str, ...] = ()
+    """What a reader should know about what was and was not checked."""
+    runs: tuple[Run, ...] = ()
+    authors: tuple[Author, ...] = ()
+    """Those with a profile; filled in on request."""
+
+    @property
+    def findings(self) -> list[Judgement]:
+        """The mismatches, most foreign first."""
+        flagged = (c for c in self.commits if c.verdict is Verdict.MISMATCH)
+        return sorted(flagged, key=lambda c: c.p_value or 0.0)
+
+    @property
+    def counts(self) -> dict[Verdict, int]:
+        seen = Counter(c.verdict for c in self.commits)
+        return {verdict: seen[verdict] for verdict in Verdict}

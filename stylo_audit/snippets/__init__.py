@@ -1,0 +1,1 @@
+"""From a change to what its author really wrote."""

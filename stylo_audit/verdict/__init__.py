@@ -1,0 +1,1 @@
+"""From profiles and a commit to a calibrated verdict with reasons."""
