@@ -1,4 +1,4 @@
-"""`stylo-audit research`: every module in this package is one command."""
+"""`stylo-audit research`: every public module in this package is one command."""
 
 import pkgutil
 
@@ -10,7 +10,11 @@ from stylo_audit.errors import AuditError
 
 class _Research(LazyGroup):
     package = __name__
-    names = tuple(module.name.replace("_", "-") for module in pkgutil.iter_modules(__path__))
+    names = tuple(
+        module.name.replace("_", "-")
+        for module in pkgutil.iter_modules(__path__)
+        if not module.name.startswith("_")
+    )
 
     def invoke(self, ctx: click.Context) -> object:
         try:
