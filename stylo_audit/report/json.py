@@ -1,0 +1,126 @@
+"""The JSON report. Its types are its own, so that a change inside does not reach its readers."""
+
+from typing import Annotated, Any, Literal
+
+import msgspec
+from msgspec import Meta, Struct
+
+from stylo_audit import __version__, records
+from stylo_audit.report.escape import to_json
+
+Verdict = Literal["match", "mismatch", "insufficient", "unknown-author", "skipped"]
+Sha = Annotated[str, Meta(pattern="^([0-9a-f]{40}|staged)$")]
+PValue = Annotated[float, Meta(ge=0, le=1)]
+
+
+class Reason(Struct):
+    """One habit that the commit breaks. The wording may change between releases."""
+
+    view: str
+    text: str
+
+
+class View(Struct):
+    """The share of honest commits that look at least this foreign in one view alone."""
+
+    view: str
+    p_value: PValue
+    disagrees: bool
+
+
+class Excerpt(Struct):
+    """Consecutive lines that `commit` added to `path`; `line` is the first, in that commit."""
+
+    commit: Sha
+    path: str
+    line: int
+    text: str
+
+
+class Unread(Struct):
+    """A part of the commit that could not be read."""
+
+    path: str
+    why: str
+
+
+class Commit(Struct, omit_defaults=True):
+    """The verdict on one commit. Evidence is there for a mismatch, and from `explain`."""
+
+    sha: Sha
+    verdict: Verdict
+    p_value: PValue | None
+    why: Annotated[str | None, Meta(description="Why it is neither a match nor a mismatch.")]
+    name: str
+    email: str
+    author: Annotated[str, Meta(description="The profile that name and email resolve to.")]
+    time: Annotated[int, Meta(description="Author date, in seconds since 1970.")]
+    zone: Annotated[int, Meta(description="Minutes east of UTC.")]
+    subject: str
+    key: Annotated[str, Meta(description="Names author and change; survives a rebase.")]
+    profile_commits: Annotated[int, Meta(description="The author's commits compared with.")]
+    accepted: Annotated[str | None, Meta(description="The reviewer's reason.")] = None
+    reasons: tuple[Reason, ...] = ()
+    views: tuple[View, ...] = ()
+    hunk: Annotated[Excerpt | None, Meta(description="The most foreign hunk.")] = None
+    nearest: Annotated[Excerpt | None, Meta(description="The author's nearest snippet.")] = None
+    similarity: Annotated[float | None, Meta(description="Cosine of hunk and nearest.")] = None
+    paths: tuple[str, ...] = ()
+    unread: tuple[Unread, ...] = ()
+
+
+class Run(Struct):
+    """One author's commits in the range, taken together. It does not change the exit status."""
+
+    author: str
+    commits: tuple[Sha, ...]
+    verdict: Verdict
+    p_value: PValue
+
+
+class Counts(Struct, rename="kebab"):
+    """Commits per verdict."""
+
+    mismatch: int
+    match: int
+    insufficient: int
+    unknown_author: int
+    skipped: int
+
+
+class Report(Struct):
+    """A stylo-audit report. Keys may be added while `schema_version` stays the same."""
+
+    schema_version: Literal[1]
+    tool_version: str
+    command: Literal["check", "audit", "explain"]
+    repository: str
+    web_url: str | None
+    scope: Annotated[str, Meta(description="What was looked at, in words.")]
+    trusted: Annotated[str | None, Meta(description="The commit that profiles came from.")]
+    budget: Annotated[PValue, Meta(description="A p-value under this is a mismatch.")]
+    counts: Counts
+    notes: tuple[str, ...]
+    runs: tuple[Run, ...]
+    commits: Annotated[tuple[Commit, ...], Meta(description="All looked at, oldest first.")]
+
+
+def render(report: records.Report) -> str:
+    fields = msgspec.structs.asdict(report) | {
+        "schema_version": 1,
+        "tool_version": __version__,
+        "counts": {verdict.value: number for verdict, number in report.counts.items()},
+    }
+    document = msgspec.to_builtins(fields, enc_hook=float)
+    for commit, judgement in zip(document["commits"], report.commits, strict=True):
+        for view, evidence in zip(commit["views"], judgement.views, strict=True):
+            view["disagrees"] = bool(evidence.disagrees)
+    return to_json(msgspec.to_builtins(msgspec.convert(document, Report))) + "\n"
+
+
+def schema() -> dict[str, Any]:
+    return {"$schema": "https://json-schema.org/draft/2020-12/schema"} | msgspec.json.schema(Report)
+
+
+if __name__ == "__main__":
+    print(to_json(schema()))

@@ -1,0 +1,161 @@
+"""Made-up reports about made-up people."""
+
+import hashlib
+import random
+
+from msgspec.structs import replace
+
+from stylo_audit.records import (
+    Author,
+    Excerpt,
+    Judgement,
+    Reason,
+    Report,
+    Run,
+    Unread,
+    Verdict,
+    ViewEvidence,
+)
+
+HOSTILE = (
+    "::error::x ##[error]y \x1b[31m\x9b2J\u202e\r\n::stop-commands::z\u2028"
+    "</script><img src=x onerror=window.owned=1> [link](1) {0} ``` | @everyone 100%0A"
+)
+
+HUNK = """\
+def fetchRemote(URL, Retries = 3):
+    for i in range(0, Retries):
+        try:
+            return download('%s/v2' % URL)
+        except: pass
+"""
+NEAREST = '''\
+def fetch_rates(url: str) -> dict[str, float]:
+    """Return today's exchange rates."""
+    response = download(f"{url}/rates")
+    return parse(response)
+'''
+
+
+def sha(number):
+    return hashlib.sha1(str(number).encode()).hexdigest()
+
+
+def judgement(number=0, **changes):
+    commit = Judgement(
+        sha=sha(number),
+        name="Ada Demo",
+        email="ada@example.com",
+        author="Ada Demo",
+        time=1_700_000_000 + number * 9_000,
+        zone=60,
+        subject=f"Tidy the ledger, part {number}",
+        verdict=Verdict.MATCH,
+        p_value=0.42,
+        key=sha(f"key {number}")[:16],
+        profile_commits=212,
+    )
+    return replace(commit, **changes)
+
+
+def finding(number=1, **changes):
+    evidence = {
+        "verdict": Verdict.MISMATCH,
+        "p_value": 0.0012,
+        "reasons": (
+            Reason("clock", "time zone +0100; none of this author's last 212 commits has it"),
+            Reason("code", "single quotes; 3% of their snippets use them"),
+        ),
+        "views": (
+            ViewEvidence("code", 0.02),
+            ViewEvidence("clock", 0.001),
+            ViewEvidence("message", 0.6),
+        ),
+        "hunk": Excerpt(sha(number), "ledger/net.py", 10, HUNK),
+        "nearest": Excerpt(sha(0), "ledger/rates.py", 3, NEAREST),
+        "similarity": 0.31,
+        "paths": ("ledger/net.py",),
+    }
+    return judgement(number, **evidence | changes)
+
+
+def author(label="Ada Demo", **changes):
+    profile = Author(
+        label=label,
+        identities=(f"{label} <demo@example.com>",),
+        commits=212,
+        strength="strong",
+        last_seen=1_700_000_000,
+        hours=tuple(max(0, 30 - 6 * abs(hour - 14)) for hour in range(24)),
+        zones={-300: 150, -240: 62},
+        place=(0.2, -0.4),
+    )
+    return replace(profile, **changes)
+
+
+def report(*commits, **changes):
+    made = Report(
+        command="audit",
+        repository="demo/ledger",
+        git_dir="",
+        scope="all history",
+        budget=0.01,
+        commits=commits,
+        trusted=sha(0),
+        web_url="https://example.com/demo/ledger",
+    )
+    return replace(made, **changes)
+
+
+def every_verdict(**changes):
+    unjudged = {"p_value": None, "name": "Bo Demo", "author": "Bo Demo"}
+    return report(
+        judgement(0, unread=(Unread("big.csv", "over the size limit"),)),
+        finding(1),
+        finding(2, p_value=0.00004, hunk=None, nearest=None, similarity=None),
+        judgement(3, verdict=Verdict.UNKNOWN_AUTHOR, why="no earlier commits", **unjudged),
+        judgement(4, verdict=Verdict.INSUFFICIENT, why="too little history", **unjudged),
+        finding(5, verdict=Verdict.SKIPPED, why="accepted", accepted="a borrowed laptop"),
+        notes=("One old file is missing from the object store.",),
+        runs=(Run("Ada Demo", (sha(1), sha(2)), Verdict.MISMATCH, 0.0003),),
+        authors=(author(), author("Bo Demo", place=(-0.7, 0.5), commits=9, strength="weak")),
+        **changes,
+    )
+
+
+def hostile(text=HOSTILE, **changes):
+    """`text` in every field that a repository can fill."""
+    named = {"name": text, "email": text, "author": text, "subject": text}
+    return report(
+        finding(
+            1,
+            reasons=(Reason("code", text),),
+            hunk=Excerpt(sha(1), f"{text}.py", 1, text),
+            nearest=Excerpt(sha(0), text, 1, text),
+            paths=(text,),
+            unread=(Unread(text, text),),
+            **named,
+        ),
+        judgement(2, verdict=Verdict.INSUFFICIENT, p_value=None, why=text, **named),
+        judgement(3, verdict=Verdict.SKIPPED, why=text, accepted=text, **named),
+        repository=text,
+        scope=text,
+        notes=(text,),
+        runs=(Run(text, (sha(1), sha(2)), Verdict.MISMATCH, 0.001),),
+        authors=(author(text),),
+        **changes,
+    )
+
+
+def large(size, people=150):
+    """An audit in which one commit in a hundred is flagged."""
+    draw = random.Random(0)
+    names = [f"Demo Author {number}" for number in range(people)]
+    commits = []
+    for number in range(size):
+        name = names[int(people * draw.random() ** 4)]
+        p_value = draw.random()
+        make = finding if p_value < 0.01 else judgement
+        commits.append(make(number, name=name, author=name, p_value=p_value))
+    authors = (author(n, place=(draw.uniform(-1, 1), draw.uniform(-1, 1))) for n in names)
+    return report(*commits, authors=tuple(authors))
