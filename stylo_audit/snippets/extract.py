@@ -1,0 +1,94 @@
+"""Cuts the lines that a commit's author really wrote into snippets."""
+
+import re
+import textwrap
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Literal
+
+from stylo_audit.history.changes import Change, FileChange, Hunk
+from stylo_audit.snippets.functions import function_spans
+from stylo_audit.snippets.origin import is_borrowed
+
+MAX_LINES = 60
+"""A longer hunk becomes several snippets."""
+_BRIDGE = 2  # this many old or blank lines between new ones do not end a snippet
+_REWRAP_LIMIT = 20_000
+_FORMATTING = b" \t\f\"'(),\\;"
+_CODING_LINE = re.compile(r"\s*#.*coding[:=]")
+
+
+@dataclass(frozen=True, slots=True)
+class Snippet:
+    path: str
+    line: int
+    text: str
+    kind: Literal["function", "hunk", "text"]
+    """A whole added Python function, other Python lines, or lines of another file.
+
+    A `function` meets the paper's rule once `functions.parses` holds for its text.
+    """
+    borrowed: bool
+    """Vendored or generated: judged like the rest, but never learned."""
+
+
+def essence(line: str) -> bytes:
+    """What is left of a line whatever a formatter does to it."""
+    return line.encode().translate(None, _FORMATTING)
+
+
+def extract(change: Change) -> list[Snippet]:
+    """Everything added, less what was only moved, re-indented, re-quoted or re-wrapped."""
+    removed = {essence(x) for file in change.files for hunk in file.hunks for x in hunk.removed}
+    removed.add(b"")
+    snippets = []
+    for file in change.files:
+        borrowed = is_borrowed(file)
+        for hunk in file.hunks:
+            for start, end in _written(file, hunk, removed):
+                snippets += _cut(file, hunk.line + start, hunk.added[start:end], borrowed)
+    return snippets
+
+
+def _written(file: FileChange, hunk: Hunk, removed: set[bytes]) -> Iterator[tuple[int, int]]:
+    """The runs of added lines that hold something new."""
+    replaced = essence("".join(hunk.removed))
+    if len(replaced) > _REWRAP_LIMIT:
+        replaced = b""
+    start = end = -1
+    for i, line in enumerate(hunk.added):
+        core = essence(line)
+        if core in removed or core in replaced:
+            if not core and i == end and line.strip():
+                end += 1  # a closing bracket belongs to what it closes
+            continue
+        if hunk.line + i <= 2 and file.is_python and _CODING_LINE.match(line):
+            continue
+        if start < 0:
+            start = i
+        elif sum(bool(x.strip()) for x in hunk.added[end:i]) > _BRIDGE:
+            yield start, end
+            start = i
+        end = i + 1
+    if start >= 0:
+        yield start, end
+
+
+def _cut(file: FileChange, first: int, lines: list[str], borrowed: bool) -> Iterator[Snippet]:
+    def snippet(start: int, end: int, kind: Literal["function", "hunk", "text"]) -> Snippet:
+        text = textwrap.dedent("\n".join(lines[start:end]))
+        return Snippet(file.path, first + start, text.rstrip("\n"), kind, borrowed)
+
+    done = 0
+    functions = function_spans(lines) if file.is_python else []
+    for start, end in [*functions, (len(lines), len(lines))]:
+        while done < start:
+            if lines[done].strip():
+                stop = min(done + MAX_LINES, start)
+                yield snippet(done, stop, "hunk" if file.is_python else "text")
+                done = stop
+            else:
+                done += 1
+        if start < end:
+            yield snippet(start, end, "function")
+        done = end
