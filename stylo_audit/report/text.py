@@ -4,7 +4,6 @@ import os
 import sys
 import textwrap
 import unicodedata
-from collections import Counter
 from collections.abc import Iterator
 from itertools import zip_longest
 
@@ -92,10 +91,10 @@ def _one_line(commit: Judgement) -> Line:
 def _unjudged(report: Report) -> Iterator[Line]:
     if accepted := sum(commit.accepted is not None for commit in report.commits):
         yield f"Accepted earlier: {words.count(accepted, 'finding')}.", ""
-    causes = Counter(c.why for c in report.commits if c.why and c.accepted is None)
-    for why, number in causes.most_common(4):
+    causes = words.causes(report)
+    for why, number in causes[:4]:
         yield f"Not judged: {words.count(number, 'commit')}: {why}", ""
-    if others := sum(number for _, number in causes.most_common()[4:]):
+    if others := sum(number for _, number in causes[4:]):
         yield f"Not judged: {others:,} more for other reasons; --format json lists them.", ""
 
 

@@ -1,5 +1,6 @@
 """The phrases that every format shares. They are raw: each format escapes them in its own way."""
 
+from collections import Counter
 from datetime import datetime, timedelta
 
 from stylo_audit.records import STAGED, Excerpt, Judgement, Report, Run, Verdict, View
@@ -58,7 +59,7 @@ def odds(value: float) -> str:
         return "fewer than 1 in 10,000 honest commits look this foreign"
     if value > 0.1:
         return f"about {value:.0%} of honest commits look at least this foreign"
-    return f"about 1 in {float(f'{1 / value:.2g}'):,.0f} honest commits looks this foreign"
+    return f"about {rarity(value)} honest commits looks this foreign"
 
 
 def disagreeing(commit: Judgement) -> str:
@@ -140,3 +141,26 @@ def unread(report: Report) -> list[str]:
         for commit in reversed(report.commits)
         for part in commit.unread
     ]
+
+
+def causes(report: Report) -> list[tuple[str, int]]:
+    """Why commits were not judged, commonest first."""
+    return Counter(c.why for c in report.commits if c.why and c.accepted is None).most_common()
+
+
+def headline(report: Report) -> str:
+    """The outcome. It does not sound like a pass where nothing was judged."""
+    if not report.commits:
+        return "No commits to check"
+    if flagged := report.counts[Verdict.MISMATCH]:
+        return f"{count(flagged, 'commit')} to review"
+    if not judged(report):
+        return "No commit was judged"
+    return f"No mismatch in {count(judged(report), 'judged commit')}"
+
+
+def rarity(value: float) -> str:
+    """A p-value at a glance."""
+    if value > 0.1:
+        return f"{value:.0%}"
+    return "< 1 in 10,000" if value < 1e-4 else f"1 in {float(f'{1 / value:.2g}'):,.0f}"
