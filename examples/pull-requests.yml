@@ -1,0 +1,25 @@
+# Copy to .github/workflows/stylo-audit.yml.
+name: stylo-audit
+
+on:
+  pull_request:
+  merge_group:
+  push:
+    branches: [main] # Checks direct pushes, and saves the profiles that pull requests reuse.
+
+permissions: {}
+
+jobs:
+  check:
+    name: stylo-audit
+    runs-on: ubuntu-latest
+    permissions:
+      contents: read
+      security-events: write # to upload SARIF
+      actions: read # to upload SARIF from a private repository
+    steps:
+      - uses: actions/checkout@v7
+        with:
+          fetch-depth: 0
+          persist-credentials: false
+      - uses: OWNER/stylo-audit@v0.1.0
