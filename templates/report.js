@@ -96,7 +96,7 @@ function timeTicks(start, end, most) {
 }
 
 function frame(chart) {
-  const [width, height] = [chart.clientWidth, +chart.getAttribute("height")];
+  const [width, height] = [Math.max(240, chart.clientWidth), +chart.getAttribute("height")];
   chart.setAttribute("viewBox", `0 0 ${width} ${height}`);
   return [width, height];
 }
@@ -127,14 +127,14 @@ function drawTimeline() {
   }
   const shown = chosen.filter((commit) => commit.p !== null);
   // One path holds every quiet commit: an element each would be slow for a long history.
-  const dots = new Set(shown.filter((commit) => commit.verdict !== "mismatch")
+  const dots = new Set(shown.filter((commit) => commit.verdict === "match")
     .map((commit) => `M${Math.round(x(commit.time))} ${Math.round(y(commit.p))}h0`));
   const crowd = dots.size / width;
   parts.push(
     svg("path", { class: "cloud", d: [...dots].join(""), opacity: 0.6, "stroke-width": crowd > 4 ? 1.6 : crowd > 0.5 ? 3 : 5 }),
     rule("threshold", y(data.budget)));
-  for (const commit of shown.filter((commit) => commit.verdict === "mismatch")) {
-    parts.push(svg("circle", { class: "hit mismatch", cx: x(commit.time), cy: y(commit.p), r: crowd > 4 ? 3.5 : 5, "data-sha": commit.sha },
+  for (const commit of shown.filter((commit) => commit.verdict !== "match")) {
+    parts.push(svg("circle", { class: `hit ${commit.verdict}`, cx: x(commit.time), cy: y(commit.p), r: crowd > 4 ? 3.5 : 5, "data-sha": commit.sha },
       svg("title", {}, `${data.names[commit.author]}, ${day(commit)}: ${commit.subject}`)));
   }
   parts.push(svg("text", { class: "alert", x: left + 8, y: top + 17 }, "mismatch"));

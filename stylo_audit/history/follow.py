@@ -78,7 +78,7 @@ class Follower:
         return self._repo.objects[commit].peel(pygit2.Tree)
 
     def _text(self, commit: str, path: str) -> bytes | None:
-        """A file's content with LF line ends, unless it is absent, a link, binary or huge."""
+        """A file's content in lines that end in LF, unless it is no regular text file or is huge."""
         try:
             entry = self._tree(commit)[path]
             if entry.filemode not in _REGULAR:
@@ -88,7 +88,8 @@ class Follower:
             return None
         if blob.size > _LARGEST_FILE or blob.is_binary:
             return None
-        return blob.data.replace(b"\r\n", b"\n")
+        data = blob.data.replace(b"\r\n", b"\n")
+        return data.removesuffix(b"\n") + b"\n" if data else None
 
     def _name_now(self, path: str) -> str | None:
         """Follow one rename at a time, so that a file may change wholly between two of them."""

@@ -1,8 +1,11 @@
 """Made-up reports about made-up people."""
 
 import hashlib
+import os
 import random
+import shutil
 
+import pytest
 from msgspec.structs import replace
 
 from stylo_audit.records import (
@@ -35,6 +38,14 @@ def fetch_rates(url: str) -> dict[str, float]:
     response = download(f"{url}/rates")
     return parse(response)
 '''
+
+
+def tool(name):
+    """The path of a program that `.ci/reports` installs. CI must have it; others may skip."""
+    if found := shutil.which(name):
+        return found
+    stop = pytest.fail if os.environ.get("CI") == "true" else pytest.skip
+    return stop(f"{name} is not installed; run .ci/reports")
 
 
 def sha(number):
@@ -77,6 +88,12 @@ def finding(number=1, **changes):
         "paths": ("ledger/net.py",),
     }
     return judgement(number, **evidence | changes)
+
+
+def finding_at(commit, path, line, text, **changes):
+    """A finding about lines that a real commit added."""
+    real = {"sha": commit, "hunk": Excerpt(commit, path, line, text), "paths": (path,)}
+    return finding(**real | {"nearest": None} | changes)
 
 
 def author(label="Ada Demo", **changes):
@@ -123,12 +140,13 @@ def every_verdict(**changes):
     )
 
 
-def hostile(text=HOSTILE, **changes):
+def hostile(text=HOSTILE, commit=None, **changes):
     """`text` in every field that a repository can fill."""
     named = {"name": text, "email": text, "author": text, "subject": text}
     return report(
         finding(
             1,
+            sha=commit or sha(1),
             reasons=(Reason("code", text),),
             hunk=Excerpt(sha(1), f"{text}.py", 1, text),
             nearest=Excerpt(sha(0), text, 1, text),
