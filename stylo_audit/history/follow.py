@@ -78,7 +78,7 @@ class Follower:
         return self._repo.objects[commit].peel(pygit2.Tree)
 
     def _text(self, commit: str, path: str) -> bytes | None:
-        """A file's content in lines that end in LF, unless it is no regular text file or is huge."""
+        """A regular text file with an LF ending each line. None for anything else, or if huge."""
         try:
             entry = self._tree(commit)[path]
             if entry.filemode not in _REGULAR:
