@@ -1,0 +1,1 @@
+"""Training and measuring the splitter of run-together identifiers."""
