@@ -148,3 +148,41 @@ class Report(Struct, frozen=True, kw_only=True):
     def counts(self) -> dict[Verdict, int]:
         seen = Counter(c.verdict for c in self.commits)
         return {verdict: seen[verdict] for verdict in Verdict}
+
+
+class Scan(Struct, frozen=True, kw_only=True):
+    commits: int
+    read: int
+    """Those that were not in the cache."""
+    missing_files: int
+    """Files of those that the object store lacks. They are skipped."""
+    authors: int
+    profiles: int
+    cache: str
+    cache_bytes: int
+
+
+class Candidate(Struct, frozen=True):
+    """A possible author of some snippets, and where their nearest snippet is."""
+
+    author: str
+    votes: int
+    """For how many snippets the nearest neighbour is theirs."""
+    snippets: int
+    similarity: float
+    """The mean, over the snippets, of the cosine with their nearest one."""
+    commit: str
+    path: str
+    line: int
+
+
+class Rate(Struct, frozen=True):
+    commits: int
+    flagged: int
+    auc: float | None
+
+
+class Evaluation(Struct, frozen=True):
+    budget: float
+    rates: dict[str, Rate]
+    """For honest commits, and for forgers who copy the name, the headers, or the message too."""

@@ -52,6 +52,14 @@ class Bags:
         """The snippet that each entry of `ids` belongs to."""
         return np.repeat(np.arange(len(self)), np.diff(self.starts))
 
+    def take(self, rows: Sequence[int]) -> "Bags":
+        """The bags of some snippets, whose numbers must ascend."""
+        wanted = np.zeros(len(self), bool)
+        wanted[list(rows)] = True
+        sizes = np.diff(self.starts)
+        keep = np.repeat(wanted, sizes)
+        return Bags(np.append(0, np.cumsum(sizes[wanted])), self.ids[keep], self.counts[keep])
+
 
 def featurize(texts: Sequence[str], python: Sequence[bool] | None = None) -> Bags:
     """Features of each text, independent of the others. Large batches are much quicker."""

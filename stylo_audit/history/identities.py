@@ -12,45 +12,12 @@ import pygit2
 
 Identity = tuple[str, str]
 
-_ANYONE = frozenset(
-    [
-        "root",
-        "admin",
-        "administrator",
-        "user",
-        "username",
-        "unknown",
-        "yourname",
-        "you",
-        "name",
-        "ubuntu",
-        "debian",
-        "vagrant",
-        "pi",
-        "ec2user",
-        "runner",
-        "none",
-        "nobody",
-        "anonymous",
-        "noauthor",
-        "noname",
-        "devnull",
-        "dev",
-        "developer",
-        "git",
-        "test",
-        "me",
-        "owner",
-        "defaultuser",
-        "youremail",
-        "email",
-        "noreply",
-        "null",
-        "firstlast",
-        "firstnamelastname",
-        "johndoe",
-    ]
-)
+_ANYONE = frozenset((
+    "root", "admin", "administrator", "user", "username", "unknown", "yourname", "you", "name",
+    "ubuntu", "debian", "vagrant", "pi", "ec2user", "runner", "none", "nobody", "anonymous",
+    "noauthor", "noname", "devnull", "dev", "developer", "git", "test", "me", "owner", "null",
+    "defaultuser", "youremail", "email", "noreply", "firstlast", "firstnamelastname",
+))  # fmt: skip
 _ROLE = re.compile(
     r"no-?reply|root|devnull|none|nobody|unknown|you|your\W?_?e?mail|e?mail|user|git"
 )

@@ -14,7 +14,9 @@ import pygit2
 
 from stylo_audit.errors import AuditError
 
-_REMOTE = re.compile(r"(?:(?:https?|ssh|git)://(?:[^/]*@)?|[^@/]+@)([\w.-]+)(?::\d+/|[:/])([\w./~-]+)")
+_REMOTE = re.compile(
+    r"(?:(?:https?|ssh|git)://(?:[^/]*@)?|[^@/]+@)([\w.-]+)(?::\d+/|[:/])([\w./~-]+)"
+)
 
 
 def open_objects(directories: tuple[str, ...]) -> pygit2.Repository:
@@ -27,7 +29,11 @@ def open_objects(directories: tuple[str, ...]) -> pygit2.Repository:
 
 
 def run_git(*arguments: str, cwd: Path | None = None) -> subprocess.CompletedProcess[bytes]:
-    environment = os.environ | {"GIT_NO_REPLACE_OBJECTS": "1", "GIT_NO_LAZY_FETCH": "1", "LC_ALL": "C"}
+    environment = os.environ | {
+        "GIT_NO_REPLACE_OBJECTS": "1",
+        "GIT_NO_LAZY_FETCH": "1",
+        "LC_ALL": "C",
+    }
     try:
         return subprocess.run(
             ["git", *arguments],
@@ -113,6 +119,29 @@ class Repo:
             f"{revision!r} does not name a commit in this repository",
             "Check the spelling, or fetch the branch that has it.",
         )
+
+    def head(self) -> str | None:
+        """None on a branch that has no commit yet."""
+        sha = self.find("HEAD")
+        if sha is None and run_git("rev-parse", "--verify", "-q", "HEAD", cwd=self.path).stdout:
+            raise incomplete("the commit at HEAD")
+        return sha
+
+    def expand(self, revision: str) -> tuple[str | None, list[str]]:
+        """What a range or a commit is checked against, and its commits, oldest first."""
+        if "..." in revision:
+            raise AuditError(f"{revision!r} has three dots", "Write a range as TRUSTED..TIP.")
+        if ".." not in revision:
+            sha = self.resolve(revision)
+            parents = self.objects[sha].peel(pygit2.Commit).parent_ids
+            return str(parents[0]) if parents else None, [sha]
+        base, tip = (self.resolve(end or "HEAD") for end in revision.split("..", 1))
+        return base, self.git(
+            "rev-list", "--topo-order", "--reverse", tip, f"^{base}", "--"
+        ).split()
+
+    def is_ancestor(self, commit: str, tip: str) -> bool:
+        return run_git("merge-base", "--is-ancestor", commit, tip, cwd=self.path).returncode == 0
 
     def read(self, commit: str, path: str) -> bytes | None:
         """The content of a file at a commit, or None if there is no such file."""

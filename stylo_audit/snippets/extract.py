@@ -6,7 +6,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Literal
 
-from stylo_audit.history.changes import Change, FileChange, Hunk
+from stylo_audit.history.changes import Change, FileChange
+from stylo_audit.history.hunks import Hunk
 from stylo_audit.snippets.functions import function_spans
 from stylo_audit.snippets.origin import is_borrowed
 
@@ -32,14 +33,14 @@ class Snippet:
     """Vendored or generated: judged like the rest, but never learned."""
 
 
-def essence(line: str) -> bytes:
-    """What is left of a line whatever a formatter does to it."""
-    return line.encode().translate(None, _FORMATTING)
+def essences(lines: list[str]) -> list[bytes]:
+    """What is left of each line whatever a formatter does to it."""
+    return "\n".join(lines).encode().translate(None, _FORMATTING).split(b"\n")[: len(lines)]
 
 
 def extract(change: Change) -> list[Snippet]:
     """Everything added, less what was only moved, re-indented, re-quoted or re-wrapped."""
-    removed = {essence(x) for file in change.files for hunk in file.hunks for x in hunk.removed}
+    removed = set(essences([x for f in change.files for hunk in f.hunks for x in hunk.removed]))
     removed.add(b"")
     snippets = []
     for file in change.files:
@@ -52,12 +53,11 @@ def extract(change: Change) -> list[Snippet]:
 
 def _written(file: FileChange, hunk: Hunk, removed: set[bytes]) -> Iterator[tuple[int, int]]:
     """The runs of added lines that hold something new."""
-    replaced = essence("".join(hunk.removed))
+    replaced = b"".join(essences(hunk.removed))
     if len(replaced) > _REWRAP_LIMIT:
         replaced = b""
     start = end = -1
-    for i, line in enumerate(hunk.added):
-        core = essence(line)
+    for i, (line, core) in enumerate(zip(hunk.added, essences(hunk.added), strict=True)):
         if core in removed or core in replaced:
             if not core and i == end and line.strip():
                 end += 1  # a closing bracket belongs to what it closes
@@ -66,7 +66,7 @@ def _written(file: FileChange, hunk: Hunk, removed: set[bytes]) -> Iterator[tupl
             continue
         if start < 0:
             start = i
-        elif sum(bool(x.strip()) for x in hunk.added[end:i]) > _BRIDGE:
+        elif i - end > _BRIDGE and sum(bool(x.strip()) for x in hunk.added[end:i]) > _BRIDGE:
             yield start, end
             start = i
         end = i + 1

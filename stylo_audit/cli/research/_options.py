@@ -22,3 +22,7 @@ def corpus_options(command: Callable[..., Any]) -> Callable[..., Any]:
         required=True,
         help="A tab-separated list of repositories.",
     )(command)
+
+
+def log_progress(label: str, done: int, total: int) -> None:
+    click.echo(f"{label}: {done} of {total}", err=True)

@@ -1,0 +1,29 @@
+from pathlib import Path
+from typing import Any
+
+import click
+
+from stylo_audit.cli import options
+
+
+@click.command("check")
+@click.argument("revisions", metavar="[A..B | COMMIT]...", nargs=-1)
+@click.option("--staged", is_flag=True, help="Judge what is staged, against HEAD.")
+@options.trusted_option(None, "The history to learn from. [default: A, or the first parent]")
+@options.budget_option
+@options.report_options
+@options.model_options
+def command(
+    revisions: tuple[str, ...],
+    staged: bool,
+    trusted: str | None,
+    format: str,
+    output: Path | None,
+    **settings: Any,
+) -> int:
+    """Judge a range, single commits or the staged change."""
+    if staged == bool(revisions) or (staged and trusted):
+        raise click.UsageError("Give either --staged alone, or a range or commits.")
+    auditor = options.open_auditor(**settings)
+    report = auditor.check_staged() if staged else auditor.check(revisions, trusted)
+    return options.publish(auditor, report, format, output)

@@ -1,0 +1,24 @@
+"""Reads `--since`. git's own parser is not used: it takes any text that it cannot read for now."""
+
+import re
+import time
+from datetime import UTC, datetime
+
+from stylo_audit.errors import AuditError
+
+_HOURS = {"hour": 1, "day": 24, "week": 7 * 24, "month": 31 * 24, "year": 366 * 24}
+_AGO = re.compile(rf"(\d{{1,6}})[ .]*({'|'.join(_HOURS)})s?(?:[ .]+ago)?")
+
+
+def parse_date(text: str) -> int:
+    """Seconds since 1970. A date without a time zone is in UTC."""
+    words = text.strip().lower().replace("yesterday", "1 day")
+    if ago := _AGO.fullmatch(words):
+        return int(time.time()) - int(ago[1]) * _HOURS[ago[2]] * 3600
+    try:
+        moment = datetime.fromisoformat(text.strip())
+    except ValueError:
+        raise AuditError(
+            f"{text!r} is not a date", 'Write it as 2026-01-31, or as "2 weeks ago".'
+        ) from None
+    return int(moment.replace(tzinfo=moment.tzinfo or UTC).timestamp())

@@ -1,0 +1,81 @@
+"""Line differences between two versions of a text that ends in a newline."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+
+import pygit2
+
+_CONTEXT = 5
+_MARGIN = 600  # characters kept around the part that differs
+_MAX_DIFF_LINES = 20_000  # beyond this a line diff can take quadratic time; compare sets
+
+
+@dataclass(slots=True)
+class Hunk:
+    line: int
+    """Where the added lines start in the new file, counted from 1."""
+    added: list[str]
+    removed: list[str]
+    context: list[str] = field(default_factory=list)
+    """A few lines from either side."""
+
+
+def lines_of(text: str) -> list[str]:
+    return text.split("\n")[:-1]  # `splitlines` would also break at form feeds
+
+
+def diff(before: str, after: str) -> list[Hunk]:
+    if not before or not after:
+        return [Hunk(1, lines_of(after), lines_of(before))]
+    skipped, before, after = _trim(before, after)
+    old, new = lines_of(before), lines_of(after)
+    if len(old) + len(new) > _MAX_DIFF_LINES:
+        kept = set(new)
+        gone = Hunk(1, [], [line for line in old if line not in kept])
+        return [*new_lines(before, after, skipped + 1), gone]
+    patch = pygit2.Patch.create_from(
+        before.encode(), after.encode(), flag=pygit2.enums.DiffOption.FORCE_TEXT, context_lines=0
+    )
+    hunks = []
+    for hunk in patch.hunks:
+        start = hunk.new_start - bool(hunk.new_lines)
+        end = start + hunk.new_lines
+        removed = old[hunk.old_start - 1 : hunk.old_start - 1 + hunk.old_lines]
+        context = new[max(start - _CONTEXT, 0) : start] + new[end : end + _CONTEXT]
+        hunks.append(Hunk(skipped + start + 1, new[start:end], removed, context))
+    return hunks
+
+
+def new_lines(before: str, after: str, first: int = 1) -> list[Hunk]:
+    """The runs of lines of `after` that are nowhere in `before`."""
+    known = set(lines_of(before))
+    hunks: list[Hunk] = []
+    for number, line in enumerate(lines_of(after), first):
+        if line in known:
+            continue
+        if hunks and hunks[-1].line + len(hunks[-1].added) == number:
+            hunks[-1].added.append(line)
+        else:
+            hunks.append(Hunk(number, [line], []))
+    return hunks
+
+
+def _trim(a: str, b: str) -> tuple[int, str, str]:
+    """Cut off most of the lines that both start and end with; say how many went at the start."""
+    shorter = min(len(a), len(b))
+    head = _agreement(shorter, lambda i, j: a[i:j] == b[i:j])
+    tail = _agreement(
+        shorter - head, lambda i, j: a[len(a) - j : len(a) - i] == b[len(b) - j : len(b) - i]
+    )
+    start = a.rfind("\n", 0, max(head - _MARGIN, 0)) + 1
+    end = a.find("\n", len(a) - tail + _MARGIN) + 1 or len(a)
+    return a.count("\n", 0, start), a[start:end], b[start : len(b) - (len(a) - end)]
+
+
+def _agreement(most: int, same: Callable[[int, int], bool]) -> int:
+    """Nearly the longest length that is the same, by halving."""
+    low, high = 0, most
+    while high - low > 100:
+        middle = (low + high) // 2
+        low, high = (middle, high) if same(low, middle) else (low, middle)
+    return low

@@ -1,0 +1,191 @@
+"""The trusted history in order, with a person for every commit."""
+
+import hashlib
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from functools import cached_property
+
+import msgspec
+import numpy as np
+import pygit2
+
+from stylo_audit.config import Policy
+from stylo_audit.encoder.features import Ints
+from stylo_audit.history.commits import Commit
+from stylo_audit.history.identities import Identity, People, disguises
+from stylo_audit.history.lineage import ROW, Lineage
+from stylo_audit.profiles.store import Store
+
+MIN_PROFILE = 10
+"""Commits that an author needs before their style is judged."""
+MAX_SITTING = 48
+_SAVE_AFTER = 32  # fewer new commits are quicker to read again than to write
+_DAY = 86_400
+NOBODY = -1
+
+
+@dataclass(frozen=True, slots=True)
+class Claim:
+    """Whose profile a commit is judged against, and how much history may speak."""
+
+    person: int
+    cut: int
+    """Only commits before this position count."""
+    commits: int
+    """The person's commits among those."""
+    disguised: bool = False
+    """The author line only resembles this person's."""
+
+
+class _Saved(msgspec.Struct, array_like=True):
+    shas: bytes
+    rows: bytes
+    identities: list[Identity]
+    naming: str
+    persons: list[int]
+    known: dict[str, int]
+    names: list[Identity]
+
+
+class Timeline:
+    def __init__(self, lineage: Lineage, people: People, persons: list[int]) -> None:
+        self.lineage = lineage
+        self.people = people
+        self.persons = persons
+        """The person of each of `lineage.identities`."""
+        self.rows = lineage.rows
+        self.person: Ints = np.array(persons, np.int64)[self.rows["identity"]]
+        self.writer: Ints = np.where(self.rows["merge"], NOBODY, self.person)
+        self._commits: dict[int, Ints] = {NOBODY: np.empty(0, np.int64)}
+
+    def __len__(self) -> int:
+        return len(self.rows)
+
+    @classmethod
+    def load(
+        cls, objects: pygit2.Repository, store: Store, tip: str | None, policy: Policy
+    ) -> "Timeline":
+        people = People(policy.mailmap, policy.config.aliases)
+        if tip is None:
+            return cls(Lineage(), people, [])
+        naming = hashlib.sha256(repr((policy.mailmap, policy.config.aliases)).encode()).hexdigest()
+        saved = _Saved(b"", b"", [], naming, [], {}, [])
+        if data := store.get(["lineage"]).get("lineage"):
+            saved = msgspec.msgpack.decode(data, type=_Saved)
+        old = Lineage(saved.shas, np.frombuffer(saved.rows, ROW), saved.identities)
+        lineage, read = old.moved_to(objects, tip)
+        persons = []
+        if saved.naming == naming and lineage.identities[: len(old.identities)] == old.identities:
+            persons, people.known, people.names = saved.persons, saved.known, saved.names
+        renamed = len(lineage.identities) - len(persons)
+        persons += [people.add(*identity) for identity in lineage.identities[len(persons) :]]
+        if read >= _SAVE_AFTER or (renamed >= _SAVE_AFTER and len(lineage) >= len(old)):
+            state = (lineage.identities, naming, persons, people.known, people.names)
+            saved = _Saved(lineage.shas, lineage.rows.tobytes(), *state)
+            store.put({"lineage": msgspec.msgpack.encode(saved)})
+        return cls(lineage, people, persons)
+
+    def shas(self, positions: Iterable[int]) -> list[str]:
+        return [self.lineage.sha(position) for position in positions]
+
+    def commits_of(self, person: int, before: int) -> Ints:
+        """The positions of a person's commits, merges aside."""
+        if person not in self._commits:
+            self._commits[person] = np.flatnonzero(self.writer == person)
+        own = self._commits[person]
+        return own[: own.searchsorted(before)]
+
+    def fingerprint(self, end: int) -> str:
+        """Names the first `end` commits and who they are taken to be by."""
+        return f"{end}-{self.lineage.sha(end - 1)[:16]}-{self._sums[end - 1]:x}" if end else "0"
+
+    @cached_property
+    def _sums(self) -> Ints:
+        heads = np.frombuffer(self.lineage.shas, "<u4")[::5].astype(np.uint64)
+        mixed = (heads << 20 ^ self.person.astype(np.uint64)) * np.uint64(0x9E3779B97F4A7C15)
+        return np.cumsum(mixed ^ mixed >> 29).astype(np.int64)
+
+    def label(self, person: int) -> str:
+        name, email = self.people.names[person]
+        return f"{name} <{email}>" if not name or self._namesakes[name] > 1 else name
+
+    @cached_property
+    def _namesakes(self) -> dict[str, int]:
+        counts: dict[str, int] = defaultdict(int)
+        for name, _ in self.people.names:
+            counts[name] += 1
+        return counts
+
+    def claim_at(self, position: int) -> Claim:
+        """For a commit of this history, against what came before it."""
+        row = self.rows[position]
+        identity = self.lineage.identities[row["identity"]]
+        return self._claim(int(self.person[position]), identity, int(row["committed"]), position)
+
+    def claim(self, commit: Commit, limit: int) -> Claim:
+        """For a commit that would come after the first `limit`."""
+        identity = commit.author.name[:200], commit.author.email[:200]
+        person = self.people.find(*identity)
+        return self._claim(
+            NOBODY if person is None else person, identity, commit.committer.time, limit
+        )
+
+    def _claim(self, person: int, identity: Identity, time: int, limit: int) -> Claim:
+        disguised = False
+        if len(self.commits_of(person, limit)) < MIN_PROFILE:
+            for other in self._look_alikes(identity, limit):
+                person, disguised = other, True
+                break
+        cut = self._sitting_start(person, time, limit)
+        return Claim(person, cut, len(self.commits_of(person, cut)), disguised)
+
+    def _look_alikes(self, identity: Identity, limit: int) -> Iterator[int]:
+        for key in disguises(*identity):
+            for since, person in self._disguises.get(key, ()):
+                if since < limit:
+                    yield person
+
+    @cached_property
+    def _disguises(self) -> dict[str, list[tuple[int, int]]]:
+        """For each key, the people whom it resembles, and from when they have a profile."""
+        index = defaultdict(list)
+        counts = np.bincount(self.writer + 1, minlength=len(self.people.names) + 1)[1:]
+        order = np.argsort(self.writer, kind="stable")
+        starts = np.searchsorted(self.writer[order], np.arange(len(counts)))
+        first_use = np.unique(self.rows["identity"], return_index=True)[1]
+        for identity, person, used in zip(
+            self.lineage.identities, self.persons, first_use, strict=True
+        ):
+            if counts[person] >= MIN_PROFILE:
+                since = max(order[starts[person] + MIN_PROFILE - 1], used)
+                for key in set(disguises(*identity)):
+                    index[key].append((int(since), person))
+        return index
+
+    def _sitting_start(self, person: int, time: int, limit: int) -> int:
+        """Where the author's latest burst of commits begins. A burst cannot vouch for itself.
+
+        It takes in their commits of the last day. A forger writes the dates, so it also takes
+        in all that they have added since an established colleague last landed anything.
+        """
+        own = self.commits_of(person, limit)
+        if len(own) <= MIN_PROFILE:
+            return limit
+        floor = max(limit - MAX_SITTING, 0)
+        start = limit
+        for position in range(limit - 1, floor - 1, -1):
+            other = int(self.person[position])
+            if other == person:
+                start = position
+            elif len(self.commits_of(other, position)) >= MIN_PROFILE:
+                break
+        before = self.person[max(start - 100, 0) : start]
+        if np.count_nonzero(before == person) > 0.8 * len(before):  # there are no colleagues
+            start = max(start, limit - 8)
+        recent = own[own.searchsorted(floor) :]
+        today = recent[np.abs(self.rows["committed"][recent] - time) < _DAY]
+        start = min(start, int(today[0])) if len(today) else start
+        if own[MIN_PROFILE - 1] >= start:  # no older profile is there to protect
+            return int(own[: 2 * MIN_PROFILE][-1]) + 1
+        return start

@@ -1,0 +1,128 @@
+"""From measures to one score: how much likelier the commit is from a forger than from its author.
+
+Each view first gives a likelihood ratio of its own. Each kind of forger is then a weighted sum
+of the views that they cannot copy, and the score is the mixture over forgers. So a copied
+message and clock can clear a commit of one kind of forgery, but not of the others.
+"""
+
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+
+import msgspec
+import numpy as np
+from safetensors import safe_open
+
+from stylo_audit.profiles.timeline import MIN_PROFILE
+from stylo_audit.resources import WEIGHTS
+from stylo_audit.verdict import rarity
+from stylo_audit.verdict.evidence import gather
+from stylo_audit.verdict.forest import Forest
+from stylo_audit.verdict.ridge import Floats
+from stylo_audit.verdict.trial import Measures, Trial
+
+SHIPPED = WEIGHTS / "verdict.safetensors"
+LEARNED = ("code", "text", "paths", "fit", "message", "clock", "headers")
+COLUMNS = (*LEARNED, "content", "oddity")
+"""A commit's scores: a log-likelihood ratio for each learned view, then two surprisals.
+
+NaN where a view has nothing to say.
+"""
+FORGERS = {
+    "name": ("code", "text", "paths", "message", "clock", "headers"),
+    "headers": ("code", "text", "paths", "message"),
+    "message": ("code", "text", "paths", "fit"),
+    "thorough": ("code", "text"),
+}
+"""The views that give away each kind of forger."""
+SHARES = {"name": 0.5, "headers": 0.4, "message": 0.03, "thorough": 0.07}
+"""How the false-alarm budget is shared. Copying headers is easy, so most go to those who do."""
+RARE = np.array([[1.0, 0.0, -4.6], [0.0, 1.0, -5.0], [0.8, 0.8, -6.0]], np.float32)
+"""Alarms on rarity: the weights of the two surprisals, and an offset."""
+
+
+class Header(msgspec.Struct, frozen=True):
+    fingerprint: str
+    measures: dict[str, list[str]]
+    """The columns of each view's forest."""
+
+
+@dataclass(frozen=True)
+class Fusion:
+    header: Header
+    forests: dict[str, Forest]
+    weights: Floats
+    """A row for each of `FORGERS`: a weight for each of `LEARNED`."""
+    mark_rates: Floats
+    oddity_rates: Floats
+    honest: Floats
+    """The scores of honest commits in the training repositories."""
+
+    def scores(self, trial: Trial) -> Floats:
+        """A row of `COLUMNS` for each commit."""
+        scores = np.full((len(trial), len(COLUMNS)), np.nan, np.float32)
+        profiled = np.flatnonzero([claim.commits >= MIN_PROFILE for claim in trial.claims])
+        if len(profiled):
+            part = trial.part(profiled)
+            scores[profiled, : len(LEARNED)] = self.views(gather(part), speaks(part))
+        scores[:, -2] = -np.log([rate for rate, _ in rarity.rarest(trial, self.mark_rates)])
+        scores[:, -1] = -np.log(self.oddity_rates[rarity.oddities(trial)])
+        return scores
+
+    def views(self, evidence: dict[str, Measures], speaking: np.ndarray) -> Floats:
+        ratios = np.full(speaking.shape, np.nan, np.float32)
+        for i, view in enumerate(LEARNED):
+            rows = speaking[:, i]
+            ratios[rows, i] = self.forests[view](
+                table(evidence, view, self.header.measures[view])[rows]
+            )
+        return ratios
+
+    def alarms(self, scores: Floats) -> Floats:
+        """A weighted log-likelihood ratio for each of `FORGERS`, then for each of `RARE`."""
+        learned, rare = np.hsplit(scores, [len(LEARNED)])
+        forgers = np.nan_to_num(learned) @ self.weights.T + np.log([*SHARES.values()])
+        forgers[np.isnan(learned).all(axis=1)] = -np.inf
+        return np.hstack([forgers, np.nan_to_num(rare) @ RARE[:, :2].T + RARE[:, 2]])
+
+    def fuse(self, scores: Floats) -> Floats:
+        alarms = self.alarms(scores)
+        top = alarms.max(axis=1)
+        return top + np.log(np.exp(alarms - top[:, None]).sum(axis=1))
+
+
+def table(evidence: dict[str, Measures], view: str, names: list[str]) -> Floats:
+    measures = evidence["context"] | evidence[view]
+    return np.stack([measures[name] for name in names], axis=1, dtype=np.float32)
+
+
+def speaks(trial: Trial) -> np.ndarray:
+    """Which of `LEARNED` have anything to look at in each commit."""
+    rows = []
+    for trace in trial.traces:
+        content, bags = trace.content.bags, trace.envelope.bags
+        plain = not trace.envelope.is_merge
+        present = {
+            "code": "form" in content,
+            "text": "text" in content,
+            "paths": "paths" in content and plain,
+            "fit": "message" in bags,
+            "message": "message" in bags,
+            "clock": plain,
+            "headers": "headers" in bags,
+        }
+        rows.append([present[view] for view in LEARNED])
+    return np.array(rows, bool).reshape(len(trial), len(LEARNED))
+
+
+@cache
+def load_fusion(path: Path = SHIPPED) -> Fusion:
+    with safe_open(path, "numpy") as file:
+        header = msgspec.json.decode(file.metadata()["header"], type=Header)
+        tensors = file.get_tensors()
+    forests = {
+        view: Forest(*(tensors[f"{view}.{part}"] for part in ("columns", "thresholds", "leaves")))
+        for view in LEARNED
+    }
+    rest = ("weights", "mark_rates", "oddity_rates", "honest")
+    return Fusion(header, forests, *(tensors[name].astype(np.float32) for name in rest))

@@ -1,0 +1,85 @@
+"""What a commit is about: whose lines it works on, and whether its message describes it."""
+
+import numpy as np
+
+from stylo_audit.verdict.ridge import Floats
+from stylo_audit.verdict.trial import Measures, Trial, ratio, weighted
+from stylo_audit.views.bag import unpack
+
+
+def ownership(trial: Trial) -> Measures:
+    """Who last wrote the lines that a commit removes, works beside, or writes again."""
+    hashes, writers = trial.pool["lines.hashes"], trial.pool["lines.rows"]
+    measures = {}
+    for name in ("removed", "nearby", "written"):
+        commits, lines = unpack(trace.content.sets[name] for trace in trial.traces)
+        first, end = hashes.searchsorted(lines), hashes.searchsorted(lines, "right")
+        counts = np.minimum(end - first, 12)  # a line that everybody writes says nothing
+        line = np.repeat(np.arange(len(lines)), counts)
+        match = np.arange(len(line)) - np.repeat(counts.cumsum() - counts - first, counts)
+        total = np.bincount(commits, minlength=len(trial))
+        shares = []
+        for mask in (trial.own, trial.others):
+            hit = np.bincount(line, mask[commits[line], writers[match]], len(lines)) > 0
+            shares.append(np.bincount(commits, hit, len(trial)))
+        measures[f"{name} own"] = ratio(shares[0], total)
+        measures[f"{name} others"] = ratio(shares[1], total)
+        measures[f"{name} lead"] = (shares[0] - shares[1]) / (shares[0] + shares[1] + 2)
+    return measures
+
+
+def agreement(trial: Trial) -> Measures:
+    """How many of the message's telling words turn up in the change."""
+    words, rows = trial.pool["subjects.hashes"], trial.pool["subjects.rows"]
+    order = np.argsort(words, kind="stable")
+    words, rows = words[order], rows[order]
+    found = np.full((len(trial), 9), np.nan)
+    for i, trace in enumerate(trial.traces):
+        if "subject" not in trace.envelope.sets:
+            continue
+        subject, body = (np.frombuffer(trace.envelope.sets[x], "<u4") for x in ("subject", "body"))
+        paths, lines = (
+            set(memoryview(trace.content.sets[x]).cast("I")) for x in ("paths", "lines")
+        )
+        seen = words[trial.visible[i, rows]]
+        said = np.concatenate([subject, body])
+        uses = seen.searchsorted(said, "right") - seen.searchsorted(said)
+        weight = np.log((trial.visible[i].sum() + 20) / (uses + 2))
+        in_paths = np.array([word in paths for word in said.tolist()], bool)
+        anywhere = in_paths | np.array([word in lines for word in said.tolist()], bool)
+        head, rest = slice(len(subject)), slice(len(subject), None)
+        hits = weight * anywhere
+        found[i] = (
+            hits[head].sum() / (weight[head].sum() + 1),
+            hits[head].sum(),
+            (weight - hits)[head].sum(),
+            hits[head].max(initial=0),
+            (weight * in_paths)[head].sum(),
+            hits[rest].sum() / weight[rest].sum() if len(body) else np.nan,
+            len(body),
+            len(lines),
+            len(paths),
+        )
+    names = (
+        "subject share", "subject found", "subject absent", "subject best", "subject in paths",
+        "body share", "body words", "change words", "path words",
+    )  # fmt: skip
+    return dict(zip(names, found.T, strict=True))
+
+
+def precedent(trial: Trial, messages: Floats, paths: Floats, sizes: np.ndarray) -> Measures:
+    """Whether earlier commits with such a message touched such paths, and were of such a size.
+
+    The cosines have a column for every commit of the pool.
+    """
+    known = trial.own | trial.others
+    alike = np.square(np.square(np.maximum(messages, 0))) * known
+    expected = weighted(np.log1p(trial.pool["sizes"]).astype(np.float32), alike)
+    near = np.square(np.square(np.maximum(paths, 0))) * known
+    return {
+        "precedent": np.sqrt(np.sqrt(alike.max(axis=1, initial=0))),
+        "precedent paths": weighted(paths, alike),
+        "precedent lift": weighted(paths, alike) - weighted(paths, known),
+        "precedent message": weighted(messages, near) - weighted(messages, known),
+        "precedent size": np.log1p(sizes) - expected,
+    }

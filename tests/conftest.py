@@ -1,0 +1,44 @@
+import os
+
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+os.environ.setdefault("OMP_NUM_THREADS", "1")
+
+import pytest
+from hypothesis import settings
+
+from tests.support import Project
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=60)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _isolated():
+    """Keep the developer's git configuration, and any hook that runs the tests, out of them."""
+    with pytest.MonkeyPatch.context() as patch:
+        for name in list(os.environ):
+            if name.startswith(("GIT_", "PRE_COMMIT", "STYLO_AUDIT", "GITHUB_")):
+                patch.delenv(name)
+        patch.setenv("GIT_CONFIG_GLOBAL", os.devnull)
+        patch.setenv("GIT_CONFIG_NOSYSTEM", "1")
+        yield
+
+
+@pytest.fixture(scope="session")
+def established(tmp_path_factory, _isolated):
+    """120 honest commits by three authors, checked out and scanned. Do not change it."""
+    project = Project(tmp_path_factory.mktemp("established") / "project")
+    project.grow(120)
+    project.checkout()
+    project.auditor().scan()
+    return project
+
+
+@pytest.fixture
+def project(established, tmp_path):
+    return established.copy(tmp_path / "project")
+
+
+@pytest.fixture
+def empty(tmp_path):
+    return Project(tmp_path / "empty")
