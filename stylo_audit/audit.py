@@ -30,7 +30,8 @@ from stylo_audit.verdict.scorer import Scorer
 class Auditor:
     """One repository. Methods raise `AuditError` where they cannot check.
 
-    `budget` overrides the configuration; `model` is an encoder file in place of the shipped one.
+    `budget` overrides the configuration; `model` is an encoder file in place of the shipped one;
+    `cache` is a folder for the cache, in place of one in the git directory.
     """
 
     def __init__(
@@ -40,6 +41,7 @@ class Auditor:
         budget: float | None = None,
         model: Path | None = None,
         device: str = "auto",
+        cache: Path | None = None,
         progress: Progress | None = None,
     ) -> None:
         if budget is not None and not 0 < budget <= 0.5:
@@ -47,7 +49,7 @@ class Auditor:
         self.repo = Repo(path)
         self.progress = progress
         self._budget, self._model, self._device = budget, model, device
-        self._store = Store.open(self.repo.common_dir)
+        self._store = Store.open(self.repo.common_dir, cache)
 
     def policy(self, trusted: str | None) -> Policy:
         """The configuration, mailmap and accepted findings of a commit."""

@@ -27,8 +27,8 @@ class Store:
     folder: Path
 
     @classmethod
-    def open(cls, common_dir: Path) -> "Store":
-        folder = Path(os.environ.get("STYLO_AUDIT_CACHE") or common_dir / "stylo-audit").absolute()
+    def open(cls, common_dir: Path, chosen: Path | None = None) -> "Store":
+        folder = Path(chosen or os.environ.get("STYLO_AUDIT_CACHE") or common_dir / "stylo-audit").absolute()
         with suppress(OSError):
             folder.mkdir(parents=True, exist_ok=True)
         store = cls(folder)
