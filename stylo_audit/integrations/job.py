@@ -66,12 +66,11 @@ class Job:
         return report
 
     def sarif_plan(self, report: Report, wanted: bool) -> dict[str, str | bool]:
-        # A clean push says nothing about the push before it, and must not close its alerts.
-        useful = self.event != "push" or bool(report.findings)
-        return {
-            "upload-sarif": wanted and useful and self.is_home,
-            "category": "stylo-audit/" + ("history" if self.event in PERIODIC else "changes"),
-        }
+        """An upload closes every alert of its branch and category that it does not repeat."""
+        category = "history" if self.event in PERIODIC else "changes"
+        if self.event == "push":  # It says nothing of earlier pushes, so it stands alone.
+            category, wanted = f"push-{self.sha[:12]}", wanted and bool(report.findings)
+        return {"upload-sarif": wanted and self.is_home, "category": f"stylo-audit/{category}"}
 
 
 def write_reports(report: Report, parent: Path) -> dict[str, Path]:

@@ -5,12 +5,15 @@ import sys
 import traceback
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import click
 
+from stylo_audit.config import CONFIG_FILE, parse_config
 from stylo_audit.errors import AuditError
+from stylo_audit.history.repo import run_git
 from stylo_audit.integrations import pushes, staged
 from stylo_audit.integrations.ranges import Batch, commits_beyond
 from stylo_audit.records import Report
@@ -30,7 +33,7 @@ class Hook:
     ) -> None:
         self._stage, self._open = stage, open_auditor
         self._choice = True if block is None and stage == "pre-receive" else block
-        self._blocking = bool(self._choice)
+        self._blocking = self._choice
         self._status = 0
 
     def run(self, arguments: Sequence[str]) -> int:
@@ -107,20 +110,29 @@ class Hook:
             self._fail(1, [])
             if self._stage == "pre-receive" and self._blocking:
                 _say(
-                    "If it is genuine: a reviewer fetches it, runs `stylo-audit accept` on this "
-                    "branch (for a new branch, on the default one), and pushes that entry alone. "
-                    "Then rebase onto it and push again."
+                    "An accept entry counts only once the server has it. A reviewer pushes it "
+                    "alone, or an administrator fetches it; then rebase onto it and push again."
                 )
 
     def _fail(self, status: int, lines: list[str]) -> None:
         for line in lines:
             _say(line)
         what = "push" if self._stage in ("pre-push", "pre-receive") else "commit"
-        if self._blocking:
+        if _head_blocks() if self._blocking is None else self._blocking:
             self._status = max(self._status, status)
             _say(f"The {what} is stopped.")
         else:
             _say(f"WARNING only: this does not stop the {what}.")
+
+
+def _head_blocks() -> bool:
+    """HEAD's `block` setting, for when the repository cannot be opened, as in a shallow clone."""
+    for name in (CONFIG_FILE, "pyproject.toml"):
+        blob = run_git("cat-file", "blob", f"HEAD:{name}")
+        if blob.returncode == 0:
+            with suppress(AuditError):
+                return parse_config(blob.stdout, name).block
+    return False
 
 
 def _say(text: str) -> None:

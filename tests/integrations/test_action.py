@@ -1,0 +1,181 @@
+"""The steps of action.yml, run against real repositories."""
+
+import json
+import re
+from pathlib import Path
+
+import pytest
+
+from stylo_audit import __version__
+from tests.integrations.runner import Runner, check_out, pull_request, trial_merge
+from tests.integrations.tools import ZERO, amend, configure, rewind
+from tests.support import ADA, BEN, git
+
+MERGE_REF = "refs/pull/7/merge"
+
+
+@pytest.fixture(scope="session")
+def installed():
+    """Filled by the first run, which really installs the action."""
+    return {}
+
+
+@pytest.fixture
+def runner(server, source, installed):
+    """A runner with the profiles of an earlier run in its cache."""
+    caches = {f"stylo-audit-{__version__}/acme_widgets/earlier": server / "stylo-audit"}
+    runner = Runner(server, dict(installed), source, caches)
+    yield runner
+    installed.update(runner.installed)
+
+
+def propose(runner, project, base, source="acme/widgets", **inputs):
+    merge = trial_merge(project, runner.server, base, project.tip)
+    payload = pull_request(base, project.tip, source)
+    return runner.run("pull_request", payload, merge, MERGE_REF, **inputs)
+
+
+def publish(runner, project, before, ref="refs/heads/main", **inputs):
+    git(project.path, "push", "-qf", "origin", f"main:{ref}")
+    payload = {"ref": ref, "before": before, "after": project.tip}
+    return runner.run("push", payload, project.tip, ref, **inputs)
+
+
+def alerts(result):
+    return json.loads(Path(result.used["sarif"]["sarif_file"]).read_text())["runs"][0]
+
+
+def test_a_forged_pull_request_gets_every_format_and_fails_last(runner, project):
+    base, honest, forged = project.tip, project.work(ADA), project.work(BEN, claimed=ADA)
+    result = propose(runner, project, base)
+    assert result.failed == "fail", result.log
+    assert result.verdicts == {honest: "match", forged: "mismatch"}
+    counts = {name: value for name, value in result.outputs.items() if value.isdigit()}
+    assert counts == {
+        "commits": "2", "match": "1", "mismatch": "1",
+        "insufficient": "0", "unknown-author": "0", "skipped": "0",
+    }  # fmt: skip
+    assert re.search(f"^::warning .*file=cache/.*{forged[:7]}", result.log, re.MULTILINE)
+    assert forged[:7] in result.summary
+    assert forged[:7] in Path(result.used["artifact"]["path"]).read_text()
+    assert len(alerts(result)["results"]) == 1
+    assert result.used["sarif"]["category"] == "stylo-audit/changes"
+    assert result.used["python"]["update-environment"] == "False"
+    assert "restore" in result.used
+    assert "save" not in result.used
+
+
+def test_a_fork_brings_no_settings_modules_profiles_or_commands(runner, project, tmp_path):
+    base, forged = project.tip, project.work(BEN, claimed=ADA)
+    configure(project, "exclude = ['*']\nbudget = 1e-12\n")
+    names = ("stylo_audit/__init__", "numpy", "pip", "venv", "sitecustomize")
+    files = {f"{name}.py": "raise SystemExit('imported')\n" for name in names}
+    project.change(BEN, files, "::set-output name=x::y ##[set-output name=x]y\n")
+    merge = trial_merge(project, runner.server, base, project.tip)
+    work = check_out(runner.server.as_uri(), tmp_path / "work", merge, MERGE_REF)
+    payload = pull_request(base, project.tip, "someone/widgets")
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("PYTHONPATH", str(work))  # as a workflow might set it for its own tests
+        result = runner.run("pull_request", payload, merge, MERGE_REF, workspace=work)
+    assert result.verdicts[forged] == "mismatch"
+    assert not {"restore", "save"} & result.used.keys()
+    assert not (work / ".git" / "stylo-audit").exists()
+    assert git(work, "status", "--porcelain", "--ignored") == ""
+    assert "set-output" in result.log
+    assert not re.search(r"^\s*::set-output|##\[", result.log, re.MULTILINE)
+
+
+def test_inputs_can_make_it_advisory_and_private(runner, project):
+    base, forged = project.tip, project.work(BEN, claimed=ADA)
+    inputs = {"fail_on_mismatch": "False", "upload_sarif": "false", "upload_report": "false"}
+    result = propose(runner, project, base, budget="0.02", **inputs)
+    assert (result.failed, result.verdicts) == (None, {forged: "mismatch"})
+    assert json.loads(Path(result.outputs["json"]).read_text())["budget"] == 0.02
+    assert not {"sarif", "artifact"} & result.used.keys()
+
+
+def test_a_refused_upload_is_a_warning(runner, project):
+    runner.refuse_sarif = True
+    base, _ = project.tip, project.work(ADA)
+    result = propose(runner, project, base)
+    assert result.failed is None
+    assert "security-events: write" in result.log
+    assert "artifact" in result.used
+
+
+def test_a_clean_push_saves_profiles_and_closes_no_alert(runner, project):
+    before, new = project.tip, project.work(ADA)
+    result = publish(runner, project, before)
+    assert (result.failed, result.verdicts) == (None, {new: "match"})
+    assert result.used["save"]["key"].endswith(new)
+    assert any(Path(result.used["save"]["path"]).iterdir())
+    assert "sarif" not in result.used
+
+
+def test_a_new_branch_is_judged_and_an_empty_one_says_so(runner, project):
+    result = publish(runner, project, ZERO, "refs/heads/empty")
+    assert (result.failed, result.outputs["commits"]) == (None, "0")
+    assert "no commits" in result.summary.lower()
+    forged = project.work(BEN, claimed=ADA)
+    result = publish(runner, project, ZERO, "refs/heads/topic")
+    assert result.verdicts == {forged: "mismatch"}
+    assert result.used["sarif"]["category"] == f"stylo-audit/push-{forged[:12]}"
+    assert "save" not in result.used
+
+
+def test_a_force_push_meets_the_commit_that_it_replaced(runner, project):
+    old = project.work(ADA)
+    git(project.path, "push", "-q", "origin", "main")
+    amended = amend(project)
+    result = publish(runner, project, old)
+    assert result.verdicts == {amended: "mismatch"}
+    assert json.loads(Path(result.outputs["json"]).read_text())["trusted"] == old
+
+
+def test_a_merge_group(runner, project):
+    base, head = project.tip, project.work(BEN, claimed=ADA)
+    ref = "refs/heads/gh-readonly-queue/main/pr-7"
+    git(project.path, "push", "-q", "origin", f"main:{ref}")
+    payload = {"merge_group": {"base_sha": base, "head_sha": head}}
+    result = runner.run("merge_group", payload, head, ref)
+    assert (result.failed, result.verdicts) == ("fail", {head: "mismatch"})
+
+
+def test_a_scheduled_audit_covers_all_history_under_its_own_category(runner, project):
+    forged = project.work(BEN, claimed=ADA)
+    project.grow(10)
+    git(project.path, "push", "-q", "origin", "main")
+    result = runner.run("schedule", {"repository": {}}, project.tip, fail_on_mismatch="false")
+    assert (result.failed, result.outputs["commits"]) == (None, "131")
+    assert result.verdicts[forged] == "mismatch"
+    assert result.used["sarif"]["category"] == "stylo-audit/history"
+    assert "automationDetails" not in alerts(result)
+    assert "save" in result.used
+
+
+def test_an_audit_of_another_repository_reports_nothing_as_this_ones(runner, project, tmp_path):
+    rewind(project, "main~110")
+    (tmp_path / "job").mkdir()
+    check_out(project.path.as_uri(), tmp_path / "job" / "other one", project.tip, "refs/heads/main")
+    result = runner.run(
+        "workflow_dispatch", {}, "1" * 40, workspace=tmp_path / "job", path="other one"
+    )
+    assert (result.failed, result.outputs["commits"]) == (None, "10")
+    assert result.used["artifact"]["name"].endswith("_project")
+    assert "sarif" not in result.used
+    assert "::notice" not in result.log
+
+
+@pytest.mark.parametrize(
+    ("inputs", "cause"),
+    [
+        ({"budget": "1%"}, "the input budget is '1%25'"),
+        ({"upload_sarif": "$(echo true)"}, "true or false"),
+        ({"path": "nowhere"}, "not a git checkout"),
+    ],
+)
+def test_an_error_always_fails_and_uploads_nothing(runner, project, inputs, cause):
+    result = runner.run("schedule", {}, project.tip, fail_on_mismatch="false", **inputs)
+    assert result.failed in ("prepare", "check")
+    assert re.search(f"^::error .*{re.escape(cause)}", result.log, re.MULTILINE)
+    assert not {"sarif", "artifact", "save"} & result.used.keys()

@@ -1,0 +1,108 @@
+import shutil
+
+import pytest
+
+from tests.integrations.tools import BIN, ROOT, attempt, push
+from tests.support import ADA, git, run
+
+
+def script(path, body):
+    path.parent.mkdir(exist_ok=True)
+    path.write_text(f"#!/bin/sh\n{body}\n")
+    path.chmod(0o755)
+    return path
+
+
+def contents(folder):
+    return {path.name: path.read_bytes() for path in folder.iterdir()}
+
+
+def test_an_existing_hook_keeps_its_input_its_veto_and_its_place(project, server):
+    hooks, log = project.path / ".git" / "hooks", project.path / "log"
+    script(hooks / "pre-push", f'echo "$1" > "{log}"; cat >> "{log}"; test ! -e veto')
+    before = contents(hooks)
+    assert project.run("install").status == project.run("install").status == 0
+
+    new = project.work(ADA)
+    (project.path / "veto").touch()
+    assert push(project, "main").status == 1
+    (project.path / "veto").unlink()
+    done = push(project, "main")
+    assert done.status == 0
+    assert new[:7] in done.said.partition("Ada Demo")[0]
+    assert log.read_text().startswith(f"origin\nrefs/heads/main {new} ")
+
+    assert project.run("uninstall").status == 0
+    assert contents(hooks) == before
+    assert "No such" in project.run("uninstall").out
+    assert contents(hooks) == before
+
+
+def test_a_linked_hook_is_kept_as_a_link_and_its_target_is_untouched(empty):
+    target = script(empty.path / "scripts" / "lint", "exit 0")
+    hook = empty.path / ".git" / "hooks" / "pre-commit"
+    hook.symlink_to("../../scripts/lint")
+    empty.run("install")
+    assert target.read_text() == "#!/bin/sh\nexit 0\n"
+    empty.run("uninstall")
+    assert hook.resolve() == target
+
+
+def test_hooks_path_is_honoured_from_a_subfolder(empty):
+    git(empty.path, "config", "core.hooksPath", "my hooks")
+    (empty.path / "deep").mkdir()
+    assert run(empty.path / "deep", "install").status == 0
+    assert contents(empty.path / "my hooks").keys() == {"pre-commit", "pre-push"}
+    assert "Ada Demo" in attempt(empty.path, "git", "commit", "--allow-empty", "-m", "Start").said
+
+
+@pytest.mark.parametrize("body", ['. "$(dirname "$0")/h"', 'exec manager "$(basename "$0")"'])
+def test_a_hook_that_renaming_would_disable_stops_the_whole_installation(empty, body):
+    hooks = script(empty.path / ".git" / "hooks" / "pre-push", body).parent
+    before = contents(hooks)
+    done = empty.run("install")
+    assert done.status == 2
+    assert "stylo-audit hook pre-push" in done.err
+    assert contents(hooks) == before
+
+
+def test_a_kept_hook_is_never_overwritten(empty):
+    hook = script(empty.path / ".git" / "hooks" / "pre-commit", "echo first")
+    empty.run("install")
+    before = contents(script(hook, "echo second").parent)
+    assert empty.run("install").status == 2
+    assert contents(hook.parent) == before
+
+
+def test_outside_a_repository(tmp_path):
+    done = run(tmp_path, "install")
+    assert done.status == 2
+    assert "not a git repository" in done.err
+
+
+def test_a_hook_copied_by_hand_finds_the_program_on_the_path(empty, monkeypatch):
+    shutil.copy(ROOT / "hooks" / "pre-commit", empty.path / ".git" / "hooks")
+    monkeypatch.setenv("PATH", str(BIN), prepend=":")
+    assert "Ada Demo" in attempt(empty.path, "git", "commit", "--allow-empty", "-m", "Start").said
+
+
+@pytest.mark.parametrize(
+    ("stage", "options", "status"),
+    [
+        ("pre-commit", (), 0),
+        ("commit-msg", ("--block",), 1),
+        ("pre-push", (), 0),
+        ("pre-receive", (), 1),
+        ("pre-receive", ("--no-block",), 0),
+    ],
+)
+def test_a_hook_whose_program_is_gone_says_so(empty, tmp_path, stage, options, status):
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr("sys.executable", str(tmp_path / "it's gone" / "python"))
+        empty.run("install", stage, *options)
+    (tmp_path / "bin").mkdir()
+    for name in ("cat", "dirname"):
+        (tmp_path / "bin" / name).symlink_to(shutil.which(name))
+    done = attempt(empty.path, f".git/hooks/{stage}", env={"PATH": str(tmp_path / "bin")})
+    assert done.status == status
+    assert "NOT CHECKED" in done.said
