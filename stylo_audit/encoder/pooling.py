@@ -2,95 +2,111 @@
 
 A vector has two parts. The *sketch* adds up every feature under a fixed signed hash, so it also
 holds names that training never saw; only each feature's gate is learned. The *style* part adds
-up learned embeddings of the features that many repositories share, and passes them through a
-small network.
+up learned embeddings of the most widespread features and passes them through a small network.
 """
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from stylo_audit.encoder.features import FAMILY_SHIFT, Bags, Family, Hashes, Ints, featurize
+from stylo_audit.encoder.features import FAMILY_SHIFT, Bags, Hashes, Ints, featurize
+from stylo_audit.encoder.surface import FAMILIES, with_surface
 from stylo_audit.encoder.weights_file import Tensors
 
 SLOTS = 2**20
 """No two features of a vocabulary are equal modulo this."""
 MOST_REPEATS = 16
-TINY = 1e-12
+STYLE_WEIGHT = 0.6
+"""The length of the style part, where the sketch has length one."""
+_DAMPED = np.sqrt(1 + np.log(np.arange(1, MOST_REPEATS + 1, dtype=np.float32)))
 
 Floats = NDArray[np.float32]
 
 
-class Vocabulary:
-    """Gives each known feature its own row, and all unknown features of a family one row."""
+class Inputs(NamedTuple):
+    """What the two parts read from a batch of snippets."""
 
-    def __init__(self, keys: Hashes) -> None:
-        self.keys = keys
-        self.rows = len(keys) + len(Family)
-        self._slots = np.zeros(SLOTS, np.min_scalar_type(len(keys)))
+    rows: Ints
+    """Each feature's place in the vocabulary; unknown ones share a place for each family."""
+    repeats: Ints
+    """Indexes the learned weight of its count, which differs by family."""
+    cells: Ints
+    """Where it falls in the batch's sketches, laid end to end."""
+    signs: Floats
+    style_rows: Ints
+    style_weights: Floats
+    style_starts: Ints
+
+
+class Reader:
+    """Looks features up in `keys`, the first `embedded` of which have an embedding."""
+
+    def __init__(self, keys: Hashes, embedded: int, sketch_width: int) -> None:
+        self.keys, self.embedded, self.sketch_width = keys, embedded, sketch_width
+        self._slots = np.zeros(SLOTS, np.int32)
         self._slots[keys % SLOTS] = np.arange(len(keys))
 
-    def find(self, ids: Hashes) -> Ints:
-        rows = self._slots[ids % SLOTS].astype(np.int64)
-        return np.where(self.keys[rows] == ids, rows, len(self.keys) + (ids >> FAMILY_SHIFT))
-
-
-def repeat_classes(ids: Hashes, counts: Ints) -> Ints:
-    """Indexes the learned weight of a count, which differs by family."""
-    return (ids >> FAMILY_SHIFT) * MOST_REPEATS + np.minimum(counts, MOST_REPEATS) - 1
-
-
-def signed_cells(ids: Hashes, width: int) -> tuple[Ints, Floats]:
-    """Where each feature falls in a sketch, and with which sign."""
-    signs = (ids & 1).astype(np.float32) * 2 - 1
-    return ((ids >> 1) % np.uint32(width)).astype(np.int64), signs
+    def read(self, bags: Bags) -> Inputs:
+        ids, snippet = bags.ids, bags.rows
+        family = (ids >> FAMILY_SHIFT).astype(np.int64)
+        rows = self._slots.take(ids % SLOTS)
+        rows = np.where(self.keys.take(rows) == ids, rows, len(self.keys) + family)
+        repeats = np.minimum(bags.counts, MOST_REPEATS) - 1
+        common = np.flatnonzero(rows < self.embedded)
+        lengths = np.sqrt(np.diff(bags.starts).astype(np.float32))
+        return Inputs(
+            rows,
+            family * MOST_REPEATS + repeats,
+            snippet * self.sketch_width + (ids >> 1) % self.sketch_width,
+            (ids & 1).astype(np.float32) * 2 - 1,
+            rows[common],
+            _DAMPED[repeats[common]] / lengths[snippet[common]],
+            np.searchsorted(common, bags.starts),
+        )
 
 
 class Pooling:
     def __init__(self, tensors: Tensors, width: int) -> None:
-        self.tensors = tensors
-        self.vocabulary = Vocabulary(tensors["keys"].astype(np.uint32))
-        rows, (hidden, inner) = self.vocabulary.rows, tensors["hidden"].shape
-        style = len(tensors["output"])
-        self.sketch_width = width - style
+        keys, (embedded, inner) = tensors["keys"], tensors["table"].shape
+        hidden, style = len(tensors["hidden"]), len(tensors["output"])
         shapes = {
-            "gates": (rows,),
-            "table": (rows, inner),
-            "scales": (rows,),
-            "repeats": (2, len(Family) * MOST_REPEATS),
+            "gates": (len(keys) + FAMILIES,),
+            "repeats": (FAMILIES * MOST_REPEATS,),
+            "scales": (embedded,),
+            "hidden": (hidden, inner),
             "hidden_bias": (hidden,),
             "output": (style, inner + hidden),
             "output_bias": (style,),
-            "balance": (1,),
         }
         for name, shape in shapes.items():
-            if tensors[name].shape != shape or self.sketch_width < 1:
-                raise ValueError(f"the tensor {name} has the wrong shape")
+            if tensors[name].shape != shape or not np.isfinite(tensors[name]).all():
+                raise ValueError(f"its tensor {name} is damaged")
+        if width <= style or keys.dtype != np.uint32 or not len(keys):
+            raise ValueError("its width or vocabulary is damaged")
+        self.tensors = tensors
+        self.reader = Reader(keys, embedded, width - style)
+
+    def read(self, texts: Sequence[str], bags: Bags | None) -> Inputs:
+        return self.reader.read(with_surface(texts, featurize(texts) if bags is None else bags))
 
     def __call__(self, texts: Sequence[str], bags: Bags | None) -> Floats:
-        bags = featurize(texts) if bags is None else bags
-        t = self.tensors
-        rows = self.vocabulary.find(bags.ids)
-        repeats = repeat_classes(bags.ids, bags.counts)
-        cells, signs = signed_cells(bags.ids, self.sketch_width)
-        sketch = np.bincount(
-            bags.rows * self.sketch_width + cells,
-            signs * t["gates"][rows] * t["repeats"][0][repeats],
-            len(bags) * self.sketch_width,
-        ).reshape(len(bags), self.sketch_width)
+        t, x = self.tensors, self.read(texts, bags)
+        values = x.signs * t["gates"].take(x.rows) * t["repeats"].take(x.repeats)
+        sketch = np.bincount(x.cells, values, len(texts) * self.reader.sketch_width)
 
-        weights = t["scales"][rows] * t["repeats"][1][repeats]
-        weights /= np.sqrt(np.diff(bags.starts), dtype=np.float32)[bags.rows]
-        style = np.empty((len(bags), len(t["output"])), np.float32)
+        weights = x.style_weights * t["scales"].take(x.style_rows)
+        style = np.empty((len(texts), len(t["output"])), np.float32)
         # A snippet at a time: a matrix product would round differently in each size of batch.
-        for i, span in enumerate(map(slice, bags.starts[:-1], bags.starts[1:])):
-            pooled = weights[span] @ t["table"].take(rows[span], axis=0).astype(np.float32)
+        for i, span in enumerate(map(slice, x.style_starts[:-1], x.style_starts[1:])):
+            pooled = weights[span] @ t["table"].take(x.style_rows[span], axis=0).astype(np.float32)
             hidden = np.maximum(t["hidden"] @ pooled + t["hidden_bias"], 0)
             style[i] = t["output"] @ np.concatenate([pooled, hidden]) + t["output_bias"]
-        return _unit(np.hstack([_unit(sketch), t["balance"] * _unit(style)]))
+        parts = _unit(sketch.reshape(len(texts), -1)), STYLE_WEIGHT * _unit(style)
+        return _unit(np.hstack(parts))
 
 
 def _unit(vectors: NDArray[np.floating]) -> Floats:
     norms = np.linalg.norm(vectors, axis=1, keepdims=True)
-    return (vectors / np.maximum(norms, TINY)).astype(np.float32)
+    return (vectors / np.maximum(norms, 1e-12)).astype(np.float32)
