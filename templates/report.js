@@ -147,23 +147,33 @@ function drawMap() {
   const [width, height] = frame(chart);
   const places = data.places.toSorted((a, b) => (b[0] === chosenAuthor) - (a[0] === chosenAuthor) || b[3] - a[3]);
   const most = places.reduce((high, place) => Math.max(high, place[3]), 1);
-  const [dots, labels, taken] = [[], [], []];
-  for (const [author, across, up, size, findings] of places) {
-    const [x, y] = [width / 2 + across * (width / 2 - 24), height / 2 - up * (height / 2 - 32)];
-    const r = 3 + 10 * Math.sqrt(size / most);
-    const faded = chosenAuthor !== null && author !== chosenAuthor;
-    const look = `${findings ? "ringed" : ""} ${faded ? "faded" : ""}`;
-    dots.push(svg("circle", { class: look, cx: x, cy: y, r, "data-author": author },
+  const spread = (axis, room) => {
+    const values = places.map((place) => place[axis]);
+    const [low, high] = [Math.min(...values), Math.max(...values)];
+    return (value) => room / 2 + (room - 70) * (value - (low + high) / 2) / (high - low || 1);
+  };
+  const [across, up] = [spread(1, width), spread(2, height)];
+  const spots = places.map(([author, a, b, size, findings]) => ({
+    author, size, findings, x: across(a), y: height - up(b), r: 3 + 10 * Math.sqrt(size / most),
+    look: chosenAuthor === null || author === chosenAuthor ? "" : "faded",
+  }));
+  const dots = spots.map(({ author, size, findings, x, y, r, look }) =>
+    svg("circle", { class: findings ? `ringed ${look}` : look, cx: x, cy: y, r, "data-author": author },
       svg("title", {}, `${data.names[author]}: ${number(size)} commits`)));
+  // Boxes are a centre and half sizes. A name goes where it covers no other name and no big dot.
+  const taken = spots.slice(0, 25).map(({ x, y, r }) => [x, y, r, r]);
+  const labels = [];
+  for (const { author, x, y, r, look } of spots.slice(0, 25)) {
     const name = data.names[author].replace(/^(.{21}).{2,}$/u, "$1…");
-    const half = name.length * 3.4;
-    const middle = Math.min(width - half, Math.max(half, x));
-    const line = [y - r - 5, y + r + 13].find((at) =>
-      taken.every(([x2, y2, half2]) => Math.abs(middle - x2) > half + half2 + 4 || Math.abs(at - y2) > 15));
-    if (line !== undefined && labels.length < 14) {
-      taken.push([middle, line, half]);
-      labels.push(svg("text", { class: faded ? "faded" : "", x: middle, y: line, "text-anchor": "middle" }, name));
-    }
+    const half = name.length * 3.2;
+    const sides = [[x, y - r - 9], [x, y + r + 9], [x + r + half + 3, y], [x - r - half - 3, y]]
+      .map(([middle, line]) => [Math.min(width - half, Math.max(half, middle)), line]);
+    const free = sides.find(([middle, line]) => taken.every(([x2, y2, wide, tall]) =>
+      Math.abs(middle - x2) > half + wide || Math.abs(line - y2) > 7 + tall));
+    const side = free ?? (labels.length ? null : sides[0]);
+    if (!side) continue;
+    taken.push([...side, half + 4, 7]);
+    labels.push(svg("text", { class: look, x: side[0], y: side[1] + 4, "text-anchor": "middle" }, name));
   }
   chart.replaceChildren(...dots, ...labels);
 }

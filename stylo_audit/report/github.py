@@ -20,7 +20,7 @@ def render(report: Report) -> str:
             # A path that cannot be printed as it is would name no file once escaped.
             where = {"file": spot.path, "line": str(spot.line)}
             where = where if plain(spot.path) == spot.path else {}
-            title = f"{words.title(commit)} is {words.UNLIKE}"
+            title = f"{words.title(commit)} is {words.oddity(commit)}"
             lines.append(_command("warning", describe(commit, spot), title=title, **where))
     rest = findings[PER_LEVEL:]
     lines += (plain(f"Also a mismatch: {words.short(c.sha)} {words.claimed(c)}") for c in rest)
@@ -39,7 +39,7 @@ def render(report: Report) -> str:
 def _annotated_commit(report: Report) -> str:
     """Annotations belong to a pull request's head, though the checkout is a merge of it."""
     newest = report.commits[-1].sha
-    return newest if report.command == "check" and newest != STAGED else "HEAD"
+    return (report.trusted or newest) if report.command == "audit" or newest == STAGED else newest
 
 
 def _command(level: str, lines: list[str], **properties: str) -> str:

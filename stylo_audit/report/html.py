@@ -41,7 +41,7 @@ def render(report: Report) -> str:
         queue=report.commits if report.command == "explain" else report.findings,
         accepted=[commit for commit in report.commits if commit.accepted is not None],
         profiles={author.label: author for author in report.authors},
-        authors=sorted(report.authors, key=lambda a: (-present[a.label], -a.commits)),
+        authors=sorted(report.authors, key=lambda a: (a.label not in present, -a.commits)),
         ids=ids,
         flagged=flagged,
         present=present,

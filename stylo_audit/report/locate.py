@@ -13,7 +13,13 @@ _FILES_TRIED = 20
 
 class Locator:
     def __init__(self, repo: Repo, revision: str) -> None:
-        self._follower = Follower(repo, repo.resolve(revision))
+        self._repo = repo
+        self._revision = revision
+
+    @cached_property
+    def _follower(self) -> Follower:
+        """Made on first use: a staged first commit has no revision to follow lines to."""
+        return Follower(self._repo, self._repo.resolve(self._revision))
 
     def finding(self, commit: Judgement) -> Spot:
         """A line that the commit added and that survives, since a pull request shows no other.
@@ -37,11 +43,12 @@ class Locator:
     def _candidates(self, commit: Judgement) -> Iterator[Spot | None]:
         if commit.hunk:
             yield self.excerpt(commit.hunk)
-        if commit.sha != STAGED:
-            for path in commit.paths[:_FILES_TRIED]:
-                yield self._follower.follow(
-                    commit.sha, path, self._follower.added(commit.sha, path)
-                )
+        for path in commit.paths[:_FILES_TRIED]:
+            if commit.sha == STAGED:
+                yield Spot(path, 1, "", False)
+            else:
+                added = self._follower.added(commit.sha, path)
+                yield self._follower.follow(commit.sha, path, added)
 
     @cached_property
     def _anchor(self) -> Spot:
@@ -51,8 +58,9 @@ class Locator:
 
 def describe(commit: Judgement, spot: Spot) -> list[str]:
     """A finding in raw sentences. The first stands alone, since GitHub may show no more."""
+    name = words.clip(commit.name, 80)
     sentences = [
-        f"{words.title(commit)}, which names {words.clip(commit.name, 80)}, is {words.UNLIKE}.",
+        f"{words.title(commit)}, which names {name}, is {words.oddity(commit)}.",
         f"Subject: {words.clip(commit.subject, 200)}" if commit.subject else "",
         f"{words.p(commit.p_value)}: {words.odds(commit.p_value)}." if commit.p_value else "",
         f"Views that disagree: {words.disagreeing(commit)}.",

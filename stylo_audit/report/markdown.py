@@ -90,7 +90,7 @@ def _one_line(report: Report, commit: Judgement) -> str:
 
 def _evidence(report: Report, commit: Judgement, rank: int) -> str:
     flagged = commit.verdict is Verdict.MISMATCH
-    verdict = f" is {words.UNLIKE}" if flagged else f": {commit.verdict}"
+    verdict = f" is {words.oddity(commit)}" if flagged else f": {commit.verdict}"
     blocks = [
         f"### {rank}. {_link(report, commit.sha)}{verdict}",
         _code(commit.subject),

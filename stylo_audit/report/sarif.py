@@ -27,9 +27,9 @@ _SCHEMA = (
 _INERT = {ord(mark): ord(mark) + 0xFEE0 for mark in "{}[]<"}
 
 _HELP = f"""\
-This commit differs from the earlier commits of the author it names, more than nearly all honest \
-commits in this repository do. {words.CAUTION} A new machine, a journey or pasted code can cause \
-one, and so can a forged author line or a stolen account.
+This commit is unlike the earlier commits of the author it names, or does something that is rare \
+in this repository. {words.CAUTION} A new machine, a journey or pasted code can cause one, and so \
+can a forged author line or a stolen account.
 
 1. Read the change and the reasons. `stylo-audit explain COMMIT` prints all the evidence.
 2. Ask the author, by a channel other than the account that pushed, whether it is theirs.
@@ -62,7 +62,9 @@ def render(report: Report) -> str:
     findings = report.findings
     results = []
     if findings:
-        locator, identities = Locator(repo, "HEAD"), _identities(report)
+        # In a bare repository, HEAD may name a branch that does not exist.
+        locator = Locator(repo, repo.find("HEAD") or report.commits[-1].sha)
+        identities = _identities(report)
         results = [_result(c, identities[c.sha], locator) for c in findings[:MAX_RESULTS]]
     category = _category(report, repo)
     while True:

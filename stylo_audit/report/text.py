@@ -100,7 +100,7 @@ def _unjudged(report: Report) -> Iterator[Line]:
 
 def _evidence(commit: Judgement, rank: str, width: int, *, everything: bool) -> Iterator[Line]:
     flagged = commit.verdict is Verdict.MISMATCH
-    headline = f" is {words.UNLIKE}" if flagged else f": {commit.verdict}"
+    headline = f" is {words.oddity(commit)}" if flagged else f": {commit.verdict}"
     yield rank + words.title(commit) + headline, _COLOURS.get(commit.verdict, "yellow")
     if commit.subject:
         yield _fit(f"   {commit.subject}", width), "bold"

@@ -62,6 +62,12 @@ def odds(value: float) -> str:
     return f"about {rarity(value)} honest commits looks this foreign"
 
 
+def oddity(commit: Judgement) -> str:
+    """What a mismatch is. Rare content alone says nothing about the author's habits."""
+    views = [view.view for view in commit.views if view.disagrees]
+    return "unusual for this repository" if views == ["content"] else UNLIKE
+
+
 def disagreeing(commit: Judgement) -> str:
     ranked = sorted(commit.views, key=lambda view: view.p_value)
     return ", ".join(VIEWS[v.view] for v in ranked if v.disagrees) or "none alone, only their sum"

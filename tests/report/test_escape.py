@@ -43,7 +43,7 @@ def test_hidden_characters_are_spelled_out():
 @pytest.mark.parametrize("format", FORMATS)
 def test_no_format_lets_repository_text_act_on_a_log(format, files):
     commit = files.commit({"README.md": "Hello\n"})
-    output = render(hostile(HOSTILE * 2, commit, git_dir=files.git_dir), format)
+    output = render(hostile(HOSTILE * 2, commit, git_dir=files.git_dir, trusted=commit), format)
     assert "stop-commands" in output
     assert "##[" not in output
     for line in output.split("\n"):

@@ -98,8 +98,14 @@ def test_identity_follows_the_change_and_not_the_commit_id(files):
     assert len({identity(r) for r in run_of(files, original, rebased)["results"]}) == 2
 
 
-def test_a_staged_finding_keeps_its_own_line(files):
-    files.commit({"a.py": "x = 1\n"})
+def test_a_head_that_names_no_branch_does_not_stop_the_report(files):
+    commit = files.commit({"a.py": "x = 1\n"})
+    files.git("symbolic-ref", "HEAD", "refs/heads/absent")
+    [result] = run_of(files, finding_at(commit, "a.py", 1, "x = 1"))["results"]
+    assert where(result["locations"][0]) == ("a.py", 1)
+
+
+def test_a_staged_first_commit_keeps_its_own_line(files):
     [result] = run_of(files, finding_at(STAGED, "new.py", 7, "y = 2"))["results"]
     assert where(result["locations"][0]) == ("new.py", 7)
 

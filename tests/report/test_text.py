@@ -4,7 +4,7 @@ import sys
 import click
 import pytest
 
-from stylo_audit.records import STAGED, Excerpt, Unread, Verdict
+from stylo_audit.records import STAGED, Excerpt, Unread, Verdict, ViewEvidence
 from stylo_audit.report import render, text, words
 from tests.report.samples import every_verdict, finding, judgement, report, sha
 
@@ -62,6 +62,12 @@ def test_explain_shows_the_evidence_for_a_match():
     assert "commit message      p = 0.6" in output
     assert "single quotes" in output and "fetchRemote" in output
     assert "unlike" not in output and "accept" not in output
+
+
+def test_rare_content_alone_is_not_blamed_on_the_authors_habits():
+    views = ViewEvidence("content", 0.001), ViewEvidence("code", 0.5)
+    output = render(report(finding(views=views)), "text")
+    assert "is unusual for this repository" in output and "unlike" not in output
 
 
 def test_a_staged_change_has_no_accept_command():
