@@ -42,7 +42,7 @@ def test_a_forgery_warns_and_only_the_committed_setting_blocks(hooked):
     assert "WARNING" in done.said
 
     rewind(hooked, "main^")
-    tip = configure(hooked, "block = true\n")
+    tip = configure(hooked, "block = true\nbudget = 0.05\n")
     (hooked.path / ".stylo-audit.toml").write_text("block = false\nexclude = ['*']\n")
     assert commit(hooked, CLEO, "-a").status == 1
     assert hooked.tip == tip
