@@ -36,7 +36,13 @@ def record(repo: Repo, commit: Commit, reason: str) -> Path:
     text = "\n[[accepted]]\n" + tomli_w.dumps(msgspec.to_builtins(entry))
     text = text if old.endswith(b"\n") else "\n" + text
     new = old + text.replace("\n", "\r\n" if b"\r\n" in old else "\n").encode()
-    parse_accepted(new)  # a list written inline cannot be appended to
+    try:
+        parse_accepted(new)
+    except AuditError:
+        raise AuditError(
+            f"{ACCEPTED_FILE} has its list inline, where nothing can be appended",
+            "Write each entry as an [[accepted]] table.",
+        ) from None
     partial = path.with_name(f"{path.name}.partial")
     partial.unlink(missing_ok=True)
     partial.write_bytes(new)

@@ -1,5 +1,6 @@
 """Settings, as the trusted commit has them."""
 
+import re
 import tomllib
 from collections.abc import Callable
 from dataclasses import dataclass, field
@@ -13,9 +14,15 @@ from stylo_audit.history.repo import Repo
 
 CONFIG_FILE = ".stylo-audit.toml"
 ACCEPTED_FILE = ".stylo-audit-accepted.toml"
-MAX_BYTES = 4 * 2**20
+# tomllib takes quadratic time and memory over the parts of a dotted key.
+_ENDLESS_KEY = re.compile(
+    r"""(?:^|[{,])[ \t\[]*+(?:(?:[\w-]++|"(?:[^"\\\n]|\\.)*+"|'[^'\n]*+')[ \t]*+\.[ \t]*+){64}""",
+    re.MULTILINE,
+)
 
-T = TypeVar("T")
+_COMMITTED = "A change counts once it is in the trusted commit."
+
+T = TypeVar("T", bound=msgspec.Struct)
 
 
 class Config(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
@@ -85,7 +92,7 @@ def parse_config(data: bytes, source: str) -> Config:
     if source != CONFIG_FILE or list(table) == ["tool"]:
         tools = tools if isinstance(tools, dict) else {}
         for name in tools:
-            if name != "stylo-audit" and name.lower().replace("_", "-") == "stylo-audit":
+            if name != "stylo-audit" and re.fullmatch(r"(?i)stylo([\W_]?audit)?", name):
                 raise AuditError(f"{source} has [tool.{name}]", "Write [tool.stylo-audit].")
         table = tools.get("stylo-audit", {} if source != CONFIG_FILE else table)
     config = _convert(table, Config, source)
@@ -99,14 +106,14 @@ def parse_accepted(data: bytes) -> AcceptedFile:
 
 
 def _toml(data: bytes, source: str) -> dict[str, Any]:
-    if len(data) > MAX_BYTES:
-        raise AuditError(f"{source} is larger than {MAX_BYTES >> 20} MiB", "Shorten it.")
     try:
-        return tomllib.loads(data.decode("utf-8-sig"))
+        text = data.decode("utf-8-sig")
+        if _ENDLESS_KEY.search(text):
+            raise ValueError("a key has more than 64 parts")
+        return tomllib.loads(text)
     except (ValueError, RecursionError) as error:
         raise AuditError(
-            f"{source} in the trusted commit is not valid TOML: {error}",
-            "Mend it, save it as UTF-8 and commit it.",
+            f"{source} is not valid TOML: {error}", f"Mend it and save it as UTF-8. {_COMMITTED}"
         ) from None
 
 
@@ -114,16 +121,11 @@ def _convert(table: object, kind: type[T], source: str) -> T:
     try:
         return msgspec.convert(table, kind)
     except msgspec.ValidationError as error:
-        keys = ", ".join(f.name for f in msgspec.structs.fields(kind))  # type: ignore[arg-type]
-        raise AuditError(
-            f"{source} in the trusted commit: {error}",
-            f"Mend it and commit it. The keys are: {keys}.",
-        ) from None
+        keys = ", ".join(kind.__struct_fields__)
+        raise AuditError(f"{source}: {error}", f"The keys are: {keys}. {_COMMITTED}") from None
 
 
 def _matcher(patterns: tuple[str, ...], source: str) -> Callable[[str], bool]:
-    import re
-
     import pathspec
 
     try:

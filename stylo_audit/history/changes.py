@@ -1,30 +1,31 @@
 """What a commit changes: the lines that it adds and removes, file by file."""
 
-import codecs
-import re
 from collections import Counter
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import lru_cache
+from itertools import islice
 from typing import Literal
 
 import pygit2
 
-from stylo_audit.history.commits import Commit, decode, read_commit
+from stylo_audit.history import limits
+from stylo_audit.history.commits import Commit, read_commit
 from stylo_audit.history.hunks import Hunk, diff, lines_of, new_lines
-from stylo_audit.history.trees import Delta, Entry, differences
-
-MAX_FILE_BYTES = 16 * 2**20
-MAX_COMMIT_BYTES = 128 * 2**20
-MAX_FILES = 10_000
-_CODING = re.compile(rb"(?:[ \t\f]*(?:#.*)?\n)??[ \t\f]*#.*?coding[:=][ \t]*([-\w.]+)")
-_PYTHON = (".py", ".pyi", ".pyw")
+from stylo_audit.history.limits import MAX_FILE_BYTES as MAX_FILE_BYTES
+from stylo_audit.history.objects import UNREADABLE
+from stylo_audit.history.text import as_text as as_text
+from stylo_audit.history.text import is_python as is_python
+from stylo_audit.history.trees import Delta, Entry, UnwalkableError, differences, find_file
 
 MISSING = "missing from the object store"
 
 
 @dataclass(slots=True)
 class FileChange:
+    """A rename is a `deleted` file and a `renamed` one, which has the hunks between the two."""
+
     path: str
     status: Literal["added", "modified", "deleted", "renamed"]
     kind: Literal["text", "binary", "link", "submodule"] = "text"
@@ -32,7 +33,7 @@ class FileChange:
     before: str = ""
     after: str = ""
     blobs: tuple[str, ...] = ()
-    """The ids of the old and new contents."""
+    """The ids of the new and old contents."""
     unread: str | None = None
 
     @property
@@ -49,32 +50,36 @@ class Change:
     """The blobs that the object store lacks."""
 
 
-def is_python(path: str) -> bool:
-    return path.lower().endswith(_PYTHON)
-
-
 def read_change(
     objects: pygit2.Repository, commit: Commit, exclude: Callable[[str], bool] | None = None
 ) -> Change:
     """The change against the parent. For a merge, only what no parent has."""
-    trees: list[str | None] = [read_commit(objects, parent).tree for parent in commit.parents]
+    parents = commit.parents[: limits.MAX_PARENTS]
+    trees: list[str | None] = [read_commit(objects, parent).tree for parent in parents]
     reader = _Reader(objects)
     change = Change([], missing=reader.missing)
-    for delta in differences(objects, commit.tree, trees or [None]):
-        if len(change.files) == MAX_FILES:
-            why = f"the commit changes more than {MAX_FILES:,} files"
-            change.files.append(
-                FileChange(delta.path, "modified", blobs=(commit.tree,), unread=why)
-            )
-            break
-        if exclude and exclude(delta.path):
-            change.excluded += 1
-        else:
-            change.files.append(reader.file_change(delta))
+    try:
+        for delta in differences(objects, commit.tree, trees or [None]):
+            if exclude and change.excluded < limits.MAX_EXCLUDED and exclude(delta.path):
+                change.excluded += 1
+            elif len(change.files) < limits.MAX_FILES:
+                change.files.append(reader.file_change(delta))
+            else:
+                why = f"the commit changes more than {limits.MAX_FILES:,} files"
+                raise UnwalkableError(delta.path.encode(), why)
+    except UnwalkableError as stop:
+        rest = FileChange(stop.path, "modified", blobs=(commit.tree,), unread=str(stop))
+        change.files.append(rest)
     if len(trees) > 1:
         change.files = _beyond_parents(reader, commit.tree, trees, change.files)
-    _mark_renames(change.files)
+    _follow_renames(change.files)
     return change
+
+
+def read_text(objects: pygit2.Repository, commit: str, path: str) -> str:
+    """A file as `read_change` sees it. Empty if there is no such text file."""
+    entry = find_file(objects, read_commit(objects, commit).tree, path)
+    return _Reader(objects).old_text(path, entry)
 
 
 class _UnreadError(Exception):
@@ -86,7 +91,8 @@ class _Reader:
 
     def __init__(self, objects: pygit2.Repository) -> None:
         self.objects = objects
-        self.allowance = MAX_COMMIT_BYTES
+        self.bytes_left = limits.MAX_COMMIT_BYTES
+        self.lines_left = limits.MAX_CHANGED_LINES
         self.missing: list[str] = []
 
     def file_change(self, delta: Delta) -> FileChange:
@@ -98,16 +104,29 @@ class _Reader:
             file.kind = "link" if entries[0].is_link else "submodule"
             return file
         try:
-            after = self.text(path, new)
+            self._compare(file, delta)
         except _UnreadError as why:
             file.unread = str(why)
-            return file
-        if after is None:
-            file.kind = "binary"
-            return file
-        file.before, file.after = "".join(self.old_text(path, old) for old in olds), after
-        file.hunks = diff(file.before, after) if len(olds) == 1 else new_lines(file.before, after)
         return file
+
+    def _compare(self, file: FileChange, delta: Delta) -> None:
+        path, new, olds = delta
+        too_many = f"the commit changes more than {limits.MAX_CHANGED_LINES:,} lines"
+        if self.lines_left < 0:
+            raise _UnreadError(too_many)
+        if (after := self.text(path, new)) is None:
+            file.kind = "binary"
+            return
+        before = "".join(self.old_text(path, old) for old in dict.fromkeys(olds))
+        hunks = diff(before, after) if len(olds) == 1 else new_lines(before, after)
+        self.lines_left -= sum(len(hunk.added) + len(hunk.removed) for hunk in hunks)
+        if self.lines_left < 0:
+            raise _UnreadError(too_many)
+        file.before, file.after, file.hunks = before, after, hunks
+        file.unread = limits.excess([x for hunk in hunks for x in hunk.added], file.is_python)
+        if file.unread:  # the rest of the file is still judged
+            for hunk in hunks:
+                hunk.added = [line[: limits.MAX_LINE_CHARS] for line in hunk.added]
 
     def old_text(self, path: str, entry: Entry | None) -> str:
         """An old version that cannot be read counts as empty, so all of the new one is judged."""
@@ -123,44 +142,24 @@ class _Reader:
             size = self.objects.odb.read_header(entry.oid)[1]
             if size > MAX_FILE_BYTES:
                 raise _UnreadError(f"larger than {MAX_FILE_BYTES >> 20} MiB")
-            if size > self.allowance:
-                raise _UnreadError(f"the commit's files pass {MAX_COMMIT_BYTES >> 20} MiB")
-            self.allowance -= size
+            if size > self.bytes_left:
+                raise _UnreadError(f"the commit's files pass {limits.MAX_COMMIT_BYTES >> 20} MiB")
+            self.bytes_left -= size
             read = _recent_text if size < 2**19 else _text
-            return read(self.objects, entry.oid, is_python(path))
-        except (KeyError, pygit2.GitError):
+            text = read(self.objects, entry.oid, is_python(path))
+        except UNREADABLE:
             self.missing.append(entry.oid)
             raise _UnreadError(MISSING) from None
+        if text and len(text) > limits.MAX_FILE_LINES and text.count("\n") > limits.MAX_FILE_LINES:
+            raise _UnreadError(f"longer than {limits.MAX_FILE_LINES:,} lines")
+        return text
 
 
 def _text(objects: pygit2.Repository, blob: str, python: bool) -> str | None:
     return as_text(objects.odb.read(blob)[1], python)
 
 
-def as_text(data: bytes, python: bool) -> str | None:
-    """Plain newlines and no byte-order mark, however it was saved. None if it is binary."""
-    if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        data = data.decode("utf-16", "replace").encode()
-    # One NUL, which git takes for binary, must not hide a script.
-    if data.count(b"\0", 0, 8000) > 2 and not python:
-        return None
-    data = data.removeprefix(codecs.BOM_UTF8)
-    if b"\r" in data:
-        data = data.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
-    coding = _CODING.match(data[:400]) if python else None
-    text = decode(data, coding[1].decode() if coding else "utf-8")
-    return text if text.endswith("\n") or not text else text + "\n"
-
-
 _recent_text = lru_cache(maxsize=256)(_text)  # one commit's new version is a later one's old
-
-
-def read_text(objects: pygit2.Repository, commit: str, path: str) -> str:
-    """A file as `read_change` sees it. Empty if there is no such text file."""
-    tree = objects[commit].peel(pygit2.Tree)
-    if path not in tree or tree[path].type_str != "blob":
-        return ""
-    return _Reader(objects).old_text(path, Entry(tree[path].filemode, str(tree[path].id)))
 
 
 def _beyond_parents(
@@ -171,29 +170,38 @@ def _beyond_parents(
     if not any(file.hunks for file in files):
         return files
     elsewhere: set[str] = set()
-    for parent in parents:
-        for path, new, (old,) in differences(reader.objects, tree, [parent]):
-            if new is None:
+    deltas = (d for parent in parents for d in differences(reader.objects, tree, [parent]))
+    with suppress(UnwalkableError):  # stopping early only leaves more to be judged
+        for path, new, (old,) in islice(deltas, limits.MAX_FILES):
+            if new is None and len(elsewhere) < limits.MAX_CHANGED_LINES:
                 elsewhere.update(lines_of(reader.old_text(path, old)))
     kept = []
     for file in files:
-        combined = bool(file.hunks)
+        combined = bool(file.hunks) and not file.unread
         file.hunks = [hunk for hunk in file.hunks if not elsewhere.issuperset(hunk.added)]
         if file.hunks or not combined:
             kept.append(file)
     return kept
 
 
-def _mark_renames(files: list[FileChange]) -> None:
+def _follow_renames(files: list[FileChange]) -> None:
     """An added file is renamed if one deleted file had its content, or half of its lines."""
     deleted = [file for file in files if file.status == "deleted"]
-    if not deleted:
+    added = [file for file in files if file.status == "added"]
+    if not deleted or not added:
         return
-    blobs = {blob for file in deleted for blob in file.blobs}
-    home = {line: i for i, file in enumerate(deleted) for line in lines_of(file.before)}
-    for file in files:
-        if file.status == "added":
-            lines = set(lines_of(file.after))
-            shared = Counter(home[line] for line in lines if line in home)
-            if blobs.intersection(file.blobs) or 2 * max(shared.values(), default=0) > len(lines):
-                file.status = "renamed"
+    same = {blob: file for file in deleted for blob in file.blobs}
+    home = {x: i for i, file in enumerate(deleted) for h in file.hunks for x in h.removed}
+    for file in added:
+        source = same.get(file.blobs[0])
+        if source is None:
+            lines = dict.fromkeys(line for hunk in file.hunks for line in hunk.added)
+            shared = Counter(home[line] for line in lines if line in home).most_common(1)
+            if not shared or 2 * shared[0][1] <= len(lines):
+                continue
+            source = deleted[shared[0][0]]
+        file.status = "renamed"
+        # A small part of a file that was split up is not worth a diff with the whole.
+        if source.hunks and file.hunks and len(source.before) <= 2 * len(file.after):
+            file.before, file.hunks = source.before, diff(source.before, file.after)
+            source.hunks = []

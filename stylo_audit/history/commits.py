@@ -1,15 +1,21 @@
 """Commit objects, parsed from their bytes so that odd names, dates and encodings all load."""
 
+import codecs
 import re
+from contextlib import suppress
 
 import pygit2
 from msgspec import Struct
 
-from stylo_audit.history.repo import incomplete
+from stylo_audit.history.objects import incomplete, read_object
 
 LAST_SECOND = 253_370_764_799  # the end of the year 9998
 _STAMP = re.compile(rb"\s*(-?\d{1,20})(?: ([+-])(\d\d)(\d\d))?")
-_FIELD_END = re.compile(rb"\n(?! )")
+_FIELD = re.compile(rb"\n(author|committer|encoding|gpgsig) (.*+(?:\n .*+)*+)")
+# As in git, only the parents that directly follow the tree count.
+_LINKS = re.compile(rb"tree ([0-9a-fA-F]{40})\n((?:parent [0-9a-fA-F]{40}\n)*+)")
+_MESSAGE_BYTES = 2**20
+_NAME_BYTES = 1_000
 
 
 class Signature(Struct, frozen=True):
@@ -37,47 +43,39 @@ class Commit(Struct, frozen=True):
 
 
 def read_commit(objects: pygit2.Repository, sha: str) -> Commit:
-    try:
-        raw = objects.odb.read(sha)[1]
-    except (KeyError, pygit2.GitError):
-        raise incomplete(f"commit {sha}") from None
+    raw = read_object(objects, sha, "commit")
+    if not (links := _LINKS.match(raw)):
+        raise incomplete(f"commit {sha}")
     head, _, message = raw.partition(b"\n\n")
-    fields: dict[bytes, bytes] = {}
-    parents = []
-    for field in _FIELD_END.split(head):
-        key, _, value = field.partition(b" ")
-        if key == b"parent" and b"author" not in fields:  # git ignores later ones
-            parents.append(value.decode())
-        elif key != b"tree" or key not in fields:
-            fields[key] = value  # of two author lines, `git log` shows the last
-    encoding = fields.get(b"encoding", b"utf-8").decode(errors="replace")
+    fields = {field[1]: field[2] for field in _FIELD.finditer(head)}  # as in git, the last counts
+    encoding = fields.get(b"encoding", b"utf-8")[:40].decode(errors="replace")
     return Commit(
         sha,
-        fields[b"tree"].decode(),
-        tuple(parents),
+        links[1].decode().lower(),
+        tuple(links[2].decode().lower().split()[1::2]),
         parse_signature(fields.get(b"author", b""), encoding),
         parse_signature(fields.get(b"committer", b""), encoding),
-        decode(message, encoding),
+        decode(message[:_MESSAGE_BYTES], encoding),
         fields.get(b"gpgsig", b""),
     )
 
 
 def parse_signature(line: bytes, encoding: str = "utf-8") -> Signature:
-    name, _, rest = line.partition(b"<")
+    name, _, rest = line.partition(b"\n")[0].partition(b"<")
     email = rest.partition(b">")[0]
     time = zone = 0
     if stamp := _STAMP.match(rest.rpartition(b">")[2]):
         time = min(max(int(stamp[1]), 0), LAST_SECOND)
         if stamp[2] and (minutes := int(stamp[3]) * 60 + int(stamp[4])) < 24 * 60:
             zone = -minutes if stamp[2] == b"-" else minutes
-    return Signature(decode(name, encoding).strip(), decode(email, encoding).strip(), time, zone)
+    who = (decode(part.strip()[:_NAME_BYTES], encoding).strip() for part in (name, email))
+    return Signature(next(who), next(who), time, zone)
 
 
 def decode(data: bytes, encoding: str) -> str:
     """Text in the encoding that it declares. Its writer may have made that encoding up."""
     if encoding != "utf-8":
-        try:
-            data = data.decode(encoding, "replace").encode(errors="replace")
-        except (LookupError, ValueError):
-            return data.decode(errors="replace")
+        with suppress(LookupError, ValueError):
+            if codecs.lookup(encoding).name != "punycode":  # which takes quadratic time
+                data = data.decode(encoding, "replace").encode(errors="replace")
     return data.decode(errors="replace")

@@ -8,9 +8,8 @@ import re
 import unicodedata
 from collections.abc import Iterator, Mapping, Sequence
 
-import pygit2
-
-Identity = tuple[str, str]
+from stylo_audit.history.mailmap import Identity as Identity
+from stylo_audit.history.mailmap import Mailmap
 
 _ANYONE = frozenset((
     "root", "admin", "administrator", "user", "username", "unknown", "yourname", "you", "name",
@@ -19,10 +18,15 @@ _ANYONE = frozenset((
     "defaultuser", "youremail", "email", "noreply", "firstlast", "firstnamelastname",
 ))  # fmt: skip
 _ROLE = re.compile(
-    r"no-?reply|root|devnull|none|nobody|unknown|you|your\W?_?e?mail|e?mail|user|git"
+    r"(.*[-._+])?(no|do-?not)-?reply([-._+].*)?"
+    r"|root|devnull|none|nobody|unknown|you|your(\W?_?(e?mail|name))?|e?mail|user|git"
 )
+_SHARED_HOSTS = (
+    "", "example.com", "example.org", "github.com", "gmail.com", "domain.com", "email.com",
+    "test.com", "none", "(none)",
+)  # fmt: skip
 _GITHUB = re.compile(r"\d+\+(?=.*@users\.noreply\.github\.com$)")
-_ADDRESS = re.compile(r"<[^<>\n]*>")
+_ALIAS, _LISTED = "<alias>", "<listed>"  # no name or e-mail holds a ">"
 _CONFUSABLE = str.maketrans(
     "\u0430\u0435\u043e\u0440\u0441\u0443\u0445\u0456\u0458\u0455\u04bb\u0501\u043a\u043c\u0442"
     "\u043d\u0432\u03bf\u03b1\u03bd\u03b9\u03c1\u03ba\u0131\u0261i10",
@@ -36,18 +40,20 @@ def name_key(name: str) -> str:
     return "" if key in _ANYONE or len(key) < 2 else key
 
 
+def _is_given_name(name: str) -> bool:
+    return len(name) <= 9 and name.isalpha() and name.istitle()
+
+
 def email_key(email: str) -> str:
     """Empty if the address is a placeholder, or a role that strangers share."""
     email = email.casefold()
     local, _, host = email.partition("@")
-    if not local or not host or _ROLE.fullmatch(local):
-        # A role address on somebody's own domain, such as git@ or mail@, is still theirs.
-        shared = ("", "example.com", "github.com", "gmail.com", "domain.com", "none", "(none)")
-        if local not in ("git", "mail", "email") or host in shared or "local" in host:
-            return ""
-    if local in _ANYONE and (
-        "." not in host or host.endswith((".local", ".localdomain", "(none)"))
-    ):
+    anywhere = host in _SHARED_HOSTS or "." not in host
+    anywhere |= host.endswith((".local", ".localdomain", ".internal", "(none)"))
+    if not local or not host or (anywhere and local in _ANYONE):
+        return ""
+    # A role address on somebody's own domain, such as git@ or mail@, is still theirs.
+    if _ROLE.fullmatch(local) and (anywhere or local not in ("git", "mail", "email")):
         return ""
     return _GITHUB.sub("", email) if "+" in local else email
 
@@ -56,38 +62,47 @@ class People:
     """Numbers people in the order that their identities are added."""
 
     def __init__(self, mailmap: str = "", aliases: Mapping[str, Sequence[str]] = {}) -> None:
-        # git compares e-mails without case; libgit2 does not.
-        lowered = _ADDRESS.sub(lambda address: address[0].lower(), mailmap.replace("\0", ""))
-        self._mailmap = pygit2.Mailmap.from_buffer(lowered) if mailmap else None
+        self._mailmap = Mailmap(mailmap)
         self._aliases = {
-            other.casefold(): f"alias:{person}"
+            other.casefold(): _ALIAS + person
             for person, others in aliases.items()
             for other in (person, *others)
         }
         self.known: dict[str, int] = {}
         self.names: list[Identity] = []
-        """Each person's first identity, after the mailmap."""
+        """Each person's first identity with a real name, after the mailmap."""
 
     def canonical(self, name: str, email: str) -> Identity:
-        if self._mailmap is None:
-            return name, email
-        return self._mailmap.resolve(name.replace("\0", ""), email.lower().replace("\0", ""))
+        return self._mailmap.resolve(name, email)
 
     def _keys(self, name: str, email: str) -> list[str]:
         spellings = [email, name]
         name, email = self.canonical(name, email)
         aliases = [self._aliases.get(x.casefold(), "") for x in (*spellings, email, name)]
-        keys = [key for key in (*aliases, email_key(email), name_key(name)) if key]
+        # Strangers share "Alex". One who takes it from a regular is still a look-alike of theirs.
+        named = "" if _is_given_name(name) else name_key(name)
+        keys = [key for key in (*aliases, email_key(email), named) if key]
         return keys or [f"{name} <{email}>".casefold()]
 
+    def _match(self, keys: list[str]) -> int | None:
+        """Two entries of the aliases stay two people, whatever name they share."""
+        found = (self.known[key] for key in keys if key in self.known)
+        if keys[0].startswith(_ALIAS) and keys[0] not in self.known:
+            found = (person for person in found if f"{_LISTED}{person}" not in self.known)
+        return next(found, None)
+
     def find(self, name: str, email: str) -> int | None:
-        return next((self.known[k] for k in self._keys(name, email) if k in self.known), None)
+        return self._match(self._keys(name, email))
 
     def add(self, name: str, email: str) -> int:
-        keys = self._keys(name, email)
-        person = next((self.known[key] for key in keys if key in self.known), len(self.names))
-        if person == len(self.names):
-            self.names.append(self.canonical(name, email))
+        keys, identity = self._keys(name, email), self.canonical(name, email)
+        if (person := self._match(keys)) is None:
+            person = len(self.names)
+            self.names.append(identity)
+        elif not name_key(self.names[person][0]) and name_key(identity[0]):
+            self.names[person] = identity
+        if keys[0].startswith(_ALIAS):
+            keys.append(f"{_LISTED}{person}")
         for key in keys:
             self.known.setdefault(key, person)
         return person

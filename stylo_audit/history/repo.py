@@ -1,36 +1,32 @@
-"""Opens a repository: git resolves names, pygit2 reads objects.
-
-The objects are opened without their repository. That keeps the work tree's attributes, the
-index and the ref format out of every result, and lets pygit2 read what it would refuse.
-"""
+"""Opens a repository: git resolves names, pygit2 reads objects."""
 
 import os
 import re
 import subprocess
+from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
 
 import pygit2
 
 from stylo_audit.errors import AuditError
+from stylo_audit.history.commits import read_commit
+from stylo_audit.history.objects import UNREADABLE, read_object, size_of
+from stylo_audit.history.objects import incomplete as incomplete
+from stylo_audit.history.objects import open_objects as open_objects
+from stylo_audit.history.trees import find_file
+
+MAX_SETTINGS_BYTES = 4 * 2**20
 
 _REMOTE = re.compile(
     r"(?:(?:https?|ssh|git)://(?:[^/]*@)?|[^@/]+@)([\w.-]+)(?::\d+/|[:/])([\w./~-]+)"
 )
 
 
-def open_objects(directories: tuple[str, ...]) -> pygit2.Repository:
-    odb = pygit2.Odb(directories[0])
-    for alternate in directories[1:]:
-        odb.add_disk_alternate(alternate)
-    objects = pygit2.Repository()
-    objects.set_odb(odb)
-    return objects
-
-
 def run_git(*arguments: str, cwd: Path | None = None) -> subprocess.CompletedProcess[bytes]:
     environment = os.environ | {
         "GIT_NO_REPLACE_OBJECTS": "1",
+        "GIT_GRAFT_FILE": f"{os.devnull}/none",  # parents are what the commits say
         "GIT_NO_LAZY_FETCH": "1",
         "LC_ALL": "C",
     }
@@ -61,11 +57,19 @@ class Repo:
         )  # fmt: skip
         if found.returncode:
             raise self._refusal(os.fsdecode(found.stderr))
-        git_dir, common, objects, shallow, algorithm = os.fsdecode(found.stdout).splitlines()
+        answers = os.fsdecode(found.stdout).split("\n")[:-1]
+        if len(answers) != 5:
+            raise AuditError(
+                "git is older than 2.31, or the repository's path has a line break",
+                "Upgrade git, or move the repository.",
+            )
+        git_dir, common, objects, shallow, algorithm = answers
         if algorithm != "sha1":
             raise AuditError(
                 f"this repository names its objects with {algorithm}, which pygit2 cannot read",
-                "Audit a SHA-1 copy: git fast-export --all | git -C NEW_REPOSITORY fast-import",
+                "Audit a SHA-1 copy: `git init --bare --object-format=sha1 -b main ../copy && "
+                "git fast-export --signed-tags=strip --reencode=no --refspec=HEAD:refs/heads/main "
+                "$(git rev-parse HEAD) | git -C ../copy fast-import`",
             )
         if shallow == "true":
             raise AuditError(
@@ -89,6 +93,11 @@ class Repo:
                 f"{self.path} is not in a git repository",
                 "Run this in a clone, or give `audit` a path or URL.",
             )
+        if "unknown repository extension" in complaint:
+            return AuditError(
+                f"this git is too old for the repository: {' '.join(complaint.split()[1:])}",
+                "Put a newer git on the PATH. The reftable format needs 2.45.",
+            )
         return AuditError(complaint.strip(), "Mend the repository so that `git log` works.")
 
     def git(self, *arguments: str) -> str:
@@ -110,9 +119,9 @@ class Repo:
 
     def resolve(self, revision: str) -> str:
         if re.fullmatch("[0-9a-f]{40}", revision):
-            found = self.objects.get(revision)
-            if isinstance(found, pygit2.Commit):
-                return revision
+            with suppress(*UNREADABLE):
+                if self.objects.odb.read_header(revision)[0] == pygit2.enums.ObjectType.COMMIT:
+                    return revision
         if sha := self.find(revision):
             return sha
         raise AuditError(
@@ -123,9 +132,23 @@ class Repo:
     def head(self) -> str | None:
         """None on a branch that has no commit yet."""
         sha = self.find("HEAD")
-        if sha is None and run_git("rev-parse", "--verify", "-q", "HEAD", cwd=self.path).stdout:
+        if sha is not None:
+            return sha
+        if run_git("rev-parse", "--verify", "-q", "HEAD", cwd=self.path).stdout:
             raise incomplete("the commit at HEAD")
-        return sha
+        branch = run_git("symbolic-ref", "-q", "HEAD", cwd=self.path)
+        if branch.returncode:
+            raise AuditError(
+                "the branch at HEAD is damaged",
+                "Restore it from `git reflog --all`, or clone again.",
+            )
+        # In a work tree this is a new orphan branch. Elsewhere, passing it would check nothing.
+        if self.work_tree is None and self.git("for-each-ref", "--count=1", "refs/heads"):
+            raise AuditError(
+                f"HEAD names {os.fsdecode(branch.stdout).strip()}, which does not exist",
+                "Give --trusted BRANCH, or run `git symbolic-ref HEAD refs/heads/BRANCH`.",
+            )
+        return None
 
     def expand(self, revision: str) -> tuple[str | None, list[str]]:
         """What a range or a commit is checked against, and its commits, oldest first."""
@@ -133,8 +156,7 @@ class Repo:
             raise AuditError(f"{revision!r} has three dots", "Write a range as TRUSTED..TIP.")
         if ".." not in revision:
             sha = self.resolve(revision)
-            parents = self.objects[sha].peel(pygit2.Commit).parent_ids
-            return str(parents[0]) if parents else None, [sha]
+            return next(iter(read_commit(self.objects, sha).parents), None), [sha]
         base, tip = (self.resolve(end or "HEAD") for end in revision.split("..", 1))
         return base, self.git(
             "rev-list", "--topo-order", "--reverse", tip, f"^{base}", "--"
@@ -144,14 +166,16 @@ class Repo:
         return run_git("merge-base", "--is-ancestor", commit, tip, cwd=self.path).returncode == 0
 
     def read(self, commit: str, path: str) -> bytes | None:
-        """The content of a file at a commit, or None if there is no such file."""
-        tree = self.objects[commit].peel(pygit2.Tree)
-        if path not in tree or tree[path].type_str != "blob":
+        """The content of a settings file at a commit, or None if there is no such file."""
+        entry = find_file(self.objects, read_commit(self.objects, commit).tree, path)
+        if entry is None:
             return None
-        try:
-            return self.objects.odb.read(tree[path].id)[1]
-        except KeyError:
-            raise incomplete(f"{path} at {commit[:10]}") from None
+        if size_of(self.objects, entry.oid, path) > MAX_SETTINGS_BYTES:
+            raise AuditError(
+                f"{path} in the trusted commit is larger than {MAX_SETTINGS_BYTES >> 20} MiB",
+                "Shorten it and commit it.",
+            )
+        return read_object(self.objects, entry.oid, path)
 
     @cached_property
     def work_tree(self) -> Path | None:
@@ -171,10 +195,3 @@ class Repo:
             return self.web_url.split("/", 3)[3]
         home = self.common_dir.parent if self.common_dir.name == ".git" else self.common_dir
         return os.fsencode(home.name).decode(errors="replace").removesuffix(".git")
-
-
-def incomplete(what: str) -> AuditError:
-    return AuditError(
-        f"the object store lacks {what}: this clone is partial or damaged",
-        "Run `git fetch --refetch --no-filter`, or clone again without --filter.",
-    )

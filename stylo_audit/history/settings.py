@@ -1,10 +1,10 @@
 """Finds where the trusted settings last changed."""
 
-import pygit2
-
 from stylo_audit.config import ACCEPTED_FILE, CONFIG_FILE, read_config
 from stylo_audit.errors import AuditError
+from stylo_audit.history.commits import read_commit
 from stylo_audit.history.repo import Repo
+from stylo_audit.history.trees import Entry, find_file
 
 _DEPTH = 1_000
 _FILES = (CONFIG_FILE, "pyproject.toml", ".mailmap", ACCEPTED_FILE)
@@ -16,24 +16,24 @@ def policy_changes(repo: Repo, tip: str | None) -> list[tuple[str, str]]:
     The kinds are the configuration, the mailmap and the accepted findings. Oldest first.
     """
     changes: dict[str, tuple[str, str]] = {}
-    commit = repo.objects[tip].peel(pygit2.Commit) if tip else None
+    sha, files = tip, _files(repo, tip) if tip else []
     for _ in range(_DEPTH):
-        if commit is None or not commit.parent_ids:
+        if sha is None or not (parents := read_commit(repo.objects, sha).parents):
             break
-        parent = commit.parents[0]
-        pair = str(commit.id), str(parent.id)
-        for name in _FILES:
+        pair, earlier = (sha, parents[0]), _files(repo, parents[0])
+        for name, now, then in zip(_FILES, files, earlier, strict=True):
             kind = CONFIG_FILE if name == "pyproject.toml" else name
-            if kind not in changes and _blob(commit, name) != _blob(parent, name):
-                if kind != CONFIG_FILE or _config_differs(repo, *pair):
-                    changes[kind] = pair
-        commit = parent
+            if kind in changes or now == then:
+                continue
+            if kind != CONFIG_FILE or _config_differs(repo, *pair):
+                changes[kind] = pair
+        sha, files = parents[0], earlier
     return list(dict.fromkeys(reversed(changes.values())))
 
 
-def _blob(commit: pygit2.Commit, name: str) -> pygit2.Oid | None:
-    tree = commit.tree
-    return tree[name].id if name in tree else None
+def _files(repo: Repo, sha: str) -> list[Entry | None]:
+    tree = read_commit(repo.objects, sha).tree
+    return [find_file(repo.objects, tree, name) for name in _FILES]
 
 
 def _config_differs(repo: Repo, one: str, other: str) -> bool:

@@ -20,7 +20,7 @@ def staged_commit(repo: Repo, head: str | None, message: str | None) -> Commit:
         complaint = os.fsdecode(tree.stderr).strip().rpartition("\n")[2]
         raise AuditError(
             f"the index cannot be read as a tree: {complaint}",
-            "Resolve any conflicts, stage the result and try again.",
+            "Resolve any conflicts and stage the result. The git directory must be writable.",
         )
     merging = repo.git_dir / "MERGE_HEAD"
     parents = [head] if head else []

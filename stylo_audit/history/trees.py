@@ -5,15 +5,22 @@ libgit2 walks both trees whole. This skips identical folders, so the cost follow
 
 import re
 from collections.abc import Iterator
-from functools import lru_cache
 from typing import NamedTuple
 
 import pygit2
 
-from stylo_audit.history.repo import incomplete
+from stylo_audit.history.objects import read_object, size_of
 
-_ENTRY = re.compile(rb"\d+ [^\0]*\0.{20}", re.DOTALL)
+MAX_PATH_BYTES = 4_096
+MAX_FOLDERS = 50_000
+MAX_LISTING_BYTES = 32 * 2**20
+"""For all the folders that one walk opens. A few trees can name millions of paths."""
+
+# Whatever is not an entry is taken whole, so that a malformed tree is seen, and in one pass.
+_ENTRY = re.compile(rb"[0-7]{1,7} [^\0]++\0.{20}", re.DOTALL)
+_ENTRIES = re.compile(_ENTRY.pattern + rb"|.+", re.DOTALL)
 _TYPE, _FOLDER, _LINK, _SUBMODULE = 0o170000, 0o040000, 0o120000, 0o160000
+_REMEMBERED_BYTES = 8 * 2**20
 
 
 class Entry(NamedTuple):
@@ -40,33 +47,93 @@ class Delta(NamedTuple):
     """The file in each of the older trees."""
 
 
+class UnwalkableError(Exception):
+    """The walk stopped at `path`."""
+
+    def __init__(self, path: bytes, why: str) -> None:
+        super().__init__(why)
+        self.path = path[:MAX_PATH_BYTES].decode(errors="replace").rstrip("/") or "."
+
+
 def differences(objects: pygit2.Repository, new: str, olds: list[str | None]) -> Iterator[Delta]:
     """The files of `new`, or missing from it, that differ from every one of `olds`."""
     pending: list[tuple[bytes, str | None, list[str | None]]] = [(b"", new, olds)]
+    allowance, folders = MAX_LISTING_BYTES, MAX_FOLDERS
     while pending:
         prefix, here, theirs = pending.pop()
-        own = _entries(objects, here)
-        others = [_entries(objects, tree) for tree in theirs]
-        added = _by_name(own.difference(*others))
+        listings = []
+        for tree in (here, *theirs):
+            size, entries = _listings.get(objects, tree, allowance, prefix)
+            allowance -= size
+            listings.append(entries)
+        own, *others = listings
+        fresh = own.difference(*others)
+        added = _by_name(fresh)
+        if len(added) < len(fresh):
+            raise UnwalkableError(prefix, "a folder lists one name twice")
         before = [_by_name(entries - own) for entries in others]
         for key in sorted(added.keys() | set(before[0]).intersection(*before[1:])):
             name, is_folder = key
+            path = prefix + name
+            if len(path) > MAX_PATH_BYTES:
+                raise UnwalkableError(path, f"a path is longer than {MAX_PATH_BYTES:,} bytes")
             entry, earlier = added.get(key), tuple(entries.get(key) for entries in before)
-            if is_folder:
-                trees = [old.oid if old else None for old in earlier]
-                pending.append((prefix + name + b"/", entry.oid if entry else None, trees))
+            if not is_folder:
+                yield Delta(path.decode(errors="replace"), entry, earlier)
+            elif (folders := folders - 1) < 0:
+                raise UnwalkableError(path, f"the commit changes more than {MAX_FOLDERS:,} folders")
             else:
-                yield Delta((prefix + name).decode(errors="replace"), entry, earlier)
+                trees = [old.oid if old else None for old in earlier]
+                pending.append((path + b"/", entry.oid if entry else None, trees))
 
 
-@lru_cache(maxsize=512)
-def _entries(objects: pygit2.Repository, tree: str | None) -> frozenset[bytes]:
-    if tree is None:
-        return frozenset()
-    try:
-        return frozenset(_ENTRY.findall(objects.odb.read(tree)[1]))
-    except (KeyError, pygit2.GitError):
-        raise incomplete(f"tree {tree}") from None
+def find_file(objects: pygit2.Repository, tree: str, path: str) -> Entry | None:
+    """None if there is nothing at `path`, or a folder or a submodule is."""
+    *folders, name = path.encode(errors="surrogateescape").split(b"/")
+    entry = Entry(_FOLDER, tree)
+    for key in (*((folder, True) for folder in folders), (name, False)):
+        try:
+            _, entries = _listings.get(objects, entry.oid, MAX_LISTING_BYTES, b"")
+        except UnwalkableError:
+            return None
+        named = _by_name(frozenset(raw for raw in entries if key[0] in raw))
+        if key not in named:
+            return None
+        entry = named[key]
+    return None if entry.is_submodule else entry
+
+
+class _Listings:
+    """Remembers recent folders, since one commit's new tree is the next one's old."""
+
+    def __init__(self) -> None:
+        self._objects: pygit2.Repository | None = None
+        self._known: dict[str, tuple[int, frozenset[bytes]]] = {}
+        self._bytes = 0
+
+    def get(
+        self, objects: pygit2.Repository, tree: str | None, allowance: int, path: bytes
+    ) -> tuple[int, frozenset[bytes]]:
+        """A tree's size, and its entries as they are stored."""
+        if tree is None:
+            return 0, frozenset()
+        if objects is not self._objects or self._bytes > _REMEMBERED_BYTES:
+            self._objects, self._known, self._bytes = objects, {}, 0
+        listing = self._known.get(tree)
+        size = listing[0] if listing else size_of(objects, tree, "tree")
+        if size > allowance:
+            why = f"the commit's folder listings pass {MAX_LISTING_BYTES >> 20} MiB"
+            raise UnwalkableError(path, why)
+        if listing is None:
+            entries = _ENTRIES.findall(read_object(objects, tree, "tree"))
+            if entries and not _ENTRY.fullmatch(entries[-1]):
+                raise UnwalkableError(path, "a folder's listing is malformed")
+            listing = self._known[tree] = size, frozenset(entries)
+            self._bytes += size + 100
+        return listing
+
+
+_listings = _Listings()
 
 
 def _by_name(raw_entries: frozenset[bytes]) -> dict[tuple[bytes, bool], Entry]:

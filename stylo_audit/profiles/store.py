@@ -28,7 +28,9 @@ class Store:
 
     @classmethod
     def open(cls, common_dir: Path, chosen: Path | None = None) -> "Store":
-        folder = Path(chosen or os.environ.get("STYLO_AUDIT_CACHE") or common_dir / "stylo-audit").absolute()
+        folder = Path(
+            chosen or os.environ.get("STYLO_AUDIT_CACHE") or common_dir / "stylo-audit"
+        ).absolute()
         with suppress(OSError):
             folder.mkdir(parents=True, exist_ok=True)
         store = cls(folder)
@@ -59,7 +61,7 @@ class Store:
     def _forgiving(self) -> Iterator[None]:
         try:
             yield
-        except sqlite3.Error as error:
+        except (sqlite3.Error, UnicodeError) as error:  # a complaint may quote the damage
             if getattr(error, "sqlite_errorcode", sqlite3.SQLITE_CORRUPT) & 0xFF in _DAMAGED:
                 with suppress(OSError):
                     self.path.unlink()
@@ -90,7 +92,12 @@ class Store:
 
     @property
     def size(self) -> int:
-        return sum(file.stat().st_size for file in self.folder.iterdir() if file.is_file())
+        total = 0
+        with suppress(OSError):
+            for file in self.folder.iterdir():
+                with suppress(OSError):  # another run's journal comes and goes
+                    total += file.stat().st_size
+        return total
 
 
 def _sum(key: str, value: bytes) -> int:

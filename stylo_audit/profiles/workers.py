@@ -4,6 +4,7 @@ import os
 import signal
 import sys
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from typing import Any, TypeVar
 
 from stylo_audit.errors import AuditError
@@ -41,9 +42,15 @@ def _spread(work: Callable[[Job], Result], jobs: Sequence[Job], workers: int) ->
     from concurrent.futures.process import BrokenProcessPool, ProcessPoolExecutor
 
     context = multiprocessing.get_context("fork" if sys.platform == "linux" else "spawn")
-    pool = ProcessPoolExecutor(workers, context, _start, (work,))
     try:
-        yield from pool.map(_run, jobs)
+        pool = ProcessPoolExecutor(workers, context, _start, (work,))
+    except (OSError, NotImplementedError):  # there is nowhere to keep semaphores
+        yield from map(work, jobs)
+        return
+    try:
+        with _uninterrupted():
+            results = pool.map(_run, jobs)
+        yield from results
     except BrokenProcessPool:
         raise AuditError(
             "a worker process was killed, most likely for lack of memory",
@@ -51,6 +58,19 @@ def _spread(work: Callable[[Job], Result], jobs: Sequence[Job], workers: int) ->
         ) from None
     finally:
         pool.shutdown(cancel_futures=True)
+
+
+@contextmanager
+def _uninterrupted() -> Iterator[None]:
+    """Hold Ctrl-C back while workers start, since they do not ignore it yet."""
+    if sys.platform == "win32":
+        yield
+        return
+    before = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
+    try:
+        yield
+    finally:
+        signal.pthread_sigmask(signal.SIG_SETMASK, before)
 
 
 def _start(work: Callable[[Any], Any]) -> None:
@@ -71,6 +91,6 @@ def _die_with_parent() -> None:
     os._exit(1)
 
 
-def _run(job: object) -> object:
+def _run(job: object) -> Any:
     assert _work is not None
     return _work(job)

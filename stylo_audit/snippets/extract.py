@@ -13,10 +13,11 @@ from stylo_audit.snippets.origin import is_borrowed
 
 MAX_LINES = 60
 """A longer hunk becomes several snippets."""
-_BRIDGE = 2  # this many old or blank lines between new ones do not end a snippet
+_BRIDGE = 2  # this many old lines between new ones do not end a snippet, nor do blank ones
 _REWRAP_LIMIT = 20_000
 _FORMATTING = b" \t\f\"'(),\\;"
-_CODING_LINE = re.compile(r"\s*#.*coding[:=]")
+# How a Python file is saved and started. Short, since a comment can hide code in some encodings.
+_PREAMBLE = re.compile(r"#!/[\w/]{0,40}(env )?python[\d.]*\s*|\s*#.{0,40}coding[:=].{0,40}")
 
 
 @dataclass(frozen=True, slots=True)
@@ -42,7 +43,7 @@ def extract(change: Change) -> list[Snippet]:
     """Everything added, less what was only moved, re-indented, re-quoted or re-wrapped."""
     removed = set(essences([x for f in change.files for hunk in f.hunks for x in hunk.removed]))
     removed.add(b"")
-    snippets = []
+    snippets: list[Snippet] = []
     for file in change.files:
         borrowed = is_borrowed(file)
         for hunk in file.hunks:
@@ -62,7 +63,7 @@ def _written(file: FileChange, hunk: Hunk, removed: set[bytes]) -> Iterator[tupl
             if not core and i == end and line.strip():
                 end += 1  # a closing bracket belongs to what it closes
             continue
-        if hunk.line + i <= 2 and file.is_python and _CODING_LINE.match(line):
+        if hunk.line + i <= 2 and file.is_python and _PREAMBLE.fullmatch(line):
             continue
         if start < 0:
             start = i

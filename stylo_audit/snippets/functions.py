@@ -17,7 +17,7 @@ def function_spans(lines: list[str]) -> list[tuple[int, int]]:
         end = start + 1
         for i in range(start + 1, limit):
             code = lines[i].lstrip()
-            if code and len(lines[i]) - len(code) <= depth and not code.startswith(")"):
+            if code and len(lines[i]) - len(code) <= depth and not code.startswith((")", "]")):
                 break
             if code:
                 end = i + 1

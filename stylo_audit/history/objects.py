@@ -1,0 +1,43 @@
+"""Raw objects, read without their repository.
+
+That keeps the work tree's attributes, the index and the ref format out of every result, and lets
+pygit2 read what it would refuse.
+"""
+
+import pygit2
+
+from stylo_audit.errors import AuditError
+
+
+def open_objects(directories: tuple[str, ...]) -> pygit2.Repository:
+    odb = pygit2.Odb(directories[0])
+    for alternate in directories[1:]:
+        odb.add_disk_alternate(alternate)
+    objects = pygit2.Repository()
+    objects.set_odb(odb)
+    return objects
+
+
+UNREADABLE = (KeyError, ValueError, OSError, pygit2.GitError)
+"""What pygit2 raises for an object that is absent or damaged."""
+
+
+def read_object(objects: pygit2.Repository, oid: str, what: str) -> bytes:
+    try:
+        return objects.odb.read(oid)[1]
+    except UNREADABLE:
+        raise incomplete(f"{what} {oid}") from None
+
+
+def size_of(objects: pygit2.Repository, oid: str, what: str) -> int:
+    try:
+        return objects.odb.read_header(oid)[1]
+    except UNREADABLE:
+        raise incomplete(f"{what} {oid}") from None
+
+
+def incomplete(what: str) -> AuditError:
+    return AuditError(
+        f"the object store lacks {what}: this clone is partial or damaged",
+        "Run `git fetch --refetch --no-filter`, or clone again without --filter.",
+    )
