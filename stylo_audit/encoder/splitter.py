@@ -19,6 +19,7 @@ GRAMS = 5
 _SHORTEST = 4
 _BATCH = 512
 _CLOSE_CALL = 1e-3
+_HALF = np.float32(0.5)
 
 
 def splittable(part: str) -> bool:
@@ -33,7 +34,7 @@ def cut(text: str, offsets: Iterable[int]) -> tuple[str, ...]:
 def letter_codes(texts: Sequence[str], gap: int) -> NDArray[np.uint8]:
     """The letters of all texts in a row as 1 to 26, with `gap` zeros around each text."""
     joined = (" " * gap).join(("", *texts, ""))
-    return np.frombuffer(joined.encode("ascii"), np.uint8) & 31
+    return np.frombuffer(joined.encode("ascii"), np.uint8) & np.uint8(31)
 
 
 def gram_rows(texts: Sequence[str], rows: int) -> Indices:
@@ -98,14 +99,14 @@ class Splitter:
         inputs = values[visits] @ self._weights[f"input{layer}"]
         inputs += self._weights[f"bias{layer}"]
         states = np.empty((2, len(values), width), np.float32)
-        hidden = np.zeros((2, active[0], width), np.float32)
+        hidden: Floats = np.zeros((2, active[0], width), np.float32)
         cell, start = hidden, 0
         for count in active:
             gates = hidden[:, :count] @ recurrent
             gates += inputs[:, start : start + count]
             # sigmoid(x) = (1 + tanh(x / 2)) / 2, and the stored weights of its gates are halved.
             np.tanh(gates, out=gates)
-            opened = gates * 0.5 + 0.5
+            opened = gates * _HALF + _HALF
             cell = opened[..., width : 2 * width] * cell[:, :count]
             cell += opened[..., :width] * gates[..., 2 * width : 3 * width]
             hidden = opened[..., 3 * width :] * np.tanh(cell)

@@ -54,7 +54,7 @@ def fit(
 
 @torch.inference_mode()
 def logits(model: Tagger, texts: Sequence[str]) -> list[Floats]:
-    found = {}
+    found: dict[int, Floats] = {}
     for batch in _batches(texts, range(len(texts)), 512):
         scores = model(model.encode([texts[index] for index in batch]))
         found.update(zip(batch, scores.cpu().numpy(), strict=True))
