@@ -93,15 +93,6 @@ class Judgement(Struct, frozen=True, kw_only=True):
     unread: tuple[Unread, ...] = ()
 
 
-class Run(Struct, frozen=True):
-    """One author's commits in a range, taken together. It does not change the exit status."""
-
-    author: str
-    commits: tuple[str, ...]
-    verdict: Verdict
-    p_value: float
-
-
 class Author(Struct, frozen=True, kw_only=True):
     label: str
     """The name, with the e-mail where two people share one. Unique in a repository."""
@@ -134,7 +125,6 @@ class Report(Struct, frozen=True, kw_only=True):
     """The https address of the `origin` remote, without credentials."""
     notes: tuple[str, ...] = ()
     """What a reader should know about what was and was not checked."""
-    runs: tuple[Run, ...] = ()
     authors: tuple[Author, ...] = ()
     """Those with a profile; filled in on request."""
 

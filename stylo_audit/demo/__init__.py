@@ -10,10 +10,10 @@ from stylo_audit.demo.personas import ADA, BEN
 
 def build(path: Path) -> str:
     """Make the repository at `path`, and return the id of the forged commit."""
-    repository = pygit2.init_repository(str(path), initial_head="main")
+    pygit2.init_repository(str(path), initial_head="main")
     history = History(path)
     history.grow(130)
     forged = history.work(BEN, claimed=ADA)
     history.grow(20)
-    repository.checkout_head(strategy=pygit2.enums.CheckoutStrategy.FORCE)
+    history.git.reset(str(history.tip), pygit2.enums.ResetMode.HARD)
     return forged

@@ -151,4 +151,4 @@ def _ngrams(family: Family, rows: Ints, hashes: Hashes, longest: int) -> Feature
 
 def _mix(left: Hashes, right: Hashes) -> Hashes:
     mixed = (left * np.uint32(0x9E3779B1) + right) * np.uint32(0x85EBCA6B)
-    return mixed ^ mixed >> 15
+    return mixed ^ mixed >> np.uint32(15)

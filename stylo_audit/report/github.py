@@ -29,7 +29,6 @@ def render(report: Report) -> str:
         summary.append(f"GitHub shows {PER_LEVEL} warnings; the log lists {len(rest):,} more.")
     notices = {
         "stylo-audit": [*summary, *report.notes],
-        "Commits taken together": [words.run_sentence(run) for run in words.odd_runs(report)],
         "Not read": words.unread(report),
     }
     lines += (_command("notice", text, title=title) for title, text in notices.items() if text)

@@ -69,15 +69,6 @@ class Commit(Struct, omit_defaults=True):
     unread: tuple[Unread, ...] = ()
 
 
-class Run(Struct):
-    """One author's commits in the range, taken together. It does not change the exit status."""
-
-    author: str
-    commits: tuple[Sha, ...]
-    verdict: Verdict
-    p_value: PValue
-
-
 class Counts(Struct, rename="kebab"):
     """Commits per verdict."""
 
@@ -101,7 +92,6 @@ class Report(Struct):
     budget: Annotated[PValue, Meta(description="A p-value under this is a mismatch.")]
     counts: Counts
     notes: tuple[str, ...]
-    runs: tuple[Run, ...]
     commits: Annotated[tuple[Commit, ...], Meta(description="All looked at, oldest first.")]
 
 

@@ -64,11 +64,7 @@ def _tail(report: Report) -> str:
     else:
         causes = [_one_line(report, commit) for commit in unjudged]
     return (
-        _list(
-            "Commits taken together",
-            (_prose(words.run_sentence(r)) for r in words.odd_runs(report)),
-        )
-        + _list("Not judged", causes)
+        _list("Not judged", causes)
         + _list("Not read", map(_code, words.unread(report)))
         + _list("Accepted earlier", (_one_line(report, commit) for commit in accepted))
         + _list("Notes", map(_prose, report.notes))

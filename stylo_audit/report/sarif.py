@@ -79,7 +79,6 @@ def _log(report: Report, results: list[Any], cut: int, category: str | None) -> 
         words.tally(report),
         *([f"GitHub's limits leave out the last {words.count(cut, 'finding')}."] if cut else []),
         *report.notes,
-        *map(words.run_sentence, words.odd_runs(report)),
         *(f"Not read: {part}" for part in words.unread(report)),
     ]
     if notes[MAX_NOTIFICATIONS:]:

@@ -3,7 +3,7 @@
 from collections import Counter
 from datetime import datetime, timedelta
 
-from stylo_audit.records import STAGED, Excerpt, Judgement, Report, Run, Verdict, View
+from stylo_audit.records import STAGED, Excerpt, Judgement, Report, Verdict, View
 
 UNLIKE = "unlike this author's earlier commits"
 CAUTION = "A finding is a reason to look, not an accusation."
@@ -125,19 +125,6 @@ def chance(report: Report) -> str:
     return (
         f"At a {budget(report)} false-alarm budget, {amount} of the {judged(report):,} judged "
         "would be flagged by chance."
-    )
-
-
-def odd_runs(report: Report) -> list[Run]:
-    odd = (run for run in report.runs if run.verdict is Verdict.MISMATCH)
-    return sorted(odd, key=lambda run: run.p_value)
-
-
-def run_sentence(run: Run) -> str:
-    shown = ", ".join(short(sha) for sha in run.commits[:5]) + (", …" if run.commits[5:] else "")
-    return (
-        f"Taken together, {count(len(run.commits), 'commit')} by {clip(run.author, 80)} are "
-        f"{UNLIKE} ({p(run.p_value)}): {shown}"
     )
 
 

@@ -81,8 +81,14 @@ def rank(
     votes = np.bincount(best.argmax(axis=0), minlength=len(best))
     candidates = [
         Candidate(
-            timeline.label(p), int(votes[p]), len(asked), round(float(best[p].mean()), 4), *where
+            timeline.label(p),
+            int(votes[p]),
+            len(asked),
+            round(float(best[p].mean()), 4),
+            sha,
+            path,
+            line,
         )
-        for p, (_, *where) in nearest.items()
+        for p, (_, sha, path, line) in nearest.items()
     ]
     return sorted(candidates, key=lambda candidate: (-candidate.votes, -candidate.similarity))

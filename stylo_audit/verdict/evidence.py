@@ -3,29 +3,19 @@
 import numpy as np
 
 from stylo_audit.verdict import habits, likeness, neighbours, subject
-from stylo_audit.verdict.pool import ENCODED
+from stylo_audit.verdict.spaces import SPACES
 from stylo_audit.verdict.trial import Measures, Trial, highest, ratio
-
-SPACES = {
-    "form": "code",
-    "words": "code",
-    ENCODED: "code",
-    "text": "text",
-    "paths": "paths",
-    "message": "message",
-    "headers": "headers",
-}
-"""The view that each space belongs to."""
 
 
 def gather(trial: Trial) -> dict[str, Measures]:
     """The measures of each view; of "fit", which compares message and change; and "context"."""
     evidence = habits.measure(trial)
     cosines = {}
-    for name, view in SPACES.items():
+    for name, (view, _) in SPACES.items():
         present, found = likeness.similarities(trial, name)
         evidence[view] |= likeness.measure(trial, name, present, found)
         if name in ("message", "paths"):
+            evidence[view] |= likeness.odds(trial, name)
             cosines[name] = np.zeros(trial.own.shape, np.float32)
             cosines[name][np.ix_(present, trial.pool[f"{name}.rows"])] = found
     nearest = neighbours.measure(trial)

@@ -35,7 +35,7 @@ def cases(timeline: Timeline, traces: Traces, span: range, most: int, seed: int)
     ]
     claims = {position: timeline.claim_at(position) for position in usable}
     victims = [p for p in usable if claims[p].commits >= MIN_PROFILE]
-    made = []
+    made: list[Case] = []
     for victim in sorted(rng.sample(victims, min(most, len(victims)))):
         person = claims[victim].person
         nearby = [p for p in usable if abs(p - victim) <= _REACH and claims[p].person != person]
@@ -45,16 +45,19 @@ def cases(timeline: Timeline, traces: Traces, span: range, most: int, seed: int)
         cut = min(claims[victim].cut, claims[source].cut)
         claim = Claim(person, cut, len(timeline.commits_of(person, cut)))
         if claim.commits >= MIN_PROFILE:
-            made.append(Case("honest", found[victim], claim))
-            theirs, own = (read_commit(traces.objects, found[p].sha) for p in (victim, source))
-            for level, commit in zip(LEVELS, disguise(own, theirs), strict=True):
-                made.append(
-                    Case(level, replace(found[source], envelope=envelope(commit, 0)), claim)
-                )
+            made += with_forgeries(traces, found[victim], found[source], claim)
     return made
 
 
-def disguise(own: Commit, victim: Commit) -> Iterator[Commit]:
+def with_forgeries(traces: Traces, honest: Trace, source: Trace, claim: Claim) -> Iterator[Case]:
+    yield Case("honest", honest, claim)
+    victim, own = (read_commit(traces.objects, trace.sha) for trace in (honest, source))
+    for level, commit in zip(LEVELS, _disguises(own, victim), strict=True):
+        # The forger's dates agree with the graph.
+        yield Case(level, replace(source, envelope=envelope(commit, 0)), claim)
+
+
+def _disguises(own: Commit, victim: Commit) -> Iterator[Commit]:
     """`own` passed off as the work of `victim`'s author, at each of `LEVELS`."""
     name, email = victim.author.name, victim.author.email
     old = f"{own.author.name} <{own.author.email}>"

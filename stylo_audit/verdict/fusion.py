@@ -8,6 +8,7 @@ message and clock can clear a commit of one kind of forgery, but not of the othe
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
+from typing import NamedTuple
 
 import msgspec
 import numpy as np
@@ -28,16 +29,24 @@ COLUMNS = (*LEARNED, "content", "oddity")
 
 NaN where a view has nothing to say.
 """
+
+
+class Forger(NamedTuple):
+    views: tuple[str, ...]
+    """Those that give this kind of forger away."""
+    slope: float
+    offset: float
+
+
 FORGERS = {
-    "name": ("code", "text", "paths", "message", "clock", "headers"),
-    "headers": ("code", "text", "paths", "message"),
-    "message": ("code", "text", "paths", "fit"),
-    "thorough": ("code", "text"),
+    "name": Forger(("code", "text", "paths", "message", "clock", "headers"), 1.0, -0.6),
+    "headers": Forger(("code", "text", "paths", "message"), 1.0, -0.8),
+    "message": Forger(("code", "text", "paths", "fit"), 1.3, -6.0),
+    "thorough": Forger(("code", "text", "paths"), 2.0, -5.0),
 }
-"""The views that give away each kind of forger."""
-SHARES = {"name": 0.5, "headers": 0.4, "message": 0.03, "thorough": 0.07}
-"""How the false-alarm budget is shared. Copying headers is easy, so most go to those who do."""
-RARE = np.array([[1.0, 0.0, -4.6], [0.0, 1.0, -5.0], [0.8, 0.8, -6.0]], np.float32)
+"""The offsets share out the false-alarm budget. A steep alarm is silent until its own evidence
+is extreme, so it costs the others little."""
+RARE = np.array([[1.5, 0.0, -7.0], [0.0, 1.5, -9.0], [1.0, 1.0, -7.5]], np.float32)
 """Alarms on rarity: the weights of the two surprisals, and an offset."""
 
 
@@ -65,7 +74,7 @@ class Fusion:
         if len(profiled):
             part = trial.part(profiled)
             scores[profiled, : len(LEARNED)] = self.views(gather(part), speaks(part))
-        scores[:, -2] = -np.log([rate for rate, _ in rarity.rarest(trial, self.mark_rates)])
+        scores[:, -2] = [surprisal for surprisal, _ in rarity.rarest(trial, self.mark_rates)]
         scores[:, -1] = -np.log(self.oddity_rates[rarity.oddities(trial)])
         return scores
 
@@ -81,7 +90,8 @@ class Fusion:
     def alarms(self, scores: Floats) -> Floats:
         """A weighted log-likelihood ratio for each of `FORGERS`, then for each of `RARE`."""
         learned, rare = np.hsplit(scores, [len(LEARNED)])
-        forgers = np.nan_to_num(learned) @ self.weights.T + np.log([*SHARES.values()])
+        _, slopes, offsets = zip(*FORGERS.values(), strict=True)
+        forgers = np.nan_to_num(learned) @ self.weights.T * slopes + offsets
         forgers[np.isnan(learned).all(axis=1)] = -np.inf
         return np.hstack([forgers, np.nan_to_num(rare) @ RARE[:, :2].T + RARE[:, 2]])
 
@@ -105,7 +115,7 @@ def speaks(trial: Trial) -> np.ndarray:
         present = {
             "code": "form" in content,
             "text": "text" in content,
-            "paths": "paths" in content and plain,
+            "paths": bool(content["paths"]) and plain,
             "fit": "message" in bags,
             "message": "message" in bags,
             "clock": plain,

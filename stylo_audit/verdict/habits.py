@@ -53,39 +53,45 @@ def measure(trial: Trial) -> dict[str, Measures]:
 
 
 def _clock(trial: Trial) -> Measures:
-    times = np.array([trace.envelope.time for trace in trial.traces])[:, None]
-    zones = np.array([trace.envelope.zone for trace in trial.traces], np.float32)[:, None]
-    past = trial.pool["times"]
-    apart = np.abs(zones - trial.pool["zones"].astype(np.float32))
-    hours = _turn(times, past, DAY)
-    same_hour = np.exp(6 * (hours - 1))  # a bell about an hour and a half wide
-    # Daylight saving: what zone was the author in at this time of the year?
+    times = np.array([trace.envelope.time for trace in trial.traces])
+    zones = np.array([trace.envelope.zone for trace in trial.traces], np.int16)
+    past, past_zones = trial.pool["times"], trial.pool["zones"].astype(np.int16)
+    apart = np.abs(zones[:, None] - past_zones).astype(np.float32)
+    same_place = _winter_zones(times, zones)[:, None] == _winter_zones(past, past_zones)
+    same_hour = np.exp(6 * (_turn(times, past, DAY) - 1))  # a bell about 1.5 hours wide
     season = np.exp(30 * (_turn(times, past, _YEAR) - 1)) * trial.own
-    usual = trial.recency(60)
+    usual, lately = trial.recency(60), trial.recency(5)
     latest = trial.own & (trial.later == 0)
-    at_hour = (usual * same_hour).sum(axis=1)
+    last_zone = past_zones[latest.argmax(axis=1)]
+    at_hour = ((usual * same_hour).sum(axis=1) + 0.15) / (usual.sum(axis=1) + 1)
+    either = same_place | (apart == 0)
     return {
         "zone step": highest(apart, latest),
         "zone gap": -highest(-apart, trial.own),
         "zone near": weighted(apart <= 60, trial.recent),
         "zone season": ratio((season * (apart == 0)).sum(axis=1), season.sum(axis=1) + 0.1),
-        "zone steadiness": weighted(
-            trial.pool["zones"]
-            == highest(
-                np.broadcast_to(trial.pool["zones"].astype(np.float32), apart.shape), latest
-            )[:, None],
-            trial.recent,
-        ),
-        "zone is utc": (zones[:, 0] == 0).astype(np.float32),
-        "hour share": (at_hour + 0.15) / (usual.sum(axis=1) + 1),
-        "hour odds": ratio(
-            (at_hour + 0.15) / (usual.sum(axis=1) + 1), weighted(same_hour, trial.crowd) + 0.01
-        ),
+        "zone steadiness": weighted(past_zones == last_zone[:, None], trial.recent),
+        "zone is utc": (zones == 0).astype(np.float32),
+        "place share": weighted(same_place, usual),
+        "place lately": weighted(either, lately),
+        "place crowd": weighted(either, trial.crowd),
+        "place odds": (weighted(either, trial.recent) + 0.01)
+        / (weighted(either, trial.crowd) + 0.02),
+        "hour share": at_hour,
+        "hour odds": at_hour / (weighted(same_hour, trial.crowd) + 0.01),
+        "hour odds in zone": at_hour / (weighted(same_hour, trial.crowd * (apart == 0)) + 0.02),
     }
+
+
+def _winter_zones(times: np.ndarray, zones: np.ndarray) -> np.ndarray:
+    """Zones less daylight saving, by roughly the North American and the European dates."""
+    day = times / DAY % 365.2425
+    summer = np.where(zones < 0, (day > 69) & (day < 307), (day > 86) & (day < 300))
+    return zones - np.int16(60) * summer
 
 
 def _turn(times: np.ndarray, past: np.ndarray, period: int) -> Floats:
     """The cosine of the angle between two moments on a dial that turns once in `period`."""
-    now, then = (2 * np.pi * (t % period) / period for t in (times[:, 0], past))
+    now, then = (2 * np.pi * (t % period) / period for t in (times, past))
     left, right = (np.stack([np.cos(a), np.sin(a)], axis=1).astype(np.float32) for a in (now, then))
     return left @ right.T

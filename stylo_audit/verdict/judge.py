@@ -25,6 +25,7 @@ from stylo_audit.views.trace import Trace
 _BATCH = 256
 _UNKNOWN_WHEN_STAGED = ("headers", "oddity")
 _WORDING = ("message", "fit")
+_COPIED = (*_WORDING, "clock", "headers")  # an amend keeps these, so they vouch for nothing
 
 
 @dataclass
@@ -114,7 +115,7 @@ class Judge:
             return whole
         trace = replace(trace, envelope=whole.trace.envelope)
         (scores,) = fusion.scores(panel.hear([trace], [whole.claim]))
-        scores[COLUMNS.index("fit")] = np.nan  # the message is about the whole
+        scores[[COLUMNS.index(view) for view in _COPIED]] = np.nan
         before, after = fusion.fuse(np.stack([whole.scores, scores]))
         if after <= before and whole.trace.content.files:
             return whole

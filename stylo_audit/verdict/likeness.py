@@ -2,22 +2,55 @@
 
 import numpy as np
 
-from stylo_audit.verdict import ridge, spaces
-from stylo_audit.verdict.pool import ENCODED, mean_vectors
+from stylo_audit.verdict import ridge, spaces, sparse
+from stylo_audit.verdict.pool import index_of
 from stylo_audit.verdict.trial import Measures, Trial, highest, ratio, weighted
 
 
 def similarities(trial: Trial, name: str) -> tuple[np.ndarray, ridge.Floats]:
-    """The commits that have something in this space, and their cosines with the pool's."""
-    if name == ENCODED:
+    """The commits that are in this space, and their likeness to the pool's."""
+    if name == spaces.ENCODED:
         owner, vectors = trial.snippets
-        python = np.array([p.python for t in trial.traces for p in t.content.places], bool)
-        present, vectors = mean_vectors(owner[python], vectors[python])
-    else:
-        present = np.flatnonzero([bool(trace.bag(name)) for trace in trial.traces])
-        bags = [trial.traces[i].bag(name) for i in present]
-        vectors = spaces.vectors(bags, trial.pool[f"{name}.rarity"], spaces.WIDTHS[name])
-    return present, vectors @ trial.pool[f"{name}.vectors"].T
+        present, vectors = spaces.mean_vectors(owner[trial.python], vectors[trial.python])
+        return present, vectors @ trial.pool[f"{name}.vectors"].T
+    present = np.flatnonzero([bool(trace.bag(name)) for trace in trial.traces])
+    shape = len(present), len(trial.pool[f"{name}.rows"])
+    likeness = np.zeros(shape, np.float32)
+    for term in spaces.SPACES[name].terms:
+        known = index_of(trial.pool, term.bag)
+        asked = sparse.build([trial.traces[i].bag(term.bag) for i in present.tolist()], like=known)
+        likeness += term.of(sparse.cosines(asked, known, shape))
+    return present, likeness
+
+
+def odds(trial: Trial, name: str) -> Measures:
+    """Feature by feature: how much likelier is the author to use it than the others are?"""
+    known, rows = index_of(trial.pool, name), trial.pool[f"{name}.rows"]
+    weights = np.stack([trial.recency(100)[:, rows], trial.crowd[:, rows]], axis=1)
+    found = np.full((len(trial), 4), np.nan)
+    for i, trace in enumerate(trial.traces):
+        at = sparse.find(known, np.frombuffer(trace.bag(name), "<u4"))
+        at, total = at[at >= 0], weights[i].sum(axis=1)
+        if len(at):
+            counts = known.starts[at + 1] - known.starts[at]
+            users = known.rows.take(sparse.ranges(known.starts[at], counts))
+            own, others = np.add.reduceat(
+                weights[i].take(users, axis=1), counts.cumsum() - counts, axis=1
+            )
+            common = (own + others + 0.5) / (total.sum() + 1)
+            each = np.log(
+                (own + 8 * common) / (total[0] + 8) * (total[1] + 8) / (others + 8 * common)
+            )
+            each = np.sort(each[own + others > 0])
+            if len(each):
+                found[i] = (
+                    each.mean(),
+                    each.sum() / np.sqrt(len(each)),
+                    each[:4].mean(),
+                    each[-4:].mean(),
+                )
+    labels = ("mean odds", "total odds", "worst features", "best features")
+    return {f"{name} {label}": column for label, column in zip(labels, found.T, strict=True)}
 
 
 def measure(trial: Trial, name: str, present: np.ndarray, cosines: ridge.Floats) -> Measures:

@@ -26,10 +26,9 @@ def search(trial: Trial) -> Neighbours:
     rows, pool = trial.pool["snippets.rows"], trial.pool
     own, other = np.full((2, len(commits)), -1, np.float32)
     nearest = np.zeros(len(commits), np.int64)
-    python = np.array([p.python for t in trial.traces for p in t.content.places], bool)
     for kind in (True, False):
         asked, known = (
-            np.flatnonzero(python == kind),
+            np.flatnonzero(trial.python == kind),
             np.flatnonzero(pool["snippets.python"] == kind),
         )
         if len(asked) and len(known):
@@ -45,7 +44,6 @@ def measure(trial: Trial) -> dict[bool, Measures]:
     """For Python snippets, and for the others."""
     commits, own, _, other = search(trial)
     places = [place for trace in trial.traces for place in trace.content.places]
-    python = np.array([place.python for place in places], bool)
     sizes = np.array([place.size for place in places], np.float32)
     margin = own - np.maximum(other, 0)
 
@@ -61,7 +59,7 @@ def measure(trial: Trial) -> dict[bool, Measures]:
 
     measures = {}
     for kind, label in ((True, "snippet"), (False, "passage")):
-        keep = (python == kind) & (own > -1)
+        keep = (trial.python == kind) & (own > -1)
         large = keep & (sizes >= _SUBSTANTIAL)
         measures[kind] = {
             f"{label} votes": mean((margin > 0).astype(np.float32), keep),

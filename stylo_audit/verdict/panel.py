@@ -10,7 +10,7 @@ from stylo_audit.profiles import epochs
 from stylo_audit.profiles.timeline import Claim, Timeline
 from stylo_audit.profiles.traces import Traces
 from stylo_audit.verdict import pool
-from stylo_audit.verdict.evidence import SPACES
+from stylo_audit.verdict.spaces import SPACES
 from stylo_audit.verdict.trial import Trial
 from stylo_audit.views.trace import Trace
 

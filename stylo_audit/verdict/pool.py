@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from stylo_audit.encoder.features import Ints
-from stylo_audit.verdict import ridge, spaces
+from stylo_audit.verdict import ridge, spaces, sparse
 from stylo_audit.views.bag import unpack
 from stylo_audit.views.risk import Trait
 from stylo_audit.views.trace import HABITS, Trace
@@ -16,11 +16,9 @@ from stylo_audit.views.trace import HABITS, Trace
 Arrays = dict[str, NDArray[Any]]
 """Keyed "part.name". An entry of a "rows" array is an index into the pool's commits."""
 
-NOISE = 1.0
-HALF_LIFE = 1500
+NOISE = 0.7
+HALF_LIFE = 600
 """A commit this many positions older counts half as much."""
-ENCODED = "encoded"
-"""The space of each commit's mean encoder vector."""
 
 
 def describe(positions: Ints, persons: Ints, traces: Sequence[Trace], width: int) -> Arrays:
@@ -30,8 +28,8 @@ def describe(positions: Ints, persons: Ints, traces: Sequence[Trace], width: int
     places = [place for trace in traces for place in trace.content.places]
     original = ~merge & ~_repeats(traces)
     taught = original[owner] & ~np.array([place.borrowed for place in places], bool)
-    line_rows, lines = unpack(t.content.sets["written"] for t in traces)
-    word_rows, words = unpack(t.envelope.sets.get("subject", b"") for t in traces)
+    line_rows, lines = unpack(t.bag("written") for t in traces)
+    word_rows, words = unpack(t.bag("subject") for t in traces)
     by_line = np.argsort(lines, kind="stable")
     return {
         "positions": positions,
@@ -59,42 +57,34 @@ def fit(
     pool: Arrays, traces: Sequence[Trace], start: int, names: Sequence[str], core: int
 ) -> Arrays:
     """A ridge model in each space, from the first `core` commits. The rest are only compared."""
-    fitted = {}
+    fitted: Arrays = {}
     ages = np.maximum(start - pool["positions"], 0)
     noise = (NOISE * 2 ** np.minimum(ages / HALF_LIFE, 4)).astype(np.float32)
     for name in names:
-        if name == ENCODED:
+        if name == spaces.ENCODED:
             python = pool["snippets.python"]
-            rows, vectors = mean_vectors(
-                pool["snippets.rows"][python], pool["snippets.vectors"][python]
-            )
+            owners, vectors = pool["snippets.rows"][python], pool["snippets.vectors"][python]
+            rows, vectors = spaces.mean_vectors(owners, vectors)
+            fitted[f"{name}.vectors"], gram = vectors, vectors @ vectors.T
         else:
-            rows = np.array(
-                [i for i, t in enumerate(traces) if _teaches(pool, i, t, name)], np.int64
-            )
-            bags = [traces[row].bag(name) for row in rows]
-            settled = np.count_nonzero(pool["positions"][rows[rows < core]] < start)
-            fitted[f"{name}.rarity"] = weights = spaces.rarity(bags[:settled])
-            vectors = spaces.vectors(bags, weights, spaces.WIDTHS[name])
+            rows = np.flatnonzero([_teaches(pool, i, t, name) for i, t in enumerate(traces)])
+            settled = int(np.count_nonzero(pool["positions"][rows[rows < core]] < start))
+            gram = np.zeros((len(rows), len(rows)), np.float32)
+            for term in spaces.SPACES[name].terms:
+                index = sparse.build([traces[row].bag(term.bag) for row in rows.tolist()], settled)
+                fitted |= {f"{term.bag}.index.{k}": v for k, v in index._asdict().items()}
+                gram += term.of(sparse.cosines(index, index, (len(rows), len(rows))))
         inside = rows[rows < core]
         classes, labels = np.unique(pool["persons"][inside], return_inverse=True)
-        one_hot = np.zeros((len(inside), len(classes)), np.float32)
-        one_hot[np.arange(len(inside)), labels] = 1
-        factor, whitened, foreseen = ridge.fit(vectors[: len(inside)], noise[inside], one_hot)
-        fitted |= {
-            f"{name}.rows": rows,
-            f"{name}.vectors": vectors,
-            f"{name}.classes": classes,
-            f"{name}.factor": factor,
-            f"{name}.whitened": whitened,
-            f"{name}.foreseen": foreseen,
-        }
+        one_hot = np.eye(len(classes), dtype=np.float32)[labels]
+        model = ridge.fit(gram[: len(inside), : len(inside)], noise[inside], one_hot)
+        fitted |= {f"{name}.rows": rows, f"{name}.classes": classes}
+        fitted |= {f"{name}.{part}": array for part, array in model._asdict().items()}
     return fitted
 
 
-def mean_vectors(rows: Ints, vectors: ridge.Floats) -> tuple[Ints, ridge.Floats]:
-    distinct, firsts = np.unique(rows, return_index=True)
-    return distinct, spaces.unit(np.add.reduceat(vectors, firsts))
+def index_of(pool: Arrays, bag: str) -> sparse.Index:
+    return sparse.Index(*(pool[f"{bag}.index.{part}"] for part in sparse.Index._fields))
 
 
 def answer_code(answer: str | None) -> int:
@@ -119,7 +109,7 @@ def _teaches(pool: Arrays, row: int, trace: Trace, name: str) -> bool:
 
 def _repeats(traces: Sequence[Trace]) -> NDArray[np.bool_]:
     """Reverts and cherry-picks: most of their lines were written or removed before."""
-    sets = (trace.content.sets[name] for trace in traces for name in ("written", "removed"))
+    sets = (trace.bag(name) for trace in traces for name in ("written", "removed"))
     source, hashes = unpack(sets)
     _, first, which = np.unique(hashes, return_index=True, return_inverse=True)
     rows, written = source // 2, source % 2 == 0

@@ -1,6 +1,6 @@
 """How rare a commit's traits and header oddities are. Most of this needs no profile."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from enum import IntFlag, auto
 from typing import Any, NamedTuple
 
@@ -8,16 +8,19 @@ import numpy as np
 
 from stylo_audit.encoder.features import Ints
 from stylo_audit.profiles.timeline import MIN_PROFILE
+from stylo_audit.verdict.concern import DISCOUNTS, effective
 from stylo_audit.verdict.pool import answer_code
 from stylo_audit.verdict.ridge import Floats
-from stylo_audit.verdict.trial import Mask, Trial, highest
+from stylo_audit.verdict.trial import Mask, Trial
 from stylo_audit.views import headers, message
 from stylo_audit.views.risk import Mark, Trait
 from stylo_audit.views.trace import HABITS
 
 _PRIOR_COMMITS = 500  # the shipped rates weigh as much as this many of the repository's commits
 _REPOSITORY_COMMITS = 60  # and the repository's rate as much as this many of the author's
+NO_MARK = -9.0
 _STREAK = 15
+_YEAR = 365 * headers.DAY
 _COLUMN = {habit.name: i for i, habit in enumerate(HABITS)}
 
 
@@ -62,7 +65,10 @@ def sightings(trial: Trial) -> Iterator[list[Sighting]]:
         for mark in trace.content.marks:
             uses = ((host, first_use.get(answer_code(host))) for host in mark.hosts)
             new = tuple(host for host, row in uses if row is None or not visible[row])
-            key = mark.role, mark.traits | (Trait.NEW_HOST.value if new else 0)
+            key = (
+                mark.role,
+                effective(mark.role, mark.traits | (Trait.NEW_HOST.value if new else 0)),
+            )
             if key not in alike:
                 hits = rows[(roles == key[0]) & (traits & key[1] == key[1])]
                 alike[key] = hits[np.diff(hits, prepend=-1) > 0]
@@ -71,29 +77,36 @@ def sightings(trial: Trial) -> Iterator[list[Sighting]]:
         yield found
 
 
-def rate(prior: Any, anyone: Any, everyone: Any, own: Any, own_commits: Any) -> Any:
-    """The author's rate, leaning on the repository's, which leans on the shipped one."""
-    here = (anyone + _PRIOR_COMMITS * prior) / (everyone + _PRIOR_COMMITS)
-    return (own + _REPOSITORY_COMMITS * here) / (own_commits + _REPOSITORY_COMMITS)
+def surprisal(prior: Floats, role: Any, traits: Any, counts: Sequence[Any]) -> Any:
+    """How unexpected a mark is, in nats, less what it lacks in harm. Also works on arrays.
+
+    The author's rate leans on the repository's, and that on `prior[role, traits]`.
+    """
+    anyone, everyone, own, own_commits = counts
+    here = (anyone + _PRIOR_COMMITS * prior[role, traits]) / (everyone + _PRIOR_COMMITS)
+    rate = (own + _REPOSITORY_COMMITS * here) / (own_commits + _REPOSITORY_COMMITS)
+    # In a project's first commits, everything is new.
+    return (-np.log(rate) - DISCOUNTS[role, traits]) * (everyone >= MIN_PROFILE)
 
 
 def rarest(trial: Trial, prior: Floats) -> Iterator[tuple[float, Sighting | None]]:
-    """Each commit's lowest rate. `prior[role, traits]` is the rate in other repositories."""
+    """Each commit's most surprising mark."""
     for marks in sightings(trial):
-        rates = ((rate(float(prior[s.mark.role, s.traits]), *s.counts), s) for s in marks)
+        found = ((float(surprisal(prior, s.mark.role, s.traits, s.counts)), s) for s in marks)
         # Of equally rare marks, a hunk says more than its file.
-        yield min(rates, key=lambda pair: (pair[0], not pair[1].mark.line), default=(1.0, None))
+        yield max(
+            found, key=lambda pair: (pair[0], bool(pair[1].mark.line)), default=(NO_MARK, None)
+        )
 
 
 def oddities(trial: Trial) -> Ints:
     """The `Oddity` flags of each commit."""
-    pool = trial.pool
-    envelopes = [trace.envelope for trace in trial.traces]
-    merge = np.array([envelope.is_merge for envelope in envelopes], bool)[:, None]
-    zones = np.array([envelope.zone for envelope in envelopes], np.float32)[:, None]
+    pool, envelopes = trial.pool, [trace.envelope for trace in trial.traces]
+    seen = trial.visible.sum(axis=1)
     known = trial.own.sum(axis=1) >= MIN_PROFILE
 
     def gives(habit: str, answer: str) -> tuple[Mask, Mask]:
+        """Which commits on trial give this answer, and which of the pool did."""
         code, column = answer_code(answer), _COLUMN[habit]
         return trial.answers[:, column] == code, pool["answers"][:, column] == code
 
@@ -101,40 +114,35 @@ def oddities(trial: Trial) -> Ints:
         column = _COLUMN[habit]
         return ~(among & (pool["answers"][:, column] == trial.answers[:, column, None])).any(axis=1)
 
-    def unusual_here(now: Mask, then: Mask) -> Mask:
-        return now & ((trial.visible & then).sum(axis=1) <= 0.01 * trial.visible.sum(axis=1))
+    def first(habit: str, answer: str) -> Mask:
+        return known & gives(habit, answer)[0] & unseen(habit, trial.own)
 
-    unsigned, was_unsigned = gives("seal", headers.UNSIGNED)
-    peers = trial.theirs & (pool["merge"] == merge)
-    # Nobody's merges are many, so those of the whole repository speak for an author's.
-    peers |= trial.visible & pool["merge"] & merge
-    times = pool["times"].astype(np.float32)
-    newest = highest(np.broadcast_to(times, trial.own.shape), trial.theirs)
-    present = [
-        np.median(times[: trial.core][row[: trial.core]][-9:]) if row.any() else 0
-        for row in trial.visible
-    ]
+    def unusual_here(now: Mask, then: Mask) -> Mask:
+        return now & ((trial.visible & then).sum(axis=1) <= 0.01 * seen)
+
+    # Few people make many merges, so those of the whole repository speak for an author's.
+    merge = np.array([envelope.is_merge for envelope in envelopes], bool)[:, None]
+    peers = np.where(merge, trial.visible & pool["merge"], trial.own)
+    unsigned = gives("seal", headers.UNSIGNED)[0] & unseen("seal", peers)
+    stranger = ~gives("committer", headers.OWN_COMMIT)[0] & unseen(
+        "committer", trial.visible | trial.theirs
+    )
+    skews = np.array([envelope.skew for envelope in envelopes])
+    zones = np.array([envelope.zone for envelope in envelopes])[:, None]
+    been_near = (trial.theirs & (np.abs(zones - pool["zones"]) <= 60)).any(axis=1)
+    # The commit's own date may be false, so a year is counted in other commits' dates.
+    latest = (trial.theirs * pool["times"]).max(axis=1, initial=0)
+    a_year_on = (trial.visible & (pool["times"] > latest[:, None] + _YEAR)).sum(axis=1)
     flags = {
-        Oddity.UNSIGNED: unsigned
-        & (peers.sum(axis=1) >= _STREAK)
-        & ~(peers & was_unsigned).any(axis=1),
-        Oddity.NEW_COMMITTER: ~gives("committer", headers.OWN_COMMIT)[0]
-        & unseen("committer", trial.visible | trial.theirs)
-        & (trial.visible.sum(axis=1) >= MIN_PROFILE),
-        Oddity.BACKDATED: unusual_here(
-            np.array([e.skew for e in envelopes]) > headers.DAY, pool["skews"] > headers.DAY
-        ),
+        Oddity.UNSIGNED: unsigned & (peers.sum(axis=1) >= _STREAK),
+        Oddity.NEW_COMMITTER: stranger & (seen >= MIN_PROFILE),
+        Oddity.BACKDATED: unusual_here(skews > headers.DAY, pool["skews"] > headers.DAY),
         Oddity.LATE: unusual_here(*gives("delay", headers.LATE)),
-        Oddity.DORMANT: known & (present - newest > 365 * headers.DAY),
-        Oddity.NEW_ZONE: known
-        & ~(trial.theirs & (np.abs(zones - pool["zones"]) <= 60)).any(axis=1),
+        Oddity.DORMANT: known & (a_year_on >= 3),
+        Oddity.NEW_ZONE: known & ~been_near,
         Oddity.NEW_ADDRESS: known & unseen("address", trial.theirs),
         Oddity.DISGUISED: np.array([claim.disguised for claim in trial.claims], bool),
-        Oddity.FIRST_SIGN_OFF: known
-        & gives("sign-off", message.SIGNED_OFF)[0]
-        & unseen("sign-off", trial.own),
-        Oddity.FIRST_SKIP: known & gives("skip", message.SKIPS_CI)[0] & unseen("skip", trial.own),
+        Oddity.FIRST_SIGN_OFF: first("sign-off", message.SIGNED_OFF),
+        Oddity.FIRST_SKIP: first("skip", message.SKIPS_CI),
     }
-    return sum(
-        (flag.value * present for flag, present in flags.items()), np.zeros(len(trial), np.int64)
-    )
+    return np.sum([flag.value * present for flag, present in flags.items()], axis=0)

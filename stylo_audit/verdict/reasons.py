@@ -17,15 +17,14 @@ from stylo_audit.views.trace import HABITS, Trace
 
 _UNCOMMON = 0.12
 _FEWEST = 8
-_NOTABLE_RATE = 0.01
+_NOTABLE = 3.0
 _ROLES = {
-    Role.CODE: "a source file",
+    Role.CODE: "a source or configuration file",
     Role.TEST: "a test file",
     Role.DATA: "a data or documentation file",
     Role.INSTALL: "a file that is used at build or install time",
     Role.CI: "a file that runs in CI",
     Role.EDITOR: "a file that an editor or agent acts on",
-    Role.SETTINGS: "this tool's own settings",
 }
 _TRAITS = {
     Trait.NEW_FILE: "is new",
@@ -36,7 +35,7 @@ _TRAITS = {
     Trait.DOWNLOAD: "downloads something",
     Trait.SECRET: "reads secrets or the environment",
     Trait.HIDDEN: "has invisible characters or text pushed far to the right",
-    Trait.BINARY: "is binary, a link or a submodule",
+    Trait.BINARY: "is not a plain text file",
     Trait.UNREAD: "could not be read",
 }
 # Habits that another reason words better, or that a reader cannot check by eye.
@@ -77,7 +76,7 @@ def of_zone(trace: Trace, timeline: Timeline, person: int, cut: int) -> Iterator
     zones = timeline.rows["zone"][timeline.commits_of(person, cut)]
     for recent in (zones[-500:], zones[-30:]):
         same = int(np.count_nonzero(recent == trace.envelope.zone))
-        if len(recent) >= _FEWEST and same <= _UNCOMMON * len(recent):
+        if len(recent) >= _FEWEST and same <= _UNCOMMON / 2 * len(recent):
             usual = zone_name(Counter(zones[-30:].tolist()).most_common(1)[0][0])
             text = f"time zone {zone_name(trace.envelope.zone)}; {_count(same, len(recent))}"
             yield Reason("clock", f"{text} (lately {usual})")
@@ -103,7 +102,7 @@ def of_neighbours(trial: Trial) -> Iterator[Reason]:
     python = np.array([place.python for place in trial.traces[0].content.places], bool)
     kinds: tuple[tuple[View, str, np.ndarray], ...] = (
         ("code", "Python", python),
-        ("text", "other", ~python),
+        ("text", "non-Python", ~python),
     )
     for view, kind, keep in kinds:
         total, foreign = np.count_nonzero(keep), np.count_nonzero((other > own)[keep])
@@ -117,19 +116,19 @@ def of_neighbours(trial: Trial) -> Iterator[Reason]:
 
 
 def of_fit(trace: Trace) -> Iterator[Reason]:
-    said = set(np.frombuffer(trace.envelope.sets.get("subject", b""), "<u4"))
-    done = np.frombuffer(trace.content.sets["paths"] + trace.content.sets["lines"], "<u4")
-    if len(said) >= 3 and said.isdisjoint(done):
+    said = set(np.frombuffer(trace.bag("subject"), "<u4"))
+    done = np.frombuffer(trace.bag("path words") + trace.bag("line words"), "<u4")
+    if len(said) >= 4 and said.isdisjoint(done):
         text = f"none of the subject's {len(said)} words was found in the changed lines or paths"
         yield Reason("message", text)
 
 
-def of_mark(rate: float, rarest: Sighting | None) -> Iterator[Reason]:
-    if rarest is None or rate > _NOTABLE_RATE:
+def of_mark(surprisal: float, rarest: Sighting | None) -> Iterator[Reason]:
+    if rarest is None or surprisal < _NOTABLE:
         return
     anyone, everyone, own, own_commits = rarest.counts
     traits = [words for trait, words in _TRAITS.items() if rarest.traits & trait]
-    if rarest.new_hosts:
+    if rarest.traits & Trait.NEW_HOST:
         traits.append(f"names a host that is new here ({', '.join(rarest.new_hosts[:3])})")
     place = rarest.mark.path + (f":{rarest.mark.line}" if rarest.mark.line else "")
     what = " and ".join(filter(None, [", ".join(traits[:-1]), *traits[-1:]])) or "is changed"

@@ -1,6 +1,7 @@
 """Replays recent history with swapped authors, to say what to expect in this repository."""
 
 from collections import defaultdict
+from collections.abc import Sequence
 from functools import partial
 
 import numpy as np
@@ -55,7 +56,7 @@ def _replay(judge: Judge, span: range) -> list[tuple[str, float]]:
     return list(zip(levels, judge.rulings(span, None).p_values(scores), strict=True))
 
 
-def auc(honest: list[float], forged: list[float]) -> float:
+def auc(honest: Sequence[float] | np.ndarray, forged: Sequence[float] | np.ndarray) -> float:
     """The chance that a forgery has a lower p-value than an honest commit."""
     ranked = np.sort(honest)
     below = ranked.searchsorted(forged) + ranked.searchsorted(forged, "right")

@@ -4,6 +4,8 @@ With commits in order, the leading corner of the inverse Cholesky factor is the 
 of that prefix. One factorisation therefore serves commits that may see different histories.
 """
 
+from typing import NamedTuple
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -25,13 +27,20 @@ def inverse_factor(gram: Floats) -> Floats:
     return factor
 
 
-def fit(vectors: Floats, noise: Floats, labels: Floats) -> tuple[Floats, Floats, Floats]:
-    """The factor, the whitened labels, and each row's prediction from the rows before it."""
-    gram = vectors @ vectors.T
+class Model(NamedTuple):
+    factor: Floats
+    whitened: Floats
+    """The labels, multiplied by the factor."""
+    foreseen: Floats
+    """Each row's prediction from the rows before it."""
+
+
+def fit(gram: Floats, noise: Floats, labels: Floats) -> Model:
+    """Overwrites `gram`."""
     gram[np.diag_indices_from(gram)] += noise
     factor = inverse_factor(gram)
     whitened = factor @ labels
-    return factor, whitened, labels - whitened / factor.diagonal()[:, None]
+    return Model(factor, whitened, labels - whitened / factor.diagonal()[:, None])
 
 
 def predict(

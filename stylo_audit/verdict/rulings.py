@@ -121,10 +121,10 @@ class Rulings:
         commit, trace = case.addition or (case.commit, case.trace)
         claim = case.claim
         trial = panel.hear([trace], [claim])
-        own = [panel.known[row] for row in np.flatnonzero(trial.own[0])]
+        own = [panel.known[row] for row in np.flatnonzero(trial.own[0]).tolist()]
         views = self._views(case.scores)
-        ((rate, rarest),) = rarity.rarest(trial, fusion.mark_rates)
-        found = [*reasons.of_mark(rate, rarest)]
+        ((surprisal, rarest),) = rarity.rarest(trial, fusion.mark_rates)
+        found = [*reasons.of_mark(surprisal, rarest)]
         if "oddity" not in self.blind:
             found += reasons.of_oddities(int(rarity.oddities(trial)[0]), trace, judgement.author)
         if claim.commits >= MIN_PROFILE:
@@ -144,9 +144,11 @@ class Rulings:
         if case.addition:
             text = f"it replaces the trusted commit {commit.parents[0][:10]}; this is about what it adds"
             found.insert(0, Reason("headers", text))
-        if found and (burst := len(timeline.commits_of(claim.person, case.limit)) - claim.commits):
-            text = f"counts leave out the {burst} commit(s) just before it: a burst cannot vouch for itself"
-            found.append(Reason(found[-1].view, text))
+        burst = len(timeline.commits_of(claim.person, case.limit)) - claim.commits
+        if burst and any("this author's last" in reason.text for reason in found):
+            latest = "latest commit" if burst == 1 else f"latest {burst} commits"
+            note = f"(The counts leave out their {latest}, since a burst cannot vouch for itself.)"
+            found.append(Reason(found[-1].view, note))
 
         by_mark = fusion.alarms(self._masked(case.scores[None])).argmax() >= len(FORGERS)
         mark = rarest.mark if rarest and by_mark and views["content"] < 0.05 else None

@@ -1,42 +1,60 @@
-"""Turns traces into unit vectors, weighted by what is rare in this repository."""
+"""The spaces in which commits are compared, and the view that each one serves."""
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
+from stylo_audit.encoder.features import Ints
 from stylo_audit.verdict.ridge import Floats
-from stylo_audit.views.bag import FEATURE_BITS, unpack
 from stylo_audit.views.trace import Trace
 
-WIDTHS = {"form": 2048, "words": 2048, "text": 1024, "paths": 1024, "message": 2048, "headers": 512}
-"""The bags, and how many dimensions each is folded into."""
 
-_DAMPED = (1 + np.log(np.maximum(np.arange(256), 1))).astype(np.float32)
+class Term(NamedTuple):
+    bag: str
+    weight: float = 1
+    degree: int = 1
+    """A higher power of the cosine looks at combinations of features."""
 
-
-def rarity(bags: Sequence[bytes]) -> Floats:
-    """Each feature's inverse document frequency, with the sign that it is folded with."""
-    seen = np.bincount(unpack(bags)[1] >> 8, minlength=1 << FEATURE_BITS)
-    weights = (np.log((len(bags) + 2) / (np.arange(len(bags) + 1) + 2)) + 0.5).astype(np.float32)
-    signed = weights[seen]
-    signed[len(signed) // 2 :] *= -1
-    return signed
-
-
-def vectors(bags: Sequence[bytes], weights: Floats, width: int) -> Floats:
-    rows, entries = unpack(bags)
-    features = entries >> 8
-    values = weights.take(features) * _DAMPED.take(entries & 255)
-    folded = np.bincount(rows * width + (features & width - 1), values, len(bags) * width)
-    return unit(folded.astype(np.float32).reshape(len(bags), width))
+    def of(self, cosines: Floats) -> Floats:
+        result = cosines * np.float32(self.weight)
+        for _ in range(self.degree - 1):
+            result *= cosines
+        return result
 
 
-def snippet_vectors(traces: Sequence[Trace], width: int) -> tuple[NDArray[np.int64], Floats]:
-    """The encoder's vector for every embedded snippet, and the trace that each belongs to."""
+class Space(NamedTuple):
+    view: str
+    terms: tuple[Term, ...]
+    """Likeness is their weighted sum. A commit is in the space if it has the first bag."""
+
+
+ENCODED = "encoded"
+"""The space of each commit's mean encoder vector. It has no bags."""
+
+SPACES = {
+    "form": Space("code", (Term("form"),)),
+    "words": Space("code", (Term("words"),)),
+    ENCODED: Space("code", ()),
+    "text": Space("text", (Term("text"),)),
+    "paths": Space("paths", (Term("paths", 0.55), Term("line words", 0.3), Term("nearby", 0.15))),
+    "message": Space(
+        "message", (Term("message", 0.55), Term("letters", 0.25), Term("outline", 0.2, 3))
+    ),
+    "headers": Space("headers", (Term("headers"),)),
+}
+
+
+def snippet_vectors(traces: Sequence[Trace], width: int) -> tuple[Ints, Floats]:
+    """The trace that each embedded snippet belongs to, and the encoder's vector for it."""
     rows = np.repeat(np.arange(len(traces)), [len(t.content.places) for t in traces] or 0)
     raw = np.frombuffer(b"".join(t.content.vectors for t in traces), np.int8)
     return rows, unit(raw.reshape(len(rows), width).astype(np.float32))
+
+
+def mean_vectors(rows: Ints, vectors: Floats) -> tuple[Ints, Floats]:
+    distinct, firsts = np.unique(rows, return_index=True)
+    return distinct, unit(np.add.reduceat(vectors, firsts))
 
 
 def unit(matrix: Floats) -> Floats:

@@ -3,6 +3,7 @@
 import numpy as np
 
 from stylo_audit.verdict.ridge import Floats
+from stylo_audit.verdict.sparse import ranges
 from stylo_audit.verdict.trial import Measures, Trial, ratio, weighted
 from stylo_audit.views.bag import unpack
 
@@ -12,11 +13,11 @@ def ownership(trial: Trial) -> Measures:
     hashes, writers = trial.pool["lines.hashes"], trial.pool["lines.rows"]
     measures = {}
     for name in ("removed", "nearby", "written"):
-        commits, lines = unpack(trace.content.sets[name] for trace in trial.traces)
+        commits, lines = unpack(trace.bag(name) for trace in trial.traces)
         first, end = hashes.searchsorted(lines), hashes.searchsorted(lines, "right")
         counts = np.minimum(end - first, 12)  # a line that everybody writes says nothing
         line = np.repeat(np.arange(len(lines)), counts)
-        match = np.arange(len(line)) - np.repeat(counts.cumsum() - counts - first, counts)
+        match = ranges(first, counts)
         total = np.bincount(commits, minlength=len(trial))
         shares = []
         for mask in (trial.own, trial.others):
@@ -35,11 +36,11 @@ def agreement(trial: Trial) -> Measures:
     words, rows = words[order], rows[order]
     found = np.full((len(trial), 9), np.nan)
     for i, trace in enumerate(trial.traces):
-        if "subject" not in trace.envelope.sets:
+        if "subject" not in trace.envelope.bags:
             continue
-        subject, body = (np.frombuffer(trace.envelope.sets[x], "<u4") for x in ("subject", "body"))
+        subject, body = (np.frombuffer(trace.bag(x), "<u4") for x in ("subject", "body"))
         paths, lines = (
-            set(memoryview(trace.content.sets[x]).cast("I")) for x in ("paths", "lines")
+            set(memoryview(trace.bag(x)).cast("I")) for x in ("path words", "line words")
         )
         seen = words[trial.visible[i, rows]]
         said = np.concatenate([subject, body])

@@ -66,11 +66,16 @@ class Trial:
     @cached_property
     def crowd(self) -> Floats:
         """A weight for each commit of the others, which falls with its age."""
-        return self.others / (1 + np.maximum(self.ages, 0) / 200)
+        return np.divide(self.others, 1 + np.maximum(self.ages, 0) / 200, dtype=np.float32)
 
     @cached_property
     def answers(self) -> NDArray[np.uint32]:
         return answer_codes(self.traces)
+
+    @cached_property
+    def python(self) -> Mask:
+        """Which of `snippets` are Python."""
+        return np.array([p.python for t in self.traces for p in t.content.places], bool)
 
     @cached_property
     def snippets(self) -> tuple[NDArray[np.int64], Floats]:

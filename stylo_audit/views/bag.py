@@ -2,13 +2,12 @@
 
 from collections.abc import Iterable
 from typing import NamedTuple
+from zlib import crc32
 
 import numpy as np
 
-from stylo_audit.encoder.features import Hashes, Ints, hash_all
+from stylo_audit.encoder.features import Hashes, Ints
 from stylo_audit.records import View
-
-FEATURE_BITS = 18
 
 
 class Habit(NamedTuple):
@@ -24,30 +23,27 @@ Answers = dict[str, str]
 """A commit's answer to each habit that applies to it."""
 
 
-def pack(hashes: Hashes, counts: Ints | None = None) -> bytes:
-    """Four bytes for each distinct feature: its number, then how often it occurs."""
-    entries = hashes * np.uint32(0x9E3779B1) >> 32 - FEATURE_BITS << 8
-    entries |= 1 if counts is None else np.minimum(counts, 255).astype(np.uint32)
-    entries.sort()
-    features = entries >> 8
-    is_first = np.ones(len(entries), bool)
-    is_first[1:] = features[1:] != features[:-1]
-    firsts = is_first.nonzero()[0]
-    totals = np.minimum(np.add.reduceat(entries & 255, firsts), 255)
-    return (features[firsts] << 8 | totals).astype("<u4").tobytes()
+def pack(hashes: Hashes) -> bytes:
+    """Four bytes for each distinct feature. How often it occurs makes no measurable difference."""
+    ranked = np.sort(hashes)
+    is_first = np.ones(len(ranked), bool)
+    is_first[1:] = ranked[1:] != ranked[:-1]
+    return ranked[is_first].astype("<u4").tobytes()
 
 
-def pack_words(words: Iterable[str]) -> bytes:
-    return pack(hash_all(words))
+def pack_words(words: Iterable[str], most: int | None = None) -> bytes:
+    return pack_hashes(map(crc32, map(str.encode, words)), most)
 
 
-def pack_set(hashes: Iterable[int], most: int) -> bytes:
-    """The smallest hashes, so that two samples of overlapping sets overlap too."""
-    return np.array(sorted(set(hashes))[:most], "<u4").tobytes()
+def pack_hashes(hashes: Iterable[int], most: int | None) -> bytes:
+    """Keeps the smallest, so that samples of overlapping bags overlap too."""
+    ranked = np.array(list(set(hashes)), "<u4")
+    ranked.sort()
+    return ranked[:most].tobytes()
 
 
 def unpack(packed: Iterable[bytes]) -> tuple[Ints, Hashes]:
-    """All the entries of several bags or sets, and the one that each comes from."""
+    """All the entries of several bags, and the one that each comes from."""
     parts = list(packed)
     sizes = np.fromiter(map(len, parts), np.int64, len(parts)) // 4
     return np.repeat(np.arange(len(parts)), sizes), np.frombuffer(b"".join(parts), "<u4")

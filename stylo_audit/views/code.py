@@ -71,12 +71,12 @@ def sample(snippets: list[Snippet]) -> list[Snippet]:
 def bags(snippets: Sequence[Snippet], features: Bags, first: int) -> Iterator[tuple[str, bytes]]:
     """One commit's bags. Its snippets are the rows of `features` from `first` on."""
     starts = features.starts[first : first + len(snippets) + 1]
-    ids, counts = features.ids[starts[0] : starts[-1]], features.counts[starts[0] : starts[-1]]
+    ids = features.ids[starts[0] : starts[-1]]
     python = np.repeat(np.array([s.kind != "text" for s in snippets], bool), np.diff(starts))
     form = ids >> FAMILY_SHIFT <= Family.SYNTAX
     for name, keep in (("form", python & form), ("words", python & ~form), ("text", ~python)):
         if keep.any():
-            yield name, pack(ids[keep], counts[keep])
+            yield name, pack(ids[keep])
 
 
 def answers(snippets: Sequence[Snippet]) -> Answers:

@@ -16,8 +16,8 @@ OWN_COMMIT = "the author"
 
 HABITS = (
     Habit("zone", "clock", "time zone {}"),
-    Habit("hours", "clock", "written {} local time"),
-    Habit("day", "clock", "written {}"),
+    Habit("hours", "clock", "a local time {}"),
+    Habit("day", "clock", "a date {}"),
     Habit("address", "headers", "the author line {}"),
     Habit("committer", "headers", "committed by {}"),
     Habit("committer-zone", "headers", "committed in time zone {}"),
@@ -32,9 +32,9 @@ _DELAYS = (
     (-60, "before it was written"),
     (1, "as it was written"),
     (HOUR, "within an hour of writing"),
-    (DAY, "within a day of writing"),
-    (30 * DAY, "within a month of writing"),
-    (180 * DAY, "within half a year of writing"),
+    (DAY, "hours after writing"),
+    (30 * DAY, "days after writing"),
+    (180 * DAY, "months after writing"),
 )
 LATE = "over half a year after writing"
 _ISSUER = re.compile(rb"\x16\x21\x04.{12}(.{8})|\x09\x10(.{8})", re.DOTALL)

@@ -1,13 +1,13 @@
 """The message view: its words and shape, and the words that it shares with the change."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from itertools import pairwise
 from zlib import crc32
 
 from stylo_audit.history.changes import Change
 from stylo_audit.history.commits import Commit
-from stylo_audit.views.bag import Answers, Habit, pack_set, pack_words, scale
+from stylo_audit.views.bag import Answers, Habit, pack_hashes, pack_words, scale
 
 HABITS = tuple(
     Habit(name, "message")
@@ -32,7 +32,7 @@ _PREFIXES = {
     ),
     "a [tag] before the subject": re.compile(r"\[[^\]]*\]:? *"),
     "a TAG: before the subject": re.compile(r"[A-Z][A-Z/, ]+: *"),
-    "an area: before the subject": re.compile(r"[^\s:]+( [^\s:]+)?: +"),
+    'a prefix such as "parser:" before the subject': re.compile(r"[^\s:]+( [^\s:]+)?: +"),
 }
 _SKIP = re.compile(r"(?i)\[(skip (ci|actions)|ci skip|no ci)\]|skip-checks:")
 _REFERENCE = re.compile(r"(?i)\b(fix|clos|resolv|ref|see|issue)\w{0,7}:? (?:#|gh-|https?:)")
@@ -45,26 +45,30 @@ def _parts(commit: Commit) -> tuple[str, str, list[tuple[str, str]]]:
     return subject[:200].strip(), _TRAILER.sub("", rest).strip()[:1200], _TRAILER.findall(rest)
 
 
-def bag(commit: Commit, found: Answers) -> bytes:
-    return pack_words(_features(commit, found))
-
-
-def _features(commit: Commit, found: Answers) -> Iterator[str]:
+def bags(commit: Commit, found: Answers) -> dict[str, bytes]:
     subject, body, trailers = _parts(commit)
-    subject = re.sub(r"\d+", "0", subject)
-    for place, text in (("s", f"^{subject}$"), ("b", f"^{body}$")):
-        tokens = _TOKEN.findall(text)
-        words = ["0" if t.isdigit() else t.lower() for t in tokens]
-        shapes = ["0" if t.isdigit() else _case(t) if t.isalpha() else t for t in tokens]
-        yield from words
-        yield from (f"{a} {b}" for a, b in pairwise(words))
-        yield from (place + "".join(shapes[i : i + 3]) for i in range(len(shapes) - 1))
-    yield from (f"starts {subject[:n]}" for n in (1, 3, 6, 10))
-    yield from (f"trailer {key}" for key, _ in trailers)
-    yield from (f"habit {answer}" for answer in found.values())
-    yield f"wraps {max(map(len, body.splitlines()), default=0) // 8}"
-    yield f"body {scale(len(body))}"
-    yield f"ends {(commit.message or '')[-2:].count(chr(10))}"
+    stemmed = {"subject": stems([subject], 40), "body": stems([body], 100)}
+    subject = re.sub(r"\d+", "0", f"^{subject}$")
+    letters = [subject[i : i + n] for n in (2, 4) for i in range(len(subject) - n + 1)]
+    outline = [
+        *found.values(),
+        *(f"trailer {key}" for key, _ in trailers),
+        f"wraps {max(map(len, body.splitlines()), default=0) // 8}",
+        f"body {scale(len(body))}",
+        f"ends {(commit.message or '')[-2:].count(chr(10))}",
+    ]
+    words = [*outline, *_phrases("s", subject), *_phrases("b", f"^{body}$")]
+    words += [f"starts {subject[:n]}" for n in (2, 4, 7, 11)]
+    named = {"message": words, "letters": letters, "outline": outline}
+    return stemmed | {name: pack_words(features) for name, features in named.items()}
+
+
+def _phrases(place: str, text: str) -> list[str]:
+    tokens = _TOKEN.findall(text)
+    words = ["0" if t.isdigit() else t.lower() for t in tokens]
+    shapes = ["0" if t.isdigit() else _case(t) if t.isalpha() else t for t in tokens]
+    runs = set(zip(shapes, shapes[1:], shapes[2:], strict=False))
+    return [*words, *map(" ".join, pairwise(words)), *(place + "".join(run) for run in runs)]
 
 
 def _case(word: str) -> str:
@@ -107,15 +111,10 @@ def answers(commit: Commit) -> Answers:
 def stems(texts: Iterable[str], most: int) -> bytes:
     """The first letters of each word: enough to see that "parsing" is about `Parser`."""
     found = " ".join(set(_TOPIC.findall("\n".join(texts))))
-    return pack_set(map(crc32, found.lower().encode().split()), most)
+    return pack_hashes(map(crc32, found.lower().encode().split()), most)
 
 
-def claimed_topics(commit: Commit) -> dict[str, bytes]:
-    subject, body, _ = _parts(commit)
-    return {"subject": stems([subject], 40), "body": stems([body], 100)}
-
-
-def real_topics(change: Change) -> dict[str, bytes]:
+def topics(change: Change) -> dict[str, bytes]:
     files = change.files[:30]
     share = 12_000 // max(len(files), 1)
     lines = [
@@ -123,6 +122,6 @@ def real_topics(change: Change) -> dict[str, bytes]:
         for file in files
     ]
     return {
-        "paths": stems((file.path for file in change.files[:200]), 200),
-        "lines": stems((text[:share] for text in lines), 600),
+        "path words": stems((file.path for file in change.files[:200]), 200),
+        "line words": stems((text[:share] for text in lines), 600),
     }

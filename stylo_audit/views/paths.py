@@ -7,7 +7,7 @@ from zlib import crc32
 
 from stylo_audit.history.changes import Change
 from stylo_audit.snippets.extract import Snippet, essences
-from stylo_audit.views.bag import pack_set, pack_words, scale
+from stylo_audit.views.bag import pack_hashes, pack_words, scale
 
 _FILES = 60
 _LINES = 96
@@ -52,4 +52,4 @@ def nearby_lines(change: Change) -> bytes:
 
 def _line_set(lines: list[str]) -> bytes:
     """Hashes of the lines that are long enough to be recognised again."""
-    return pack_set([crc32(core) for core in essences(lines) if len(core) >= 16], _LINES)
+    return pack_hashes([crc32(core) for core in essences(lines) if len(core) >= 16], _LINES)

@@ -24,7 +24,6 @@ class Role(IntEnum):
     INSTALL = 3
     CI = 4
     EDITOR = 5
-    SETTINGS = 6
 
 
 class Trait(IntFlag):
@@ -52,7 +51,6 @@ class Mark(Struct, frozen=True, array_like=True):
 
 
 _ROLES = {
-    Role.SETTINGS: r"^\.stylo-audit[^/]*$",
     Role.EDITOR: r"(^|/)\.(vscode|idea|devcontainer|zed|claude|cursor|gemini|codex|windsurf|husky"
     r"|githooks)/|(^|/)\.(envrc|mcp\.json|devcontainer\.json|cursorrules|gitpod\.yml|exrc"
     r"|nvim\.lua|dir-locals\.el)$|\.code-workspace$",
@@ -62,9 +60,10 @@ _ROLES = {
     Role.INSTALL: r"(^|/)(setup\.(py|cfg)|pyproject\.toml|pipfile|package\.json|\.npmrc|go\.mod"
     r"|cargo\.toml|build\.(rs|gradle)|pom\.xml|gemfile|makefile|configure(\.ac)?|cmakelists\.txt"
     r"|dockerfile|(site|user)customize\.py|pip\.conf|\.gitmodules|environment\.ya?ml)$"
-    r"|(requirements|constraints)[^/]*(/[^/]*)?\.(txt|in)$|\.(pth|gemspec|m4)$",
+    r"|(requirements|constraints)[^/]*(/[^/]*)?\.(txt|in)$|\.(pth|gemspec|m4|lock)$|-lock\.",
     Role.DATA: r"\.(md|rst|txt|html?|po|pot|csv|tsv|svg|png|jpe?g|gif|ico|pdf|ipynb|css|json|xml"
-    r"|lock|sum|map|mo|woff2?|ttf)$|(^|/)(authors|changes|changelog|news|readme|license)$",
+    r"|sum|map|mo|woff2?|ttf)$|^\.stylo-audit"
+    r"|(^|/)(authors|changes|changelog|news|readme|license|\.ds_store|\.gitignore|\.mailmap)$",
     Role.TEST: r"(^|/)(tests?|testing|t|fixtures|testdata)/|(^|/)test_|[_.](test|spec)\.\w+$",
 }
 _ROLE_PATTERNS = [(role, re.compile(pattern)) for role, pattern in _ROLES.items()]
@@ -76,7 +75,7 @@ _SIGNS = {
         " @ http", ".tar.gz", ".whl", ".tgz", "npx ",
     ),
     Trait.EXECUTE: (
-        "exec(", "eval(", "eval ", "_eval_", "__import__", "new function", "os.system", "popen(",
+        "exec(", "eval(", "eval ", "_eval_str", "__import__", "new function", "os.system", "popen(",
         "subprocess.", "child_process", "execsync", "exec.command", "| sh", "| bash", "|sh",
         "|bash", "sh -c", "powershell", '"command":', "postinstall", "preinstall",
     ),

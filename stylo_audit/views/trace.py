@@ -1,6 +1,5 @@
 """A commit's trace: everything that the views keep of it. It holds no source code."""
 
-import hashlib
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
@@ -36,8 +35,6 @@ class Place(Struct, frozen=True, array_like=True):
 class Content(Struct, frozen=True, array_like=True):
     """The half of a trace that depends on the change alone."""
 
-    digest: str
-    """Stays the same when the change is rebased."""
     files: int
     excluded: int
     added: int
@@ -52,7 +49,6 @@ class Content(Struct, frozen=True, array_like=True):
     bags: dict[str, bytes]
     borrowed: tuple[str, ...]
     """The bags that must not be learned as anyone's style."""
-    sets: dict[str, bytes]
     answers: Answers
     marks: tuple[risk.Mark, ...]
     places: tuple[Place, ...]
@@ -69,7 +65,6 @@ class Envelope(Struct, frozen=True, array_like=True):
     skew: int
     """Seconds by which the commit claims to be older than its newest parent."""
     bags: dict[str, bytes]
-    sets: dict[str, bytes]
     answers: Answers
 
 
@@ -118,7 +113,8 @@ def draft(
         contents.append(_content(change, snippets, samples[-1], len(commit.parents) > 1))
     everything = [snippet for sample in samples for snippet in sample]
     features = featurize([s.text for s in everything], [s.kind != "text" for s in everything])
-    traces, embedded, first = [], [], 0
+    embedded: list[int] = []
+    traces, first = [], 0
     for commit, content, sample in zip(commits, contents, samples, strict=True):
         content.bags.update(code.bags(sample, features, first))
         embedded += range(first, first + len(content.places))
@@ -129,17 +125,16 @@ def draft(
 
 
 def envelope(commit: Commit, parent_time: int) -> Envelope:
-    answers, bags, sets = headers.answers(commit), {}, {}
+    answers, bags = headers.answers(commit), {}
     is_merge = len(commit.parents) > 1
     if not is_merge:
         bags["headers"] = headers.bag(commit, answers)
     if not is_merge and commit.message is not None:
         wording = message.answers(commit)
         answers |= wording
-        bags["message"] = message.bag(commit, wording)
-        sets = message.claimed_topics(commit)
+        bags |= message.bags(commit, wording)
     skew = max(parent_time - commit.committer.time, 0)
-    return Envelope(is_merge, commit.author.time, commit.author.zone, skew, bags, sets, answers)
+    return Envelope(is_merge, commit.author.time, commit.author.zone, skew, bags, answers)
 
 
 def _content(
@@ -151,7 +146,6 @@ def _content(
     bulk = lines > _BULK_LINES or bool(change.missing)
     borrowed = {s.kind == "text" for s in sample if s.borrowed or bulk}
     return Content(
-        digest=_digest(change),
         files=len(change.files),
         excluded=change.excluded,
         added=sum(len(hunk.added) for hunk in hunks),
@@ -161,13 +155,13 @@ def _content(
         paths=tuple(file.path for file in change.files if file.status != "deleted")[:30],
         unread=tuple(Unread(file.path, file.unread or "") for file in unread),
         missing=tuple(change.missing),
-        bags={"paths": paths.bag(change)} if change.files else {},
         borrowed=("text",) * (True in borrowed) + ("form", "words") * (False in borrowed),
-        sets={
+        bags={
+            "paths": paths.bag(change) if change.files else b"",
             "written": paths.written_lines(snippets),
             "removed": paths.removed_lines(change),
             "nearby": paths.nearby_lines(change),
-            **message.real_topics(change),
+            **message.topics(change),
         },
         answers=code.answers(sample),
         marks=risk.marks(change, snippets, is_merge),
@@ -176,16 +170,3 @@ def _content(
             for s in sample[:EMBEDDED]
         ),
     )
-
-
-def _digest(change: Change) -> str:
-    digest = hashlib.sha256()
-    for file in change.files:
-        added = [line for hunk in file.hunks for line in hunk.added]
-        removed = [line for hunk in file.hunks for line in hunk.removed]
-        opaque = file.blobs if file.unread or file.kind != "text" else ()
-        digest.update(
-            f"{file.path!r} {file.status} {opaque} {len(added)} {len(removed)}\n".encode()
-        )
-        digest.update("\n".join([*added, *removed, ""]).encode())
-    return digest.hexdigest()[:32]

@@ -14,7 +14,6 @@ from stylo_audit.records import (
     Judgement,
     Reason,
     Report,
-    Run,
     Unread,
     Verdict,
     ViewEvidence,
@@ -134,7 +133,6 @@ def every_verdict(**changes):
         judgement(4, verdict=Verdict.INSUFFICIENT, why="too little history", **unjudged),
         finding(5, verdict=Verdict.SKIPPED, why="accepted", accepted="a borrowed laptop"),
         notes=("One old file is missing from the object store.",),
-        runs=(Run("Ada Demo", (sha(1), sha(2)), Verdict.MISMATCH, 0.0003),),
         authors=(author(), author("Bo Demo", place=(-0.7, 0.5), commits=9, strength="weak")),
         **changes,
     )
@@ -159,7 +157,6 @@ def hostile(text=HOSTILE, commit=None, **changes):
         repository=text,
         scope=text,
         notes=(text,),
-        runs=(Run(text, (sha(1), sha(2)), Verdict.MISMATCH, 0.001),),
         authors=(author(text),),
         **changes,
     )

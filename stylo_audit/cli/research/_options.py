@@ -26,3 +26,11 @@ def corpus_options(command: Callable[..., Any]) -> Callable[..., Any]:
 
 def log_progress(label: str, done: int, total: int) -> None:
     click.echo(f"{label}: {done} of {total}", err=True)
+
+
+work_option = click.option(
+    "--work",
+    type=click.Path(file_okay=False, path_type=Path),
+    required=True,
+    help="A folder for each repository's cache. A second run reuses it.",
+)

@@ -3,17 +3,12 @@ from pathlib import Path
 
 import click
 
-from stylo_audit.cli.research._options import corpus_options, log_progress
+from stylo_audit.cli.research._options import corpus_options, log_progress, work_option
 
 
 @click.command("fit")
 @corpus_options
-@click.option(
-    "--work",
-    type=click.Path(file_okay=False, path_type=Path),
-    required=True,
-    help="A folder for caches and examples. A second run reuses them.",
-)
+@work_option
 @click.option("--output", type=click.Path(dir_okay=False, path_type=Path), required=True)
 @click.option("--depth", default=1792, show_default=True, help="Latest commits of each repository.")
 @click.option("--model", type=click.Path(exists=True, dir_okay=False, path_type=Path))

@@ -9,6 +9,7 @@ import numpy as np
 from safetensors.numpy import save
 from sklearn.linear_model import LogisticRegression
 
+from stylo_audit.errors import AuditError
 from stylo_audit.research.verdict import trees
 from stylo_audit.verdict import rarity
 from stylo_audit.verdict.fusion import FORGERS, LEARNED, Header
@@ -43,6 +44,10 @@ def fit(examples: Sequence[Arrays], output: Path, without: tuple[str, ...] = ())
         table = np.stack([data[key] for key in keys], axis=1)
         speaks = data["speaks"][:, i]
         usable = speaks & np.isin(level, (_HONEST, _TEACHER.get(view, _MESSAGE)))
+        if len(np.unique(fold[usable])) < 2:
+            raise AuditError(
+                f"too few repositories show the {view} view", "List more, or longer ones."
+            )
         for k in np.unique(fold):
             rows, others = speaks & (fold == k), usable & (fold != k)
             forest = trees.flatten(trees.boost(table[others], level[others] > 0, _ROUNDS))
@@ -65,7 +70,7 @@ def fit(examples: Sequence[Arrays], output: Path, without: tuple[str, ...] = ())
 def _weights(ratios: Floats, level: np.ndarray) -> Floats:
     """The views overlap, so each counts for less than its own likelihood ratio."""
     weights = np.zeros((len(FORGERS), len(LEARNED)), np.float32)
-    for row, (forger, views) in enumerate(FORGERS.items()):
+    for row, (forger, (views, *_)) in enumerate(FORGERS.items()):
         columns = [LEARNED.index(view) for view in views]
         rows = np.isin(level, (_HONEST, _FORGER.get(forger, _MESSAGE)))
         model = LogisticRegression(fit_intercept=False).fit(
@@ -81,7 +86,7 @@ def _rates(examples: Sequence[Arrays]) -> tuple[Floats, Floats]:
     seen, times = np.unique(oddities, return_counts=True)
     sets = np.arange(1 << len(rarity.Oddity))
     odd = times @ (seen[:, None] & sets == sets)
-    marks = sum(one["marks"].sum(axis=0) for one in examples)
+    marks = np.concatenate([one["marks"] for one in examples]).sum(axis=0)
     total = len(oddities) + 1
     return ((marks + 1) / total).astype(np.float32), ((odd + 1) / total).astype(np.float32)
 
@@ -89,7 +94,7 @@ def _rates(examples: Sequence[Arrays]) -> tuple[Floats, Floats]:
 def _surprisals(one: Arrays, others: Sequence[Arrays]) -> Floats:
     mark_rates, oddity_rates = _rates(others)
     roles, traits, *counts = one["honest.sightings"].T
-    content = np.zeros(len(one["honest.marks"]))
+    content = np.full(len(one["honest.marks"]), rarity.NO_MARK)
     commits = np.repeat(np.arange(len(content)), one["honest.marks"])
-    np.maximum.at(content, commits, -np.log(rarity.rate(mark_rates[roles, traits], *counts)))
+    np.maximum.at(content, commits, rarity.surprisal(mark_rates, roles, traits, counts))
     return np.stack([content, -np.log(oddity_rates[one["honest.oddities"]])], axis=1)

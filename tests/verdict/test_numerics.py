@@ -1,0 +1,81 @@
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from stylo_audit.verdict import ridge, sparse
+from stylo_audit.verdict.calibration import MOST_LENIENCY, p_values
+from stylo_audit.verdict.fusion import COLUMNS, load_fusion
+from stylo_audit.views.bag import pack_hashes
+
+bags = st.lists(st.sets(st.sampled_from([*range(25), 2**32 - 1]), min_size=1), max_size=30)
+
+
+@given(known=bags, asked=bags, settled=st.integers(0, 30))
+def test_sparse_cosines_equal_dense_ones(known, asked, settled):
+    settled, features = min(settled, len(known)), [*range(25), 2**32 - 1]
+    seen = np.array([sum(f in bag for bag in known[:settled]) for f in features])
+    weights = (np.log((settled + 2) / (seen + 2)) + 0.5) ** sparse.POWER
+
+    def dense(rows):
+        matrix = np.array([[f in bag for f in features] for bag in rows]).reshape(-1, 26) * weights
+        return matrix / np.linalg.norm(matrix, axis=1, keepdims=True)
+
+    index = sparse.build([pack_hashes(bag, None) for bag in known], settled)
+    query = sparse.build([pack_hashes(bag, None) for bag in asked], like=index)
+    for left, rows in ((index, known), (query, asked)):
+        found = sparse.cosines(left, index, (len(rows), len(known)))
+        np.testing.assert_allclose(found, dense(rows) @ dense(known).T, atol=1e-5)
+
+
+@pytest.mark.parametrize("prefix", [1, 40, 64, 65, 150])
+def test_one_factor_solves_ridge_for_every_prefix(prefix):
+    rng = np.random.default_rng(0)
+    points = rng.normal(size=(151, 20)).astype(np.float32) / 4
+    known, asked = points[:150], points[150:]
+    labels = np.eye(3, dtype=np.float32)[rng.integers(3, size=150)]
+    noise = rng.uniform(0.5, 2, 150).astype(np.float32)
+    model = ridge.fit(known @ known.T, noise, labels)
+
+    def solved(point, size):
+        gram = known[:size] @ known[:size].T + np.diag(noise[:size])
+        return point @ known[:size].T @ np.linalg.solve(gram, labels[:size])
+
+    found, _ = ridge.predict(asked @ known.T, model.factor, model.whitened, np.arange(150) < prefix)
+    np.testing.assert_allclose(found, solved(asked, prefix), atol=1e-3)
+    np.testing.assert_allclose(
+        model.foreseen[prefix - 1], solved(known[prefix - 1], prefix - 1), atol=1e-3
+    )
+
+
+@pytest.mark.parametrize("shift", [-0.5, 0, 0.7])
+def test_a_repository_s_own_past_corrects_a_prior_that_does_not_fit(shift):
+    rng = np.random.default_rng(0)
+    prior, own, new = (
+        rng.normal(m, 1, n) for m, n in ((0, 12_000), (shift, 1_800), (shift, 50_000))
+    )
+    assert 0.005 < (p_values(new, own, prior) < 0.01).mean() < 0.016
+
+
+def test_p_values_fall_strictly_even_past_everything_seen():
+    prior = np.random.default_rng(0).normal(size=5_000)
+    found = p_values(np.linspace(-2, 60, 2_000), prior[:100], prior)
+    assert (np.diff(found) < 0).all()
+    assert 0 < found[-1] < found[0] <= 1
+
+
+def test_past_forgeries_cannot_blind_the_calibration():
+    prior = np.random.default_rng(0).normal(size=5_000)
+    score = np.array([12.0])
+    clean, soiled = (p_values(score, np.full(n, 20.0), prior)[0] for n in (0, 100))
+    assert soiled == pytest.approx(MOST_LENIENCY * clean)
+    assert soiled < 0.01
+
+
+@pytest.mark.parametrize("view", ["code", "message", "content", "oddity"])
+def test_a_view_can_raise_the_alarm_whatever_the_clock_and_headers_say(view):
+    fusion = load_fusion()
+    scores = np.zeros((1, len(COLUMNS)), np.float32)
+    scores[0, [COLUMNS.index("clock"), COLUMNS.index("headers")]] = -8
+    scores[0, COLUMNS.index(view)] = 11
+    assert p_values(fusion.fuse(scores), np.empty(0), fusion.fuse(fusion.honest))[0] < 0.01
