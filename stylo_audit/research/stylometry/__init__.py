@@ -1,0 +1,1 @@
+"""Zero-shot code stylometry: the data set, the networks, their training and the benchmark."""
