@@ -1,0 +1,1 @@
+"""Real impersonation commits, re-created as inert ones on other histories."""
