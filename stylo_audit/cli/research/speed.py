@@ -1,0 +1,57 @@
+from functools import partial
+from pathlib import Path
+
+import click
+from msgspec.structs import asdict
+
+from stylo_audit.cli import options
+
+
+@click.command("speed")
+@click.argument("path", type=click.Path(file_okay=False, path_type=Path))
+@click.option(
+    "--generate",
+    type=click.IntRange(1),
+    nargs=2,
+    metavar="COMMITS AUTHORS",
+    help="First write a made-up history of this size to PATH, a new folder.",
+)
+@click.option("--audit/--no-audit", default=True, help="Time a full audit too.")
+@click.option(
+    "--rounds",
+    type=click.IntRange(1),
+    default=33,
+    show_default=True,
+    help="Commits to time the hook after. The default takes in one refit of its model.",
+)
+@options.table_options
+def command(
+    path: Path,
+    generate: tuple[int, int] | None,
+    audit: bool,
+    rounds: int,
+    format: str,
+    output: Path | None,
+) -> None:
+    """Time the commands against their baselines, on a scratch clone of PATH."""
+    from stylo_audit.research.speed import benchmark, synthetic
+
+    if generate:
+        synthetic.generate(path, *generate)
+    speed = benchmark.measure(path, rounds, audit, partial(click.echo, err=True))
+    if format == "json":
+        options.write(options.as_json(**asdict(speed)), output)
+        return
+    rows = (
+        (
+            r.what, f"{r.seconds:.2f} s", r.baseline, f"{r.baseline_seconds:.2f} s",
+            f"{r.ratio:.2f}", r.target or "", f"{r.peak_bytes / 2**20:,.0f} MiB",
+        )
+        for r in speed.ratios
+    )  # fmt: skip
+    text = f"{speed.commits:,} commits, {speed.cores} cores\n"
+    text += options.as_table(("", "time", "baseline", "time", "ratio", "target", "memory"), *rows)
+    text += f"Cache after the scan: {speed.cache_bytes / 2**20:.1f} MiB\n"
+    if speed.splitter_share is not None:
+        text += f"Identifier splitter: {speed.splitter_share:.1%} of the scan's CPU time\n"
+    options.write(text, output)

@@ -1,0 +1,1 @@
+"""Times the commands against baselines, side by side in one run."""

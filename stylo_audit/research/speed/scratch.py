@@ -1,0 +1,96 @@
+"""A throw-away clone that borrows a repository's objects, so that the original stays as it is."""
+
+import os
+import subprocess
+from collections import Counter
+from pathlib import Path
+from random import Random
+
+from stylo_audit.demo.personas import ADA
+from stylo_audit.errors import AuditError
+from stylo_audit.history.repo import Repo
+
+STAGED_LINES = 40
+
+
+def environment(**extra: str) -> dict[str, str]:
+    """Without the user's git settings and cache."""
+    kept = {k: v for k, v in os.environ.items() if not k.startswith(("GIT_", "STYLO_AUDIT"))}
+    return kept | {"GIT_CONFIG_GLOBAL": os.devnull, "GIT_CONFIG_NOSYSTEM": "1"} | extra
+
+
+def git(folder: Path, *arguments: str, stdin: str = "") -> str:
+    done = subprocess.run(
+        ["git", *arguments],
+        cwd=folder,
+        env=environment(),
+        input=os.fsencode(stdin),
+        capture_output=True,
+        check=False,
+    )
+    if done.returncode:
+        complaint = done.stderr.decode(errors="replace").strip()
+        raise AuditError(f"git {arguments[0]} failed: {complaint}", "Mend that and try again.")
+    return os.fsdecode(done.stdout).strip()
+
+
+class Scratch:
+    """It has an index and no files. Its user is the busiest of the recent authors."""
+
+    def __init__(self, source: Repo, path: Path) -> None:
+        self.path, self._rng = path, Random(0)
+        path.mkdir()
+        self.git("init", "--quiet", "--initial-branch=main")
+        (path / ".git/objects/info/alternates").write_bytes(os.fsencode(source.object_dirs[-1]))
+        self.git("update-ref", "HEAD", source.resolve("HEAD"))
+        self.git("read-tree", "HEAD")
+        recent = self.git("log", "-500", "--no-merges", "--format=%an<%ae").split("\n")
+        name, _, email = Counter(recent).most_common(1)[0][0].partition("<")
+        self.git("config", "--", "user.name", name or "Nameless")
+        self.git("config", "--", "user.email", email)
+        self._stand_in_for_missing_files()
+        self._file = self._busiest_python_file()
+
+    def git(self, *arguments: str, stdin: str = "") -> str:
+        return git(self.path, *arguments, stdin=stdin)
+
+    def _stand_in_for_missing_files(self) -> None:
+        """`git log -p` stops at a missing file. It follows replacements, and a scan does not."""
+        missing = self.git("rev-list", "--objects", "--missing=print", "--quiet", "HEAD").split()
+        if missing:
+            stand_in = self.git("hash-object", "-w", "--stdin", stdin="Stands for a missing file\n")
+            lines = (
+                f"create refs/replace/{line.removeprefix('?')} {stand_in}\n" for line in missing
+            )
+            self.git("update-ref", "--stdin", stdin="".join(lines))
+
+    def _busiest_python_file(self) -> str | None:
+        present = set(self.git("ls-files", "-z", "*.py").split("\0")) - {""}
+        changed = self.git("log", "-500", "-z", "--no-renames", "--name-only", "--format=")
+        counts = Counter(path for path in changed.split("\0") if path in present)
+        return max(counts, key=counts.__getitem__, default=None)
+
+    def count(self, *revisions: str) -> int:
+        return int(self.git("rev-list", "--count", *revisions))
+
+    def behind(self, tip: str, commits: int) -> str:
+        """The nearest first-parent ancestor that lacks at least so many of `tip`'s commits."""
+        for sha in self.git("rev-list", "--first-parent", f"-{commits + 1}", tip).split():
+            if self.count(tip, f"^{sha}") >= commits:
+                return sha
+        raise AuditError("the history is too short to time", "Give one of 100 commits or more.")
+
+    def stage(self) -> None:
+        """Append new functions to the Python file that changes most often."""
+        lines: list[str] = []
+        while len(lines) < STAGED_LINES:
+            lines += ["", *ADA.work(self._rng)[1].splitlines()]
+        old = self.git("cat-file", "blob", f":0:{self._file}") if self._file else ""
+        text = "\n".join([old, *lines[:STAGED_LINES], ""])
+        blob = self.git("hash-object", "-w", "--stdin", stdin=text)
+        self._file = self._file or "staged.py"
+        self.git("update-index", "--add", "--cacheinfo", "100644", blob, self._file)
+
+    def commit(self) -> None:
+        made = self.git("commit-tree", "-p", "HEAD", "-m", "Add helpers", self.git("write-tree"))
+        self.git("update-ref", "HEAD", made)
