@@ -1,13 +1,14 @@
 """Line differences between two versions of a text that ends in a newline."""
 
-from collections.abc import Callable
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 
 import pygit2
 
 _CONTEXT = 5
 _MARGIN = 600  # characters kept around the part that differs
-_MAX_DIFF_LINES = 20_000  # beyond this a line diff can take quadratic time; compare sets
+_MAX_DIFF_LINES = 20_000  # beyond this a line diff can take quadratic time; count lines instead
 
 
 @dataclass(slots=True)
@@ -30,9 +31,8 @@ def diff(before: str, after: str) -> list[Hunk]:
     skipped, before, after = _trim(before, after)
     old, new = lines_of(before), lines_of(after)
     if len(old) + len(new) > _MAX_DIFF_LINES:
-        kept = set(new)
-        gone = Hunk(1, [], [line for line in old if line not in kept])
-        return [*new_lines(before, after, skipped + 1), gone]
+        gone = Hunk(1, [], [line for _, line in _surplus(old, new, 1)])
+        return [*_runs(_surplus(new, old, skipped + 1)), gone]
     patch = pygit2.Patch.create_from(
         before.encode(), after.encode(), flag=pygit2.enums.DiffOption.FORCE_TEXT, context_lines=0
     )
@@ -46,13 +46,25 @@ def diff(before: str, after: str) -> list[Hunk]:
     return hunks
 
 
-def new_lines(before: str, after: str, first: int = 1) -> list[Hunk]:
+def new_lines(before: str, after: str) -> list[Hunk]:
     """The runs of lines of `after` that are nowhere in `before`."""
     known = set(lines_of(before))
+    return _runs(pair for pair in enumerate(lines_of(after), 1) if pair[1] not in known)
+
+
+def _surplus(lines: list[str], others: list[str], first: int) -> Iterator[tuple[int, str]]:
+    """The numbered lines that are left when each of `others` has cancelled its like."""
+    spare = Counter(others)
+    for number, line in enumerate(lines, first):
+        if spare.get(line):
+            spare[line] -= 1
+        else:
+            yield number, line
+
+
+def _runs(numbered: Iterable[tuple[int, str]]) -> list[Hunk]:
     hunks: list[Hunk] = []
-    for number, line in enumerate(lines_of(after), first):
-        if line in known:
-            continue
+    for number, line in numbered:
         if hunks and hunks[-1].line + len(hunks[-1].added) == number:
             hunks[-1].added.append(line)
         else:

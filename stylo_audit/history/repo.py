@@ -67,9 +67,9 @@ class Repo:
         if algorithm != "sha1":
             raise AuditError(
                 f"this repository names its objects with {algorithm}, which pygit2 cannot read",
-                "Audit a SHA-1 copy: `git init --bare --object-format=sha1 -b main ../copy && "
-                "git fast-export --signed-tags=strip --reencode=no --refspec=HEAD:refs/heads/main "
-                "$(git rev-parse HEAD) | git -C ../copy fast-import`",
+                "Audit a SHA-1 copy. From the repository's top folder, run `git init --bare "
+                '--object-format=sha1 -b "$(git branch --show-current)" ../sha1-copy && '
+                "git fast-export --reencode=no HEAD | git -C ../sha1-copy fast-import`.",
             )
         if shallow == "true":
             raise AuditError(

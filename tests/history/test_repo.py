@@ -1,0 +1,59 @@
+import pytest
+
+from stylo_audit.config import ACCEPTED_FILE, CONFIG_FILE
+from stylo_audit.errors import AuditError
+from stylo_audit.history.clone import clone, is_url
+from stylo_audit.history.repo import Repo
+from stylo_audit.history.settings import policy_changes
+from tests.support import ADA, git
+
+
+def test_ranges_and_single_commits(empty):
+    shas, repo = empty.grow(4), Repo(empty.path)
+    git(empty.path, "tag", "-am", "A tag", "v1", shas[1])
+    assert repo.expand("v1..") == (shas[1], shas[2:])
+    assert repo.expand(git(empty.path, "rev-parse", "v1")) == (shas[0], [shas[1]])
+    assert repo.expand(shas[0]) == (None, [shas[0]])
+    assert repo.expand("main..main") == (shas[-1], [])
+
+
+@pytest.mark.parametrize("revision", ["nope", "0" * 40, "--all", "^main", "main^{tree}", "a...b"])
+def test_what_names_no_commit_is_refused(empty, revision):
+    empty.grow(1)
+    with pytest.raises(AuditError, match=r"does not name a commit|three dots"):
+        Repo(empty.path).expand(revision)
+
+
+@pytest.mark.parametrize(
+    "remote",
+    [
+        "https://user:secret@host.invalid/owner/name.git",
+        "git@host.invalid:owner/name.git",
+        "ssh://git@host.invalid:2222/owner/name/",
+    ],
+)
+def test_the_web_address_has_no_credentials(empty, remote):
+    git(empty.path, "remote", "add", "origin", remote)
+    repo = Repo(empty.path)
+    assert (repo.web_url, repo.name) == ("https://host.invalid/owner/name", "owner/name")
+
+
+def test_cloning(empty, tmp_path):
+    empty.grow(2)
+    assert is_url(empty.path.as_uri()) and not is_url(str(empty.path))
+    clone(empty.path.as_uri(), tmp_path / "copy")
+    assert Repo(tmp_path / "copy").head() == empty.tip
+    with pytest.raises(AuditError, match="could not clone") as refusal:
+        clone(f"file://user:secret@{tmp_path}/absent", tmp_path / "other")
+    assert "secret" not in str(refusal.value) and not (tmp_path / "other").exists()
+
+
+def test_the_latest_change_of_each_setting_is_found(empty):
+    table = "[tool.stylo-audit]\nbudget = 0.02\n"
+    changes = [
+        {"a": "a\n"}, {".mailmap": "A <a@x>\n"}, {"pyproject.toml": table},
+        {".mailmap": "B <a@x>\n"}, {"pyproject.toml": table + "[project]\n"},
+        {CONFIG_FILE: "budget = 0.02\n"}, {ACCEPTED_FILE: "version = 1\n"},
+    ]  # fmt: skip
+    shas = [empty.change(ADA, files) for files in changes]
+    assert policy_changes(Repo(empty.path), shas[-1]) == [(shas[i], shas[i - 1]) for i in (2, 3, 6)]

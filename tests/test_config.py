@@ -1,0 +1,132 @@
+import codecs
+from contextlib import suppress
+
+import pytest
+import tomli_w
+from hypothesis import given
+from hypothesis import strategies as st
+
+from stylo_audit.config import (
+    ACCEPTED_FILE,
+    CONFIG_FILE,
+    Config,
+    Policy,
+    parse_accepted,
+    parse_config,
+    read_policy,
+)
+from stylo_audit.errors import AuditError
+from stylo_audit.history.repo import MAX_SETTINGS_BYTES, Repo
+from tests.support import ADA
+
+KEYS = 'budget = 0.02\nexclude = ["docs/"]\nblock = true\naliases = { "Zoë" = ["z@x"] }\n'
+TABLE = f"[tool.stylo-audit]\n{KEYS}"
+EXPECTED = Config(0.02, ("docs/",), {"Zoë": ("z@x",)}, True)
+
+
+def policy(project, files):
+    return read_policy(Repo(project.path), project.change(ADA, files))
+
+
+@pytest.mark.parametrize(
+    "files",
+    [
+        {CONFIG_FILE: KEYS},
+        {CONFIG_FILE: TABLE},
+        {CONFIG_FILE: codecs.BOM_UTF8 + KEYS.replace("\n", "\r\n").encode()},
+        {CONFIG_FILE: KEYS, "pyproject.toml": "[tool.stylo-audit]\nbudget = 0.3\n"},
+        {"pyproject.toml": f"[project]\nname = 'x'\n[tool.other]\nbudget = 9\n{TABLE}"},
+    ],
+)
+def test_where_and_how_settings_may_be_written(empty, files):
+    assert policy(empty, files).config == EXPECTED
+
+
+def test_only_the_trusted_commit_counts(empty):
+    (empty.path / CONFIG_FILE).write_text(KEYS)
+    (empty.path / ".mailmap").write_text("A <a@x>\n")
+    assert policy(empty, {"pyproject.toml": "broken [, and about other tools"}) == Policy()
+
+
+@pytest.mark.parametrize(
+    ("data", "named"),
+    [
+        (b"budgit = 0.1", "budgit"),
+        (b"Budget = 0.1", "Budget"),
+        (b"budget = 5", "budget"),
+        (b"budget = nan", "budget"),
+        (b"budget = '1%'", "budget"),
+        (b"exclude = 'docs'", "exclude"),
+        (b"exclude = ['a\\']", "exclude"),
+        (b"[stylo-audit]\nbudget = 0.1", "stylo-audit"),
+        (b"budget = 0,1", "line 1"),
+        (KEYS.encode("utf-16"), "UTF-8"),
+        pytest.param(b"a = " + b"[" * 10_000, "not valid TOML", id="deep"),
+        pytest.param(b"a." * 5_000 + b"a = 1", "64 parts", id="dotted"),
+        pytest.param(b"a = {" + b"'a'." * 5_000 + b"a = 1}", "64 parts", id="dotted inline"),
+    ],
+)
+def test_a_mistake_is_named(data, named):
+    with pytest.raises(AuditError, match=named) as refusal:
+        parse_config(data, CONFIG_FILE)
+    assert CONFIG_FILE in refusal.value.cause
+
+
+@pytest.mark.parametrize("name", ["stylo_audit", "Stylo-Audit", "styloaudit", "stylo"])
+def test_a_mistyped_table_is_not_ignored(empty, name):
+    with pytest.raises(AuditError, match=rf"\[tool.{name}\]"):
+        policy(empty, {"pyproject.toml": f"[tool.{name}]\nbudget = 0.1\n"})
+
+
+@pytest.mark.parametrize("path", [CONFIG_FILE, ACCEPTED_FILE, ".mailmap"])
+def test_a_huge_file_is_refused(empty, path):
+    with pytest.raises(AuditError, match="larger than 4 MiB"):
+        policy(empty, {path: b"#" * (MAX_SETTINGS_BYTES + 1)})
+
+
+def test_bad_settings_exit_2_without_a_traceback(empty):
+    empty.change(ADA, {CONFIG_FILE: "budgit = 0.1\n"})
+    status, out, err = empty.run("audit")
+    assert (status, out) == (2, "")
+    assert "budgit" in err and "budget, exclude" in err and "Traceback" not in err
+
+
+def test_exclusion_is_as_in_gitignore_and_never_covers_the_settings():
+    exclude = Policy(Config(exclude=("docs/", "*.toml", "!docs/conf.py"))).exclude
+    paths = ["docs/a.md", "x/docs/a.md", "a.toml", "docs/conf.py", "docs.py", CONFIG_FILE]
+    assert [path for path in [*paths, ACCEPTED_FILE] if exclude(path)] == paths[:3]
+
+
+NAMES = st.sampled_from(
+    ["budget", "exclude", "aliases", "block", "tool", "stylo-audit", "accepted", "key", "reason"]
+)
+VALUES = st.recursive(
+    st.floats() | st.integers() | st.booleans() | st.dates() | st.text("*[]!\\/-a^\0 ", max_size=8),
+    lambda inner: st.lists(inner, max_size=3) | st.dictionaries(NAMES, inner, max_size=3),
+    max_leaves=6,
+)
+TABLES = st.dictionaries(NAMES, VALUES, max_size=2).map(lambda table: tomli_w.dumps(table).encode())
+DAMAGED = st.builds(
+    lambda at, junk: TABLE.encode()[:at] + junk + TABLE.encode()[at + 1 :],
+    st.integers(0, len(TABLE)),
+    st.binary(max_size=3),
+)
+
+
+@given(TABLES | DAMAGED, st.sampled_from([CONFIG_FILE, "pyproject.toml"]))
+def test_any_file_is_read_or_refused(data, source):
+    with suppress(AuditError):
+        assert 0 < parse_config(data, source).budget <= 0.5
+    with suppress(AuditError):
+        assert all(isinstance(entry.key, str) for entry in parse_accepted(data).accepted)
+
+
+@pytest.mark.filterwarnings("ignore:Possible:FutureWarning")
+@given(st.lists(st.text("*?[]!\\/-az^#\n ", max_size=8), min_size=1, max_size=3), st.text())
+def test_any_pattern_works_or_is_refused(patterns, path):
+    try:
+        config = parse_config(tomli_w.dumps({"exclude": patterns}).encode(), CONFIG_FILE)
+    except AuditError as refusal:
+        assert "exclude" in refusal.cause
+    else:
+        assert Policy(config).exclude(path) in (True, False)
