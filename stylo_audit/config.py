@@ -14,6 +14,7 @@ from stylo_audit.history.repo import Repo
 
 CONFIG_FILE = ".stylo-audit.toml"
 ACCEPTED_FILE = ".stylo-audit-accepted.toml"
+_LONGEST_EXCLUDED = 500  # patterns with several stars backtrack over longer paths
 # tomllib takes quadratic time and memory over the parts of a dotted key.
 _ENDLESS_KEY = re.compile(
     r"""(?:^|[{,])[ \t\[]*+(?:(?:[\w-]++|"(?:[^"\\\n]|\\.)*+"|'[^'\n]*+')[ \t]*+\.[ \t]*+){64}""",
@@ -63,7 +64,8 @@ class Policy:
         if not self.config.exclude:
             return None
         matches = _matcher(self.config.exclude, "the configuration")
-        return lambda path: path not in (CONFIG_FILE, ACCEPTED_FILE) and matches(path)
+        kept = CONFIG_FILE, ACCEPTED_FILE
+        return lambda path: path not in kept and len(path) <= _LONGEST_EXCLUDED and matches(path)
 
 
 def read_policy(repo: Repo, commit: str | None) -> Policy:

@@ -93,8 +93,8 @@ def test_bad_settings_exit_2_without_a_traceback(empty):
 
 def test_exclusion_is_as_in_gitignore_and_never_covers_the_settings():
     exclude = Policy(Config(exclude=("docs/", "*.toml", "!docs/conf.py"))).exclude
-    paths = ["docs/a.md", "x/docs/a.md", "a.toml", "docs/conf.py", "docs.py", CONFIG_FILE]
-    assert [path for path in [*paths, ACCEPTED_FILE] if exclude(path)] == paths[:3]
+    paths = ["docs/a.md", "x/docs/a.md", "a.toml", "docs/conf.py", "docs.py", "docs/" * 101]
+    assert [path for path in [*paths, CONFIG_FILE, ACCEPTED_FILE] if exclude(path)] == paths[:3]
 
 
 NAMES = st.sampled_from(

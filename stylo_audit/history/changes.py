@@ -93,6 +93,7 @@ class _Reader:
         self.objects = objects
         self.bytes_left = limits.MAX_COMMIT_BYTES
         self.lines_left = limits.MAX_CHANGED_LINES
+        self.chars_left = limits.MAX_ADDED_CHARS
         self.missing: list[str] = []
 
     def file_change(self, delta: Delta) -> FileChange:
@@ -122,8 +123,12 @@ class _Reader:
         self.lines_left -= sum(len(hunk.added) + len(hunk.removed) for hunk in hunks)
         if self.lines_left < 0:
             raise _UnreadError(too_many)
+        added = [line for hunk in hunks for line in hunk.added]
+        if (size := sum(map(len, added))) > self.chars_left:
+            raise _UnreadError(f"the commit adds more than {limits.MAX_ADDED_CHARS:,} characters")
+        self.chars_left -= size
         file.before, file.after, file.hunks = before, after, hunks
-        file.unread = limits.excess([x for hunk in hunks for x in hunk.added], file.is_python)
+        file.unread = limits.excess(added, file.is_python)
         if file.unread:  # the rest of the file is still judged
             for hunk in hunks:
                 hunk.added = [line[: limits.MAX_LINE_CHARS] for line in hunk.added]

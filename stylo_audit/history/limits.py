@@ -12,6 +12,7 @@ MAX_COMMIT_BYTES = 128 * 2**20
 MAX_FILE_LINES = 1_000_000
 MAX_CHANGED_LINES = 1_000_000
 """Added and removed, in all the files of a commit."""
+MAX_ADDED_CHARS = 32_000_000
 MAX_LINE_CHARS = 2_000_000
 MAX_NESTING = 1_000
 """Python itself stops at 200 brackets and 100 indents."""

@@ -54,12 +54,13 @@ def extract(change: Change) -> list[Snippet]:
 
 def _written(file: FileChange, hunk: Hunk, removed: set[bytes]) -> Iterator[tuple[int, int]]:
     """The runs of added lines that hold something new."""
-    replaced = b"".join(essences(hunk.removed))
-    if len(replaced) > _REWRAP_LIMIT:
-        replaced = b""
+    old = essences(hunk.removed)
+    old = old if sum(map(len, old)) <= _REWRAP_LIMIT else []
+    replaced = b"".join(old)
+    live = b"".join(core for core in old if not core.startswith(b"#"))  # uncommenting is writing
     start = end = -1
     for i, (line, core) in enumerate(zip(hunk.added, essences(hunk.added), strict=True)):
-        if core in removed or core in replaced:
+        if core in removed or core in (replaced if core.startswith(b"#") else live):
             if not core and i == end and line.strip():
                 end += 1  # a closing bracket belongs to what it closes
             continue

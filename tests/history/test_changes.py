@@ -125,7 +125,7 @@ def test_reading_one_file(empty):
 @pytest.mark.parametrize(
     ("limit", "fits"),
     [("MAX_FILES", 2), ("MAX_COMMIT_BYTES", 16), ("MAX_FILE_LINES", 2), ("MAX_CHANGED_LINES", 4),
-     ("MAX_LINE_CHARS", 3)],
+     ("MAX_ADDED_CHARS", 12), ("MAX_LINE_CHARS", 3)],
 )  # fmt: skip
 def test_both_sides_of_a_limit(empty, monkeypatch, limit, fits):
     sha = empty.change(ADA, {"a.py": "one\ntwo\n", "b.py": "six\nten\n"})

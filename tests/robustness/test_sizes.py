@@ -51,7 +51,10 @@ PAST_A_LIMIT = {
     "10,000 levels": (file(lambda: b"x = " + b"[" * 10_000 + b"]" * 10_000), "nested"),
     "20,000 files": (folders(0, 0, 20_000), "10,000 files"),
     "8 million lines": (file(lambda: b"x\n" * 8 * MB), "1,000,000 lines"),
-    "one large file many times": (folders(0, 0, 500, b"#" * MB + b"\n"), "128 MiB"),
+    "120 MB in wide characters": (
+        folders(0, 0, 120, ("\U0001f600" + "word " * 200_000).encode()),
+        "32,000,000 characters",
+    ),
     "a billion files": (folders(8, 10, 10), "10,000 files"),
     "a billion empty folders": (folders(9, 10, 0), "50,000 folders"),
     "2,500 levels of folders": (folders(2_500, 1, 1), "a path is longer"),

@@ -103,6 +103,10 @@ def test_a_change_among_reformatted_lines_is_kept():
     assert [(s.line, s.text) for s in snippets(before, after)] == [(5, 'x4 = "b"')]
 
 
+def test_code_that_was_a_comment_is_written():
+    assert texts("# run(payload)\n", "run(payload)\n") == ["run(payload)"]
+
+
 def test_code_moved_to_another_file_and_indented_is_not_written():
     moved = "class Home:\n" + "".join(f"    {line}\n" for line in lines_of(SOURCE))
     change = Change([file("a.py", SOURCE, "\n"), file("b.py", "", moved)])
