@@ -15,8 +15,7 @@ from stylo_audit.encoder.features import FAMILY_SHIFT, Bags, Hashes, Ints, featu
 from stylo_audit.encoder.surface import FAMILIES, with_surface
 from stylo_audit.encoder.weights_file import Tensors
 
-SLOTS = 2**20
-"""No two features of a vocabulary are equal modulo this."""
+_SLOT_BITS = 20
 MOST_REPEATS = 16
 STYLE_WEIGHT = 0.6
 """The length of the style part, where the sketch has length one."""
@@ -40,19 +39,24 @@ class Inputs(NamedTuple):
     style_starts: Ints
 
 
+def slots(ids: Hashes) -> Hashes:
+    """No two keys of a vocabulary share a slot. A word's id in two families differs at the top."""
+    return ids * np.uint32(0x9E3779B1) >> np.uint32(32 - _SLOT_BITS)
+
+
 class Reader:
     """Looks features up in `keys`, the first `embedded` of which have an embedding."""
 
     def __init__(self, keys: Hashes, embedded: int, sketch_width: int) -> None:
         self.keys, self.embedded, self.sketch_width = keys, embedded, sketch_width
-        self._slots = np.zeros(SLOTS, np.int32)
-        self._slots[keys % SLOTS] = np.arange(len(keys))
+        self._slots = np.zeros(1 << _SLOT_BITS, np.int32)
+        self._slots[slots(keys)] = np.arange(len(keys), dtype=np.int32)
 
     def read(self, bags: Bags) -> Inputs:
         ids, snippet = bags.ids, bags.rows
         family = (ids >> FAMILY_SHIFT).astype(np.int64)
-        rows = self._slots.take(ids % SLOTS)
-        rows = np.where(self.keys.take(rows) == ids, rows, len(self.keys) + family)
+        guess = self._slots.take(slots(ids))
+        rows = np.where(self.keys.take(guess) == ids, guess, len(self.keys) + family)
         repeats = np.minimum(bags.counts, MOST_REPEATS) - 1
         common = np.flatnonzero(rows < self.embedded)
         lengths = np.sqrt(np.diff(bags.starts).astype(np.float32))
@@ -107,6 +111,6 @@ class Pooling:
         return _unit(np.hstack(parts))
 
 
-def _unit(vectors: NDArray[np.floating]) -> Floats:
+def _unit(vectors: NDArray[np.number]) -> Floats:
     norms = np.linalg.norm(vectors, axis=1, keepdims=True)
     return (vectors / np.maximum(norms, 1e-12)).astype(np.float32)

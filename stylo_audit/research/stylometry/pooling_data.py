@@ -8,7 +8,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from stylo_audit.encoder.features import Bags, Hashes, Ints, featurize
-from stylo_audit.encoder.pooling import MOST_REPEATS, SLOTS
+from stylo_audit.encoder.pooling import MOST_REPEATS, slots
 from stylo_audit.encoder.surface import with_surface
 from stylo_audit.errors import AuditError
 from stylo_audit.research.stylometry.progress import track
@@ -74,7 +74,7 @@ class PoolingData:
         spread = np.bincount(which)
         snippets = np.bincount(which, np.concatenate([counts for _, counts in found]))
         best = np.lexsort((-snippets, -spread))[:size]
-        best = best[occurrence(ids[best] % SLOTS) == 0]
+        best = best[occurrence(slots(ids[best])) == 0]
         return ids[best], snippets[best].astype(np.int64)
 
     def batches(self, random: np.random.Generator, training: bool, most: int) -> list[Ints]:

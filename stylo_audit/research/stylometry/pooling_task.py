@@ -2,6 +2,7 @@
 
 import hashlib
 from pathlib import Path
+from typing import Any
 
 import msgspec
 import numpy as np
@@ -68,16 +69,13 @@ class PoolingTask:
         self.network = net = PoolingNetwork(keys, rarity).to(device)
         self.reader = Reader(keys, len(net.table), SKETCH)
         self.recipe = f"{hashlib.sha256(snippets.tobytes()).hexdigest()} {epochs}"
+        groups: list[dict[str, Any]] = [
+            {"params": [net.table, *net.hidden.parameters(), *net.output.parameters()]},
+            {"params": [net.offsets], "lr": 0.007},
+            {"params": [net.curves, net.repeats], "lr": 0.02, "weight_decay": 0},
+        ]
         self.optimizer: torch.optim.Optimizer = torch.optim.AdamW(
-            [
-                {"params": [net.table, *net.hidden.parameters(), *net.output.parameters()]},
-                {"params": [net.offsets], "lr": 0.007},
-                {"params": [net.curves, net.repeats], "lr": 0.02, "weight_decay": 0},
-            ],
-            lr=0.002,
-            eps=1e-6,
-            weight_decay=0.3,
-            fused=True,
+            groups, lr=0.002, eps=1e-6, weight_decay=0.3, fused=True
         )
 
     def rate(self, done: float) -> float:
