@@ -29,9 +29,9 @@ def record(repo: Repo, commit: Commit, reason: str) -> Path:
         raise AuditError(f"{ACCEPTED_FILE} is a symbolic link", "Replace it with a plain file.")
     old = path.read_bytes() if path.exists() else _HEAD.encode()
     key = change_key(repo.objects, commit)
-    if any(entry.key.lower() == key for entry in parse_accepted(old).accepted):
-        return path
     reason = reason.strip().encode(errors="replace").decode()
+    if any((e.key.lower(), e.reason) == (key, reason) for e in parse_accepted(old).accepted):
+        return path
     entry = Acceptance(key, reason, commit.sha, commit.subject[:100])
     text = "\n[[accepted]]\n" + tomli_w.dumps(msgspec.to_builtins(entry))
     text = text if old.endswith(b"\n") else "\n" + text

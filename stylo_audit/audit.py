@@ -166,7 +166,8 @@ class Auditor:
                     kept = earlier.accepted | {key: policy.accepted[key] for key in later}
                     note = (
                         f"The settings from before {sha[:10]} are in force, "
-                        f"because {judged.sha[:10]}, which came with their change, is a finding."
+                        f"because {judged.sha[:10]}, which came with their change, is a finding. "
+                        "Accept it in a commit of its own to let the new settings count."
                     )
                     return replace(earlier, accepted=kept), [note]
         return policy, []

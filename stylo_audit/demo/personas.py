@@ -36,7 +36,8 @@ def _typed(rng: Random, verb: str, noun: str, other: str) -> str:
     ))  # fmt: skip
     kind = noun.title()
     return (
-        f"def {verb}_{noun}s_by_{field}({noun}s: list[{kind}], {other}: {other.title()}) -> list[{kind}]:\n"
+        f"def {verb}_{noun}s_by_{field}({noun}s: list[{kind}], {other}: {other.title()})"
+        f" -> list[{kind}]:\n"
         f'    """{verb.title()} each {noun} by the {field} of its {other}."""\n{body}\n'
     )
 
@@ -44,12 +45,14 @@ def _typed(rng: Random, verb: str, noun: str, other: str) -> str:
 def _terse(rng: Random, verb: str, noun: str, other: str) -> str:
     x, key = rng.choice("xdrv"), rng.choice(("id", "ttl", "len", "tag", "pos"))
     body = rng.choice((
-        f"    {x} = {{}}\n    for k in {noun}:\n        {x}[k] = {other}.get('{key}', {rng.randrange(64)})",
+        f"    {x} = {{}}\n    for k in {noun}:\n"
+        f"        {x}[k] = {other}.get('{key}', {rng.randrange(64)})",
         f"    {x} = {noun}.pop('{key}', None)\n    if {x} is None:\n"
         f"        log('%s: no {key}' % {other})",
         f"    {x} = 0\n    while {x} < {rng.randrange(2, 64)}:\n        {x} += {noun}['{key}']",
     ))  # fmt: skip
-    return f"def {verb}_{key}({noun}, {other}):\n    # {verb} {key}, cheap path\n{body}\n    return {x}\n"
+    head = f"def {verb}_{key}({noun}, {other}):\n    # {verb} {key}, cheap path"
+    return f"{head}\n{body}\n    return {x}\n"
 
 
 def _classy(rng: Random, verb: str, noun: str, other: str) -> str:

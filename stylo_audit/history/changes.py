@@ -13,10 +13,8 @@ import pygit2
 from stylo_audit.history import limits
 from stylo_audit.history.commits import Commit, read_commit
 from stylo_audit.history.hunks import Hunk, diff, lines_of, new_lines
-from stylo_audit.history.limits import MAX_FILE_BYTES as MAX_FILE_BYTES
 from stylo_audit.history.objects import UNREADABLE
-from stylo_audit.history.text import as_text as as_text
-from stylo_audit.history.text import is_python as is_python
+from stylo_audit.history.text import as_text, is_python
 from stylo_audit.history.trees import Delta, Entry, UnwalkableError, differences, find_file
 
 MISSING = "missing from the object store"
@@ -35,6 +33,8 @@ class FileChange:
     blobs: tuple[str, ...] = ()
     """The ids of the new and old contents."""
     unread: str | None = None
+    source: str | None = None
+    """The path that a renamed file had."""
 
     @property
     def is_python(self) -> bool:
@@ -145,8 +145,8 @@ class _Reader:
             return ""
         try:
             size = self.objects.odb.read_header(entry.oid)[1]
-            if size > MAX_FILE_BYTES:
-                raise _UnreadError(f"larger than {MAX_FILE_BYTES >> 20} MiB")
+            if size > limits.MAX_FILE_BYTES:
+                raise _UnreadError(f"larger than {limits.MAX_FILE_BYTES >> 20} MiB")
             if size > self.bytes_left:
                 raise _UnreadError(f"the commit's files pass {limits.MAX_COMMIT_BYTES >> 20} MiB")
             self.bytes_left -= size
@@ -205,7 +205,7 @@ def _follow_renames(files: list[FileChange]) -> None:
             if not shared or 2 * shared[0][1] <= len(lines):
                 continue
             source = deleted[shared[0][0]]
-        file.status = "renamed"
+        file.status, file.source = "renamed", source.path
         # A small part of a file that was split up is not worth a diff with the whole.
         if source.hunks and file.hunks and len(source.before) <= 2 * len(file.after):
             file.before, file.hunks = source.before, diff(source.before, file.after)

@@ -1,15 +1,18 @@
 """Finds where a line that an old commit added is in a later one."""
 
-import os
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from itertools import islice
 from typing import NamedTuple
 
 import pygit2
-from pygit2.enums import DeltaStatus, DiffFind, FileMode
+from msgspec.structs import replace
 
+from stylo_audit.history.changes import read_change
+from stylo_audit.history.commits import read_commit
 from stylo_audit.history.repo import Repo
+from stylo_audit.history.trees import Entry, UnwalkableError, differences, find_file
 
-_REGULAR = (FileMode.BLOB, FileMode.BLOB_EXECUTABLE)
 _LARGEST_FILE = 4 << 20
 
 
@@ -60,31 +63,33 @@ class Follower:
 
     def added(self, commit: str, path: str) -> Iterator[int]:
         """The lines that `commit` added to `path`, against its first parent."""
-        parents = self._repo.objects[commit].peel(pygit2.Commit).parent_ids
-        before = self._text(str(parents[0]), path) if parents else None
+        parents = read_commit(self._repo.objects, commit).parents
+        before = self._text(parents[0], path) if parents else None
         for _, _, start, length in _hunks(before or b"", self._text(commit, path) or b""):
             yield from range(start, start + length)
 
     def anchor(self) -> Spot | None:
         """A stand-in for a finding with no file: the README, else the first text file."""
-        listing = self._repo.git("ls-tree", "-rz", "--name-only", "--full-tree", self._target)
-        paths = (path for path in listing.split("\0") if path and path.isprintable())
+        paths: list[str] = []
+        with suppress(UnwalkableError):
+            files = differences(self._repo.objects, self._tree(self._target), [None])
+            paths.extend(file.path for file in islice(files, 1_000) if file.path.isprintable())
         for path in sorted(paths, key=lambda path: not path.lower().startswith("readme")):
             if self._text(self._target, path):
                 return self.follow(self._target, path, ())
         return None
 
-    def _tree(self, commit: str) -> pygit2.Tree:
-        return self._repo.objects[commit].peel(pygit2.Tree)
+    def _tree(self, commit: str) -> str:
+        return read_commit(self._repo.objects, commit).tree
+
+    def _file(self, commit: str, path: str) -> Entry | None:
+        return find_file(self._repo.objects, self._tree(commit), path)
 
     def _text(self, commit: str, path: str) -> bytes | None:
         """A regular text file with an LF ending each line. None for anything else, or if huge."""
-        try:
-            entry = self._tree(commit)[path]
-            if entry.filemode not in _REGULAR:
-                return None
-            blob = self._repo.objects[entry.id].peel(pygit2.Blob)
-        except KeyError:
+        entry = self._file(commit, path)
+        blob = self._repo.objects.get(entry.oid) if entry and not entry.is_link else None
+        if not isinstance(blob, pygit2.Blob):
             return None
         if blob.size > _LARGEST_FILE or blob.is_binary:
             return None
@@ -93,9 +98,9 @@ class Follower:
 
     def _name_now(self, path: str) -> str | None:
         """Follow one rename at a time, so that a file may change wholly between two of them."""
-        tree, seen = self._tree(self._target), set()
+        seen = set()
         name: str | None = path
-        while name and name not in tree:
+        while name and not self._file(self._target, name):
             if name in seen:
                 return None
             seen.add(name)
@@ -113,16 +118,11 @@ class Follower:
         return self._moves[removal].get(path)
 
     def _renames_in(self, commit: str) -> Iterator[tuple[str, str]]:
-        for parent in self._repo.objects[commit].peel(pygit2.Commit).parents:
-            diff = parent.tree.diff_to_tree(self._tree(commit))
-            try:
-                diff.find_similar(DiffFind.FIND_RENAMES)
-            except (KeyError, pygit2.GitError):  # An old file is missing from the object store.
-                continue
-            for delta in diff.deltas:
-                old, new = (os.fsdecode(f.raw_path) for f in (delta.old_file, delta.new_file))
-                if delta.status == DeltaStatus.RENAMED and new.isprintable():
-                    yield old, new
+        removal = read_commit(self._repo.objects, commit)
+        for parent in removal.parents[:2]:
+            for file in read_change(self._repo.objects, replace(removal, parents=(parent,))).files:
+                if file.source and file.path.isprintable():
+                    yield file.source, file.path
 
 
 def _hunks(old: bytes, new: bytes) -> list[tuple[int, int, int, int]]:

@@ -11,9 +11,7 @@ import pygit2
 
 from stylo_audit.errors import AuditError
 from stylo_audit.history.commits import read_commit
-from stylo_audit.history.objects import UNREADABLE, read_object, size_of
-from stylo_audit.history.objects import incomplete as incomplete
-from stylo_audit.history.objects import open_objects as open_objects
+from stylo_audit.history.objects import UNREADABLE, incomplete, open_objects, read_object, size_of
 from stylo_audit.history.trees import find_file
 
 MAX_SETTINGS_BYTES = 4 * 2**20

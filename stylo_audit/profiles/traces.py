@@ -14,7 +14,7 @@ from stylo_audit.encoder.features import featurize
 from stylo_audit.encoder.model import Encoder, Vectors, load_encoder
 from stylo_audit.history.changes import MISSING, read_change
 from stylo_audit.history.commits import Commit, read_commit
-from stylo_audit.history.repo import open_objects
+from stylo_audit.history.objects import open_objects
 from stylo_audit.profiles.store import Store
 from stylo_audit.profiles.workers import Progress, run_all
 from stylo_audit.snippets.extract import Snippet, extract

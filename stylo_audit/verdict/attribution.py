@@ -5,17 +5,12 @@ import os
 import numpy as np
 
 from stylo_audit.errors import AuditError
-from stylo_audit.history.changes import (
-    MAX_FILE_BYTES,
-    Change,
-    FileChange,
-    as_text,
-    is_python,
-    read_text,
-)
+from stylo_audit.history.changes import Change, FileChange, read_text
 from stylo_audit.history.commits import read_commit
 from stylo_audit.history.hunks import diff
+from stylo_audit.history.limits import MAX_FILE_BYTES
 from stylo_audit.history.repo import Repo
+from stylo_audit.history.text import as_text, is_python
 from stylo_audit.profiles.workers import Progress
 from stylo_audit.records import Candidate
 from stylo_audit.snippets.extract import Snippet, extract

@@ -15,6 +15,7 @@ Level = Literal["honest", "name", "headers", "message"]
 LEVELS: tuple[Level, ...] = ("name", "headers", "message")
 """What the forger copies: the author line; also clock, committer and signature; also a message."""
 _REACH = 60
+_STALE = 0.4  # the share that is judged from further back, as a long-lived branch is
 
 
 class Case(NamedTuple):
@@ -43,6 +44,8 @@ def cases(timeline: Timeline, traces: Traces, span: range, most: int, seed: int)
             continue
         source = rng.choice(nearby)
         cut = min(claims[victim].cut, claims[source].cut)
+        if cut > span.start and rng.random() < _STALE:
+            cut = rng.randint(span.start, cut)
         claim = Claim(person, cut, len(timeline.commits_of(person, cut)))
         if claim.commits >= MIN_PROFILE:
             made += with_forgeries(traces, found[victim], found[source], claim)

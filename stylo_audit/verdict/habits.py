@@ -36,7 +36,7 @@ def measure(trial: Trial) -> dict[str, Measures]:
 
     measures: dict[str, Measures] = defaultdict(dict)
     for i, habit in enumerate(HABITS):
-        if habit.view in ("clock", "headers") and habit.name != "address":
+        if habit.name != "address":  # only its owner ever gives it
             measures[habit.view][f"{habit.name} odds"] = odds[:, i]
         if habit.view in ("clock", "headers"):
             measures[habit.view][f"{habit.name} share"] = surprise[:, i]

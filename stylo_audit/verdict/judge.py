@@ -15,9 +15,10 @@ from stylo_audit.profiles.timeline import Claim
 from stylo_audit.profiles.workers import Progress, run_all
 from stylo_audit.records import Judgement
 from stylo_audit.verdict import snapshot
+from stylo_audit.verdict.explanation import Case
 from stylo_audit.verdict.fusion import COLUMNS
 from stylo_audit.verdict.panel import Panel
-from stylo_audit.verdict.rulings import Case, Rulings
+from stylo_audit.verdict.rulings import Rulings
 from stylo_audit.verdict.scorer import CALIBRATION, Scorer
 from stylo_audit.views import risk
 from stylo_audit.views.trace import Trace

@@ -11,7 +11,7 @@ def similarities(trial: Trial, name: str) -> tuple[np.ndarray, ridge.Floats]:
     """The commits that are in this space, and their likeness to the pool's."""
     if name == spaces.ENCODED:
         owner, vectors = trial.snippets
-        present, vectors = spaces.mean_vectors(owner[trial.python], vectors[trial.python])
+        present, vectors = spaces.mean_vectors(owner, vectors, trial.sizes * trial.python)
         return present, vectors @ trial.pool[f"{name}.vectors"].T
     present = np.flatnonzero([bool(trace.bag(name)) for trace in trial.traces])
     shape = len(present), len(trial.pool[f"{name}.rows"])
@@ -85,6 +85,9 @@ def measure(trial: Trial, name: str, present: np.ndarray, cosines: ridge.Floats)
         "foreign": foreign,
         "place": (score - foreign) / (np.maximum(usual - foreign, 0) + 0.03),
         "surprise": (score - foreign) / (spread + 0.005),
+        "own rank": weighted(earlier <= score[:, None], recent[:, :inside]),
+        "own spread": np.sqrt(weighted(np.square(earlier - usual[:, None]), recent[:, :inside])),
+        "foreign rank": weighted(earlier >= score[:, None], crowd[:, :inside]),
         "explained": explained,
         "examples": count,
         "near": near_own,

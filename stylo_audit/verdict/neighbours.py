@@ -43,12 +43,10 @@ def search(trial: Trial) -> Neighbours:
 def measure(trial: Trial) -> dict[bool, Measures]:
     """For Python snippets, and for the others."""
     commits, own, _, other = search(trial)
-    places = [place for trace in trial.traces for place in trace.content.places]
-    sizes = np.array([place.size for place in places], np.float32)
     margin = own - np.maximum(other, 0)
 
     def mean(values: Floats, keep: np.ndarray) -> np.ndarray:
-        weights = np.sqrt(np.minimum(sizes, 2000)) * keep
+        weights = np.sqrt(np.minimum(trial.sizes, 2000)) * keep
         sums = (np.bincount(commits, w, len(trial)) for w in (weights * values, weights))
         return ratio(*sums)
 
@@ -60,7 +58,7 @@ def measure(trial: Trial) -> dict[bool, Measures]:
     measures = {}
     for kind, label in ((True, "snippet"), (False, "passage")):
         keep = (trial.python == kind) & (own > -1)
-        large = keep & (sizes >= _SUBSTANTIAL)
+        large = keep & (trial.sizes >= _SUBSTANTIAL)
         measures[kind] = {
             f"{label} votes": mean((margin > 0).astype(np.float32), keep),
             f"{label} margin": mean(margin, keep),

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from stylo_audit.history.repo import incomplete
+from stylo_audit.history.objects import incomplete
 from stylo_audit.profiles import epochs
 from stylo_audit.profiles.timeline import Claim, Timeline
 from stylo_audit.profiles.traces import Traces

@@ -44,6 +44,7 @@ def describe(positions: Ints, persons: Ints, traces: Sequence[Trace], width: int
         "snippets.rows": owner[taught],
         "snippets.places": (np.arange(len(owner)) - owner.searchsorted(owner))[taught],
         "snippets.python": np.array([place.python for place in places], bool)[taught],
+        "snippets.sizes": np.array([place.size for place in places], np.int64)[taught],
         "snippets.vectors": vectors[taught],
         "lines.rows": line_rows[by_line],
         "lines.hashes": lines[by_line],
@@ -62,9 +63,9 @@ def fit(
     noise = (NOISE * 2 ** np.minimum(ages / HALF_LIFE, 4)).astype(np.float32)
     for name in names:
         if name == spaces.ENCODED:
-            python = pool["snippets.python"]
-            owners, vectors = pool["snippets.rows"][python], pool["snippets.vectors"][python]
-            rows, vectors = spaces.mean_vectors(owners, vectors)
+            sizes = pool["snippets.sizes"] * pool["snippets.python"]
+            owners, vectors = pool["snippets.rows"], pool["snippets.vectors"]
+            rows, vectors = spaces.mean_vectors(owners, vectors, sizes)
             fitted[f"{name}.vectors"], gram = vectors, vectors @ vectors.T
         else:
             rows = np.flatnonzero([_teaches(pool, i, t, name) for i, t in enumerate(traces)])

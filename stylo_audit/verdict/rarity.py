@@ -19,13 +19,14 @@ from stylo_audit.views.trace import HABITS
 _PRIOR_COMMITS = 500  # the shipped rates weigh as much as this many of the repository's commits
 _REPOSITORY_COMMITS = 60  # and the repository's rate as much as this many of the author's
 NO_MARK = -9.0
-_STREAK = 15
 _YEAR = 365 * headers.DAY
 _COLUMN = {habit.name: i for i, habit in enumerate(HABITS)}
 
 
 class Oddity(IntFlag):
     UNSIGNED = auto()
+    OFF_ROUTINE = auto()
+    """Unsigned, from an author whose every commit was made in one and the same way."""
     NEW_COMMITTER = auto()
     BACKDATED = auto()
     LATE = auto()
@@ -114,6 +115,11 @@ def oddities(trial: Trial) -> Ints:
         column = _COLUMN[habit]
         return ~(among & (pool["answers"][:, column] == trial.answers[:, column, None])).any(axis=1)
 
+    def steady(habit: str) -> Mask:
+        answers = pool["answers"][:, _COLUMN[habit]]
+        highest = (trial.own * answers).max(axis=1, initial=0, keepdims=True)
+        return ~(trial.own & (answers != highest)).any(axis=1)
+
     def first(habit: str, answer: str) -> Mask:
         return known & gives(habit, answer)[0] & unseen(habit, trial.own)
 
@@ -134,7 +140,12 @@ def oddities(trial: Trial) -> Ints:
     latest = (trial.theirs * pool["times"]).max(axis=1, initial=0)
     a_year_on = (trial.visible & (pool["times"] > latest[:, None] + _YEAR)).sum(axis=1)
     flags = {
-        Oddity.UNSIGNED: unsigned & (peers.sum(axis=1) >= _STREAK),
+        Oddity.UNSIGNED: unsigned & (peers.sum(axis=1) >= MIN_PROFILE),
+        Oddity.OFF_ROUTINE: unsigned
+        & known
+        & steady("route")
+        & steady("setting")
+        & steady("delay"),
         Oddity.NEW_COMMITTER: stranger & (seen >= MIN_PROFILE),
         Oddity.BACKDATED: unusual_here(skews > headers.DAY, pool["skews"] > headers.DAY),
         Oddity.LATE: unusual_here(*gives("delay", headers.LATE)),

@@ -17,7 +17,6 @@ from stylo_audit.views.trace import HABITS, Trace
 
 _UNCOMMON = 0.12
 _FEWEST = 8
-_NOTABLE = 3.0
 _ROLES = {
     Role.CODE: "a source or configuration file",
     Role.TEST: "a test file",
@@ -54,11 +53,10 @@ def of_habits(trace: Trace, own: Sequence[Trace]) -> Iterator[Reason]:
         answer = trace.answer(habit.name)
         earlier = Counter(filter(None, (t.answer(habit.name) for t in own)))
         total = earlier.total()
-        if answer and habit.name not in _SILENT and total >= _FEWEST:
-            if earlier[answer] <= _UNCOMMON * total * (0.5 if habit.view == "clock" else 1):
-                found.append(
-                    ((earlier[answer] + 0.5) / total, _habit(habit, answer, earlier, len(own)))
-                )
+        most = _UNCOMMON * total * (0.5 if habit.view == "clock" else 1)
+        if answer and habit.name not in _SILENT and total >= _FEWEST and earlier[answer] <= most:
+            share = (earlier[answer] + 0.5) / total
+            found.append((share, _habit(habit, answer, earlier, len(own))))
     yield from (reason for _, reason in sorted(found, key=lambda pair: pair[0]))
 
 
@@ -68,7 +66,7 @@ def _habit(habit: Habit, answer: str, earlier: Counter[str], commits: int) -> Re
     usual, times = earlier.most_common(1)[0]
     text = f"{habit.phrase.format(answer)}; {count}"
     if 2 * times > total and habit.name != "key":
-        text += f" (usually {habit.phrase.format(usual)})"
+        text += f" (usually {usual})"
     return Reason(habit.view, text)
 
 
@@ -123,9 +121,7 @@ def of_fit(trace: Trace) -> Iterator[Reason]:
         yield Reason("message", text)
 
 
-def of_mark(surprisal: float, rarest: Sighting | None) -> Iterator[Reason]:
-    if rarest is None or surprisal < _NOTABLE:
-        return
+def of_mark(rarest: Sighting) -> Reason:
     anyone, everyone, own, own_commits = rarest.counts
     traits = [words for trait, words in _TRAITS.items() if rarest.traits & trait]
     if rarest.traits & Trait.NEW_HOST:
@@ -135,7 +131,7 @@ def of_mark(surprisal: float, rarest: Sighting | None) -> Iterator[Reason]:
     counts = f"{anyone or 'none'} of {everyone} recent commits here did the like"
     if own_commits and anyone:
         counts += f", and {own or 'none'} of this author's {own_commits}"
-    yield Reason("content", f"{place}, {_ROLES[Role(rarest.mark.role)]}, {what}; {counts}")
+    return Reason("content", f"{place}, {_ROLES[Role(rarest.mark.role)]}, {what}; {counts}")
 
 
 def of_oddities(flags: int, trace: Trace, author: str) -> Iterator[Reason]:
@@ -144,7 +140,7 @@ def of_oddities(flags: int, trace: Trace, author: str) -> Iterator[Reason]:
         Oddity.DISGUISED: f"the author line resembles {author}, but is not theirs",
         Oddity.BACKDATED: f"it is dated {trace.envelope.skew // DAY} days before its parent",
         Oddity.DORMANT: "this author had not committed for over a year",
-        Oddity.NEW_COMMITTER: f"no recent commit here was committed by {trace.answer('committer')}",
+        Oddity.NEW_COMMITTER: f"the committer {trace.answer('committer')} is new here",
     }
     if trace.envelope.is_merge:
         words[Oddity.UNSIGNED] = "it is unsigned, and every recent merge here is signed"

@@ -1,43 +1,27 @@
-"""Turns scores into judgements, and gives the ones that matter their evidence."""
+"""Turns scores into judgements."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import groupby, islice
 
 import numpy as np
 from msgspec.structs import replace
 
 from stylo_audit.config import Policy
-from stylo_audit.history.commits import Commit
 from stylo_audit.history.keys import change_key
-from stylo_audit.profiles.timeline import MIN_PROFILE, Claim
-from stylo_audit.records import Judgement, Reason, Verdict, View, ViewEvidence
-from stylo_audit.verdict import excerpts, rarity, reasons
+from stylo_audit.profiles.timeline import MIN_PROFILE
+from stylo_audit.records import Judgement, Verdict, View
 from stylo_audit.verdict.calibration import p_values
-from stylo_audit.verdict.fusion import COLUMNS, FORGERS
+from stylo_audit.verdict.explanation import Case, explained
+from stylo_audit.verdict.fusion import COLUMNS
 from stylo_audit.verdict.panel import Panel
 from stylo_audit.verdict.ridge import Floats
 from stylo_audit.verdict.scorer import Scorer
-from stylo_audit.views.trace import Trace
 
-_REASONS_PER_VIEW = 2
 _SHOWN_AS: dict[str, View] = {
     "code": "code", "text": "text", "paths": "paths", "fit": "message", "message": "message",
     "clock": "clock", "headers": "headers", "content": "content", "oddity": "headers",
 }  # fmt: skip
-
-
-@dataclass(frozen=True)
-class Case:
-    commit: Commit
-    trace: Trace
-    claim: Claim
-    limit: int
-    """How much of the trusted history came before the commit."""
-    scores: Floats
-    addition: "tuple[Commit, Trace] | None" = None
-    """What an amended commit adds to the one it replaces, if `scores` are for that alone."""
 
 
 @dataclass
@@ -72,7 +56,10 @@ class Rulings:
         for i in chosen:
             judgement = replace(judgements[i], key=change_key(traces.objects, cases[i].commit))
             if cases[i].trace.content.files:
-                judgement = self._detailed(judgement, cases[i], panel, explain)
+                views = self._views(cases[i].scores)
+                judgement = explained(
+                    self.scorer, panel, cases[i], judgement, views, everything=explain
+                )
             reason = self.policy.accepted.get(judgement.key)
             if reason is not None and judgement.verdict is Verdict.MISMATCH:
                 quiet = {
@@ -115,54 +102,6 @@ class Rulings:
                 p = p_values(scores[i : i + 1] - 0.2 * (name == "oddity"), own[:, i], prior[:, i])
                 views.setdefault(_SHOWN_AS[name], []).append(float(p[0]))
         return {view: min(min(found) * len(found), 1.0) for view, found in views.items()}
-
-    def _detailed(self, judgement: Judgement, case: Case, panel: Panel, explain: bool) -> Judgement:
-        timeline, traces, fusion = self.scorer.timeline, self.scorer.traces, self.scorer.fusion
-        commit, trace = case.addition or (case.commit, case.trace)
-        claim = case.claim
-        trial = panel.hear([trace], [claim])
-        own = [panel.known[row] for row in np.flatnonzero(trial.own[0]).tolist()]
-        views = self._views(case.scores)
-        ((surprisal, rarest),) = rarity.rarest(trial, fusion.mark_rates)
-        found = [*reasons.of_mark(surprisal, rarest)]
-        if "oddity" not in self.blind:
-            found += reasons.of_oddities(int(rarity.oddities(trial)[0]), trace, judgement.author)
-        if claim.commits >= MIN_PROFILE:
-            found += reasons.of_zone(trace, timeline, claim.person, claim.cut)
-            found += reasons.of_habits(trace, own)
-            found += reasons.of_neighbours(trial)
-            found += reasons.of_paths(trace, own)
-            found += reasons.of_fit(trace)
-        found = sorted((r for r in found if r.view in views), key=lambda r: (views[r.view], r.view))
-        if not explain:
-            by_view = groupby((r for r in found if views[r.view] < 0.25), lambda r: r.view)
-            found = [r for _, group in by_view for r in islice(group, _REASONS_PER_VIEW)]
-        if judgement.verdict is Verdict.MISMATCH and not found:
-            view = min(views, key=views.__getitem__)
-            text = f"no one habit stands out; {views[view]:.0%} of honest commits differ as much in {view}"
-            found = [Reason(view, text)]
-        if case.addition:
-            text = f"it replaces the trusted commit {commit.parents[0][:10]}; this is about what it adds"
-            found.insert(0, Reason("headers", text))
-        burst = len(timeline.commits_of(claim.person, case.limit)) - claim.commits
-        if burst and any("this author's last" in reason.text for reason in found):
-            latest = "latest commit" if burst == 1 else f"latest {burst} commits"
-            note = f"(The counts leave out their {latest}, since a burst cannot vouch for itself.)"
-            found.append(Reason(found[-1].view, note))
-
-        by_mark = fusion.alarms(self._masked(case.scores[None])).argmax() >= len(FORGERS)
-        mark = rarest.mark if rarest and by_mark and views["content"] < 0.05 else None
-        hunk = excerpts.foreign_hunk(traces, trial, commit, mark)
-        nearest = excerpts.nearest_own(traces, panel, trial, hunk) if hunk else None
-        return replace(
-            judgement,
-            reasons=tuple(found),
-            views=tuple(ViewEvidence(view, float(f"{p:.4g}")) for view, p in views.items()),
-            hunk=excerpts.excerpt(commit.sha, hunk) if hunk else None,
-            nearest=nearest[0] if nearest else None,
-            similarity=round(nearest[1], 4) if nearest else None,
-            paths=tuple(dict.fromkeys([*([mark.path] if mark else []), *trace.content.paths])),
-        )
 
 
 def _standing(case: Case) -> tuple[Verdict, str | None]:

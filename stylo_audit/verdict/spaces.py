@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from stylo_audit.encoder.features import Ints
+from stylo_audit.encoder.features import MAX_CHARS, Ints
 from stylo_audit.verdict.ridge import Floats
 from stylo_audit.views.trace import Trace
 
@@ -52,9 +52,12 @@ def snippet_vectors(traces: Sequence[Trace], width: int) -> tuple[Ints, Floats]:
     return rows, unit(raw.reshape(len(rows), width).astype(np.float32))
 
 
-def mean_vectors(rows: Ints, vectors: Floats) -> tuple[Ints, Floats]:
-    distinct, firsts = np.unique(rows, return_index=True)
-    return distinct, unit(np.add.reduceat(vectors, firsts))
+def mean_vectors(rows: Ints, vectors: Floats, sizes: Ints) -> tuple[Ints, Floats]:
+    """The rows that have a snippet with a size, and their means. Longer snippets weigh more."""
+    keep = sizes > 0
+    weights = np.sqrt(np.minimum(sizes[keep], MAX_CHARS), dtype=np.float32)
+    distinct, firsts = np.unique(rows[keep], return_index=True)
+    return distinct, unit(np.add.reduceat(vectors[keep] * weights[:, None], firsts))
 
 
 def unit(matrix: Floats) -> Floats:

@@ -78,6 +78,11 @@ class Trial:
         return np.array([p.python for t in self.traces for p in t.content.places], bool)
 
     @cached_property
+    def sizes(self) -> NDArray[np.int64]:
+        """The length of each of `snippets`."""
+        return np.array([p.size for t in self.traces for p in t.content.places], np.int64)
+
+    @cached_property
     def snippets(self) -> tuple[NDArray[np.int64], Floats]:
         return spaces.snippet_vectors(self.traces, self.pool["snippets.vectors"].shape[1])
 

@@ -4,14 +4,17 @@ Nothing here is suspect as such. The verdict asks how rare the combination is.
 """
 
 import re
+from collections import defaultdict
 from collections.abc import Iterator
+from dataclasses import replace
 from enum import IntEnum, IntFlag, auto
 from functools import lru_cache
 
 from msgspec import Struct
 
 from stylo_audit.history.changes import MISSING, Change, FileChange
-from stylo_audit.snippets.extract import Snippet
+from stylo_audit.history.hunks import diff
+from stylo_audit.snippets.extract import Snippet, extract
 
 _MOST_MARKS = 48
 _MOST_HOSTS = 8
@@ -83,7 +86,7 @@ _SIGNS = {
         "base64", "b64decode", "b85decode", "atob(", "fromcharcode", "fromhex", "unhexlify",
         "decompress(", "marshal",
     ),
-    Trait.SECRET: ("secrets.", "(secrets", "os.environ", "process.env", "getenv(", ".ssh/", ".aws/"),
+    Trait.SECRET: ("secrets.", "(secrets", "os.environ", "process.env", "getenv(", ".ssh/"),
 }  # fmt: skip
 _HOST = re.compile(r"://(?:[^/@\s]{0,100}@)?([a-z0-9][a-z0-9.-]{2,100}\.[a-z0-9]{1,20})")
 _NOISE = re.compile(r"[A-Za-z0-9+/=_\\-]{56,}")
@@ -105,11 +108,25 @@ def unread_mark(path: str) -> Mark:
 def marks(change: Change, snippets: list[Snippet], is_merge: bool) -> tuple[Mark, ...]:
     """One mark for each distinct kind of place, those with the most traits first."""
     distinct: dict[tuple[int, int, tuple[str, ...]], Mark] = {}
-    for mark in _marks(change, snippets, Trait.IN_MERGE if is_merge else Trait(0)):
+    common = Trait.IN_MERGE if is_merge else Trait(0)
+    for mark in _marks(change, _arrivals(change, snippets), common):
         distinct.setdefault((mark.role, mark.traits, mark.hosts), mark)
     ranked = sorted(distinct.values(), key=lambda m: (-m.traits.bit_count(), -m.role))
     kinds = {(m.role, m.traits, bool(m.hosts)): m for m in reversed(ranked)}
     return tuple(dict.fromkeys([*reversed(kinds.values()), *ranked[:_MOST_MARKS]]))
+
+
+def _arrivals(change: Change, written: list[Snippet]) -> list[Snippet]:
+    """What was written, and what was moved to a file of another role, where it may now run."""
+    groups = defaultdict(list)
+    for file in change.files:
+        role = role_of(file.path)
+        if role >= Role.INSTALL and file.status == "renamed":
+            file = replace(file, hunks=diff("", file.after))
+        groups[role].append(file)
+    if len(groups) == 1:
+        return written
+    return [snippet for files in groups.values() for snippet in extract(Change(files))]
 
 
 def _marks(change: Change, snippets: list[Snippet], common: Trait) -> Iterator[Mark]:

@@ -1,13 +1,13 @@
 """A commit's trace: everything that the views keep of it. It holds no source code."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pygit2
 from msgspec import Struct, structs
 
-from stylo_audit.encoder.features import Bags, featurize
+from stylo_audit.encoder.features import MAX_CHARS, Bags, featurize
 from stylo_audit.encoder.model import Encoder
 from stylo_audit.history.changes import Change, read_change
 from stylo_audit.history.commits import Commit, read_commit
@@ -109,8 +109,9 @@ def draft(
     for commit in commits:
         change = read_change(objects, commit, exclude)
         snippets = extract(change)
-        samples.append(code.sample(snippets))
-        contents.append(_content(change, snippets, samples[-1], len(commit.parents) > 1))
+        sample = code.sample(snippets)
+        contents.append(_content(change, snippets, sample, len(commit.parents) > 1))
+        samples.append([replace(s, text=s.text[: 2 * MAX_CHARS]) for s in sample])
     everything = [snippet for sample in samples for snippet in sample]
     features = featurize([s.text for s in everything], [s.kind != "text" for s in everything])
     embedded: list[int] = []

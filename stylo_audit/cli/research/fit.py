@@ -8,6 +8,11 @@ from stylo_audit.cli.research._options import corpus_options, log_progress, work
 
 @click.command("fit")
 @corpus_options
+@click.option(
+    "--only",
+    type=click.Path(exists=True, dir_okay=False, path_type=Path),
+    help="A file that names the repositories to use: those that the encoder never saw.",
+)
 @work_option
 @click.option("--output", type=click.Path(dir_okay=False, path_type=Path), required=True)
 @click.option("--depth", default=1792, show_default=True, help="Latest commits of each repository.")
@@ -16,6 +21,7 @@ from stylo_audit.cli.research._options import corpus_options, log_progress, work
 def command(
     list_file: Path,
     clones: Path,
+    only: Path | None,
     work: Path,
     output: Path,
     depth: int,
@@ -29,6 +35,9 @@ def command(
     from stylo_audit.research.verdict import examples
 
     sources = read_corpus(list_file, clones, "train")
+    if only:
+        names = only.read_text(encoding="utf-8-sig").lower().split()
+        sources = [source for source in sources if source.name.lower() in names]
     collect = partial(examples.collect, work=work, depth=depth, model=model)
     found = [one for one in run_all(collect, sources, "Repositories", log_progress) if one]
     if len(found) < 2:

@@ -71,10 +71,8 @@ def tables(results: Sequence[Arrays]) -> str:
 
     def row(label: str, scores: np.ndarray) -> str:
         bar = np.quantile(scores[honest], 0.99)
-        cells = [
-            f"{auc(-scores[honest], -scores[level == one]):.3f} / {(scores[level == one] > bar).mean():.1%}"
-            for one in LEVELS
-        ]
+        forged = (scores[level == one] for one in LEVELS)
+        cells = [f"{auc(-scores[honest], -one):.3f} / {(one > bar).mean():.1%}" for one in forged]
         return f"| {label} | {' | '.join(cells)} |"
 
     lines = [f"{honest.sum():,} honest commits, and as many forgeries at each level.", ""]
