@@ -17,9 +17,10 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 import pygit2
 
-from stylo_audit.history.changes import is_python, read_change
+from stylo_audit.history.changes import read_change
 from stylo_audit.history.commits import read_commit
 from stylo_audit.history.repo import Repo
+from stylo_audit.history.text import is_python
 from stylo_audit.research.corpus import Source
 from stylo_audit.research.stylometry.authors import list_commits
 from stylo_audit.research.stylometry.progress import track

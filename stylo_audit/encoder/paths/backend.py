@@ -1,0 +1,48 @@
+"""Runs a trained path-context model."""
+
+from collections.abc import Sequence
+
+import msgspec
+import numpy as np
+import torch
+from torch import Tensor
+from torch.nn import functional
+
+from stylo_audit.encoder.features import Bags
+from stylo_audit.encoder.paths.batches import ContextTable
+from stylo_audit.encoder.paths.contexts import path_contexts
+from stylo_audit.encoder.paths.networks import Design, PathNetwork
+from stylo_audit.encoder.paths.vocabulary import Vocabulary
+from stylo_audit.encoder.pooling import Floats
+from stylo_audit.encoder.weights_file import WeightsFile
+
+_BATCH = 128
+
+
+class PathBackend:
+    def __init__(self, file: WeightsFile, device: str) -> None:
+        tensors = dict(file.tensors())
+        try:
+            self.design = msgspec.convert(file.header.settings["design"], Design)
+            data = tensors.pop("vocabulary").tobytes()
+            self._vocabulary = Vocabulary(data, self.design.sentencepiece)
+            self.network = PathNetwork(self.design)
+            self.network.load_state_dict({name: torch.tensor(t) for name, t in tensors.items()})
+        except (RuntimeError, msgspec.ValidationError) as error:
+            raise ValueError(str(error)) from error
+        self.network.to(device).eval()
+        self._device = device
+
+    def __call__(self, texts: Sequence[str], bags: Bags | None) -> Floats:
+        return functional.normalize(self.outputs(texts)).cpu().numpy()
+
+    @torch.no_grad()
+    def outputs(self, texts: Sequence[str]) -> Tensor:
+        """What the classification head reads."""
+        slots, vectors = self.design.contexts, []
+        for start in range(0, len(texts), _BATCH):
+            chunk = texts[start : start + _BATCH]
+            table = ContextTable(path_contexts(text, slots, self.design.bounded) for text in chunk)
+            batch = table.batch(np.arange(len(chunk)), self._vocabulary, slots, self._device)
+            vectors.append(self.network(batch))
+        return torch.cat(vectors)
