@@ -7,11 +7,11 @@ from importlib.util import find_spec
 from stylo_audit.errors import AuditError
 
 
-def require_torch(what: str) -> None:
-    if find_spec("torch") is None:
-        raise AuditError(
-            f"{what} needs torch", 'Install the extra: pip install ".[torch]" in a clone.'
-        )
+def lacks(what: str, package: str | None) -> AuditError:
+    return AuditError(
+        f"{what} needs the package {package}",
+        'Install the torch extra: pip install ".[torch]" in a clone.',
+    )
 
 
 @cache
@@ -31,7 +31,8 @@ def check_device(device: str) -> None:
         return
     if not re.fullmatch(r"cuda(:\d+)?|mps", device):
         raise AuditError(f"{device!r} is not a device", "Use auto, cpu, cuda, cuda:N or mps.")
-    require_torch(f"the device {device}")
+    if find_spec("torch") is None:
+        raise lacks(f"the device {device}", "torch")
     if device not in gpus():
         raise AuditError(
             f"torch finds no device {device}",

@@ -73,12 +73,13 @@ def _backend(file: WeightsFile, device: str) -> Backend:
 
                 return TorchPooling(Pooling(file.tensors(), file.header.width), device)
             case "paths":
-                devices.require_torch(f"the path-context encoder {file.path}")
                 from stylo_audit.encoder.paths.backend import PathBackend
 
                 return PathBackend(file, device)
             case other:
                 raise ValueError(f"the architecture {other!r} is unknown")
+    except ModuleNotFoundError as error:
+        raise devices.lacks(f"the encoder {file.path}", error.name) from error
     except KeyError as error:
         raise unusable(file.path, f"it lacks {error}") from error
     except ValueError as error:

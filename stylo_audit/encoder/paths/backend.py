@@ -1,5 +1,6 @@
 """Runs a trained path-context model."""
 
+import os
 from collections.abc import Sequence
 
 import msgspec
@@ -17,6 +18,10 @@ from stylo_audit.encoder.pooling import Floats
 from stylo_audit.encoder.weights_file import WeightsFile
 
 _BATCH = 128
+
+if hasattr(os, "register_at_fork"):
+    # A scan's workers would wait for ever for the threads that torch started before the fork.
+    os.register_at_fork(after_in_child=lambda: torch.set_num_threads(1))
 
 
 class PathBackend:

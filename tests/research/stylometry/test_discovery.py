@@ -93,8 +93,9 @@ def server(tmp_path, monkeypatch):
     monkeypatch.setenv("GITHUB_TOKEN", "the-token")
     base = f"http://127.0.0.1:{server.server_port}"
     server.discover = lambda: run(
-        tmp_path, "research", "discover", "--output", "list.tsv", "--authors", 2, "--repositories", 2,
-        "--libraries-url", f"{base}/libraries", "--github-url", f"{base}/github",
+        tmp_path, "research", "discover", "--output", "list.tsv", "--authors", 2,
+        "--repositories", 2, "--libraries-url", f"{base}/libraries",
+        "--github-url", f"{base}/github",
     )  # fmt: skip
     server.found = lambda: (tmp_path / "list.tsv").read_text().split()[2::2]
     yield server

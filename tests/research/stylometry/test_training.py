@@ -1,3 +1,6 @@
+import subprocess
+import sys
+
 import numpy as np
 import pytest
 import torch
@@ -6,6 +9,7 @@ from msgspec.structs import replace
 from stylo_audit.encoder.model import load_encoder
 from stylo_audit.encoder.pooling_torch import join, parts
 from stylo_audit.encoder.weights_file import WeightsFile
+from stylo_audit.errors import AuditError
 from stylo_audit.research.stylometry.dataset import read_dataset
 from stylo_audit.research.stylometry.paths_task import PathTask, author_pairs, info_nce
 from stylo_audit.research.stylometry.pooling_data import PoolingData
@@ -40,6 +44,29 @@ def test_check_takes_a_trained_model(trained, empty):
     outcome = empty.run("check", "HEAD", "--model", trained["infonce"], "--format", "json")
     assert outcome.status == 0, outcome.err
     assert len(outcome.json["commits"]) == 1
+
+
+def test_a_missing_extra_is_named(trained, monkeypatch):
+    monkeypatch.setitem(sys.modules, "sentencepiece", None)
+    with pytest.raises(AuditError, match="needs the package sentencepiece"):
+        load_encoder(trained["soft-attention"])
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="workers are forked on Linux only")
+def test_a_forked_worker_can_embed_after_its_parent(trained):
+    code = """
+import os, signal, sys, torch
+from stylo_audit.encoder.model import load_encoder
+torch.set_num_threads(2)
+encoder, texts = load_encoder(sys.argv[1], "cpu"), ["f(a, b, c) + g(d, e)"] * 100
+encoder.embed(texts)
+if not os.fork():
+    signal.alarm(60)
+    encoder.embed(texts)
+    os._exit(0)
+sys.exit(bool(os.wait()[1]))
+"""
+    assert subprocess.run([sys.executable, "-c", code, trained["infonce"]]).returncode == 0
 
 
 # The paper gives no size for InfoNCE: 147,967 subtokens of 256 are 38M.
