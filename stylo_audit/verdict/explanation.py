@@ -1,12 +1,11 @@
 """Gives a judgement its reasons and excerpts."""
 
 from dataclasses import dataclass
-from itertools import groupby, islice
+from itertools import compress, groupby, islice
 
-import numpy as np
 from msgspec.structs import replace
 
-from stylo_audit.history.commits import Commit
+from stylo_audit.history.commits import Commit, read_commit
 from stylo_audit.profiles.timeline import MIN_PROFILE, Claim
 from stylo_audit.records import Judgement, Reason, Verdict, View, ViewEvidence
 from stylo_audit.verdict import excerpts, rarity, reasons
@@ -47,14 +46,19 @@ def explained(
     ((surprisal, sighting),) = rarity.rarest(trial, scorer.fusion.mark_rates)
     sighting = sighting if surprisal >= _NOTABLE_MARK else None
     found = [reasons.of_mark(sighting)] if sighting else []
-    found += reasons.of_oddities(int(rarity.oddities(trial)[0]), trace, judgement.author)
-    if claim.commits >= MIN_PROFILE:
-        own = [panel.known[row] for row in np.flatnonzero(trial.own[0]).tolist()]
+    has_profile = claim.commits >= MIN_PROFILE
+    oddities = int(rarity.oddities(trial)[0])
+    found += reasons.of_oddities(oddities, trace, judgement.author, has_profile)
+    if has_profile:
+        own, others = ([*compress(panel.known, mask[0])] for mask in (trial.own, trial.others))
         found += reasons.of_zone(trace, scorer.timeline, claim.person, claim.cut)
-        found += reasons.of_habits(trace, own)
+        found += reasons.of_habits(trace, own, others)
         found += reasons.of_neighbours(trial)
-        found += reasons.of_paths(trace, own)
+        found += reasons.of_paths(trace, own, others)
         found += reasons.of_fit(trace)
+        if trace.bag("message") and views.get("message", 1) < _WORTH_TELLING:
+            subjects = [read_commit(scorer.traces.objects, t.sha).subject for t in own]
+            found += reasons.of_opening(commit.subject, subjects)
     found = _ranked(found, views, everything)
     if judgement.verdict is Verdict.MISMATCH and not found:
         view = min(views, key=views.__getitem__)

@@ -20,6 +20,7 @@ from stylo_audit.verdict import rarity
 from stylo_audit.verdict.evidence import gather
 from stylo_audit.verdict.forest import Forest
 from stylo_audit.verdict.ridge import Floats
+from stylo_audit.verdict.subject import restores
 from stylo_audit.verdict.trial import Measures, Trial
 
 SHIPPED = WEIGHTS / "verdict.safetensors"
@@ -39,14 +40,14 @@ class Forger(NamedTuple):
 
 
 FORGERS = {
-    "name": Forger(("code", "text", "paths", "message", "clock", "headers"), 1.0, -0.6),
+    "name": Forger(("code", "text", "paths", "message", "clock", "headers"), 1.0, -0.4),
     "headers": Forger(("code", "text", "paths", "message"), 1.0, -0.8),
-    "message": Forger(("code", "text", "paths", "fit"), 1.3, -6.0),
-    "thorough": Forger(("code", "text", "paths"), 2.0, -5.0),
+    "message": Forger(("code", "text", "paths", "fit"), 1.9, -5.6),
+    "thorough": Forger(("code", "text", "paths"), 2.5, -5.2),
 }
 """The offsets share out the false-alarm budget. A steep alarm is silent until its own evidence
 is extreme, so it costs the others little."""
-RARE = np.array([[1.5, 0.0, -7.0], [0.0, 1.5, -9.0], [1.0, 1.0, -7.5]], np.float32)
+RARE = np.array([[2, 0, -13.0], [0, 2, -16.6], [1, 1, -8.1]], np.float32)
 """Alarms on rarity: the weights of the two surprisals, and an offset."""
 
 
@@ -73,7 +74,10 @@ class Fusion:
         profiled = np.flatnonzero([claim.commits >= MIN_PROFILE for claim in trial.claims])
         if len(profiled):
             part = trial.part(profiled)
-            scores[profiled, : len(LEARNED)] = self.views(gather(part), speaks(part))
+            speaking = speaks(part)
+            # Restored lines are in the style of whoever first wrote them.
+            speaking[np.ix_(restores(part), np.isin(LEARNED, ("code", "text")))] = False
+            scores[profiled, : len(LEARNED)] = self.views(gather(part), speaking)
         scores[:, -2] = [surprisal for surprisal, _ in rarity.rarest(trial, self.mark_rates)]
         scores[:, -1] = -np.log(self.oddity_rates[rarity.oddities(trial)])
         return scores

@@ -28,9 +28,7 @@ def describe(positions: Ints, persons: Ints, traces: Sequence[Trace], width: int
     places = [place for trace in traces for place in trace.content.places]
     original = ~merge & ~_repeats(traces)
     taught = original[owner] & ~np.array([place.borrowed for place in places], bool)
-    line_rows, lines = unpack(t.bag("written") for t in traces)
     word_rows, words = unpack(t.bag("subject") for t in traces)
-    by_line = np.argsort(lines, kind="stable")
     return {
         "positions": positions,
         "persons": persons,
@@ -46,8 +44,8 @@ def describe(positions: Ints, persons: Ints, traces: Sequence[Trace], width: int
         "snippets.python": np.array([place.python for place in places], bool)[taught],
         "snippets.sizes": np.array([place.size for place in places], np.int64)[taught],
         "snippets.vectors": vectors[taught],
-        "lines.rows": line_rows[by_line],
-        "lines.hashes": lines[by_line],
+        **_lines(traces, "written"),
+        **_lines(traces, "removed"),
         "subjects.rows": word_rows,
         "subjects.hashes": words,
         **_marks(traces),
@@ -117,6 +115,12 @@ def _repeats(traces: Sequence[Trace]) -> NDArray[np.bool_]:
     seen = np.bincount(rows[written & (rows[first][which] < rows)], minlength=len(traces))
     total = np.bincount(rows[written], minlength=len(traces))
     return (total >= 3) & (seen > 0.9 * total)
+
+
+def _lines(traces: Sequence[Trace], name: str) -> Arrays:
+    rows, hashes = unpack(trace.bag(name) for trace in traces)
+    order = np.argsort(hashes, kind="stable")
+    return {f"{name}.rows": rows[order], f"{name}.hashes": hashes[order]}
 
 
 def _marks(traces: Sequence[Trace]) -> Arrays:

@@ -8,17 +8,18 @@ import numpy as np
 
 from stylo_audit.encoder.features import Ints
 from stylo_audit.profiles.timeline import MIN_PROFILE
-from stylo_audit.verdict.concern import DISCOUNTS, effective
+from stylo_audit.verdict.concern import ADJUSTMENTS, effective
 from stylo_audit.verdict.pool import answer_code
 from stylo_audit.verdict.ridge import Floats
 from stylo_audit.verdict.trial import Mask, Trial
 from stylo_audit.views import headers, message
-from stylo_audit.views.risk import Mark, Trait
+from stylo_audit.views.risk import Mark
 from stylo_audit.views.trace import HABITS
 
-_PRIOR_COMMITS = 500  # the shipped rates weigh as much as this many of the repository's commits
-_REPOSITORY_COMMITS = 60  # and the repository's rate as much as this many of the author's
-NO_MARK = -9.0
+_PRIOR_COMMITS = 1500  # the shipped rates weigh as much as this many of the repository's commits
+_REPOSITORY_COMMITS = 400  # and the repository's rate as much as this many of the author's
+NO_MARK = -12.0
+_ROUTINE = 5  # commits that show a routine, if they are all alike
 _YEAR = 365 * headers.DAY
 _COLUMN = {habit.name: i for i, habit in enumerate(HABITS)}
 
@@ -66,10 +67,7 @@ def sightings(trial: Trial) -> Iterator[list[Sighting]]:
         for mark in trace.content.marks:
             uses = ((host, first_use.get(answer_code(host))) for host in mark.hosts)
             new = tuple(host for host, row in uses if row is None or not visible[row])
-            key = (
-                mark.role,
-                effective(mark.role, mark.traits | (Trait.NEW_HOST.value if new else 0)),
-            )
+            key = mark.role, effective(mark, bool(new))
             if key not in alike:
                 hits = rows[(roles == key[0]) & (traits & key[1] == key[1])]
                 alike[key] = hits[np.diff(hits, prepend=-1) > 0]
@@ -79,7 +77,7 @@ def sightings(trial: Trial) -> Iterator[list[Sighting]]:
 
 
 def surprisal(prior: Floats, role: Any, traits: Any, counts: Sequence[Any]) -> Any:
-    """How unexpected a mark is, in nats, less what it lacks in harm. Also works on arrays.
+    """How unexpected a mark is, in nats, adjusted for the harm it allows. Also works on arrays.
 
     The author's rate leans on the repository's, and that on `prior[role, traits]`.
     """
@@ -87,7 +85,7 @@ def surprisal(prior: Floats, role: Any, traits: Any, counts: Sequence[Any]) -> A
     here = (anyone + _PRIOR_COMMITS * prior[role, traits]) / (everyone + _PRIOR_COMMITS)
     rate = (own + _REPOSITORY_COMMITS * here) / (own_commits + _REPOSITORY_COMMITS)
     # In a project's first commits, everything is new.
-    return (-np.log(rate) - DISCOUNTS[role, traits]) * (everyone >= MIN_PROFILE)
+    return (-np.log(rate) + ADJUSTMENTS[role, traits]) * (everyone >= MIN_PROFILE)
 
 
 def rarest(trial: Trial, prior: Floats) -> Iterator[tuple[float, Sighting | None]]:
@@ -133,6 +131,8 @@ def oddities(trial: Trial) -> Ints:
     stranger = ~gives("committer", headers.OWN_COMMIT)[0] & unseen(
         "committer", trial.visible | trial.theirs
     )
+    routine = trial.own.sum(axis=1) >= _ROUTINE
+    routine &= steady("route") & steady("setting") & steady("delay")
     skews = np.array([envelope.skew for envelope in envelopes])
     zones = np.array([envelope.zone for envelope in envelopes])[:, None]
     been_near = (trial.theirs & (np.abs(zones - pool["zones"]) <= 60)).any(axis=1)
@@ -141,11 +141,7 @@ def oddities(trial: Trial) -> Ints:
     a_year_on = (trial.visible & (pool["times"] > latest[:, None] + _YEAR)).sum(axis=1)
     flags = {
         Oddity.UNSIGNED: unsigned & (peers.sum(axis=1) >= MIN_PROFILE),
-        Oddity.OFF_ROUTINE: unsigned
-        & known
-        & steady("route")
-        & steady("setting")
-        & steady("delay"),
+        Oddity.OFF_ROUTINE: unsigned & routine & ~merge[:, 0],
         Oddity.NEW_COMMITTER: stranger & (seen >= MIN_PROFILE),
         Oddity.BACKDATED: unusual_here(skews > headers.DAY, pool["skews"] > headers.DAY),
         Oddity.LATE: unusual_here(*gives("delay", headers.LATE)),

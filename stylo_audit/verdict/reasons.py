@@ -46,18 +46,32 @@ def _count(part: int, whole: int, commits: str = "commits") -> str:
     return f"{part or 'none'} of this author's last {whole} {commits} {verb} it"
 
 
-def of_habits(trace: Trace, own: Sequence[Trace]) -> Iterator[Reason]:
-    """The commit's answers that the author seldom gives, the most surprising first."""
+def of_habits(trace: Trace, own: Sequence[Trace], others: Sequence[Trace]) -> Iterator[Reason]:
+    """Answers that the author seldom gives, or far less than others; the most surprising first."""
     found: list[tuple[float, Reason]] = []
     for habit in HABITS:
         answer = trace.answer(habit.name)
         earlier = Counter(filter(None, (t.answer(habit.name) for t in own)))
-        total = earlier.total()
-        most = _UNCOMMON * total * (0.5 if habit.view == "clock" else 1)
-        if answer and habit.name not in _SILENT and total >= _FEWEST and earlier[answer] <= most:
-            share = (earlier[answer] + 0.5) / total
-            found.append((share, _habit(habit, answer, earlier, len(own))))
+        if not answer or habit.name in _SILENT or earlier.total() < _FEWEST:
+            continue
+        share = earlier[answer] / earlier.total()
+        reason = _habit(habit, answer, earlier, len(own))
+        if share > _UNCOMMON * (0.5 if habit.view == "clock" else 1):
+            theirs = [*filter(None, (t.answer(habit.name) for t in others))] if share < 0.35 else []
+            common = theirs.count(answer) / max(len(theirs), _FEWEST)
+            if common < 2 * share:
+                continue
+            reason = Reason(habit.view, f"{reason.text}, against {common:.0%} of other people's")
+        found.append((share + 0.5 / earlier.total(), reason))
     yield from (reason for _, reason in sorted(found, key=lambda pair: pair[0]))
+
+
+def of_opening(subject: str, own: Sequence[str]) -> Iterator[Reason]:
+    """`own` has the subjects of the author's commits."""
+    word, *earlier = (text.partition(" ")[0] for text in (subject, *own))
+    if len(own) >= _FEWEST and earlier.count(word) <= _UNCOMMON / 4 * len(own):
+        count = _count(earlier.count(word), len(own))
+        yield Reason("message", f'a subject that starts with "{word[:30]}"; {count}')
 
 
 def _habit(habit: Habit, answer: str, earlier: Counter[str], commits: int) -> Reason:
@@ -72,27 +86,24 @@ def _habit(habit: Habit, answer: str, earlier: Counter[str], commits: int) -> Re
 
 def of_zone(trace: Trace, timeline: Timeline, person: int, cut: int) -> Iterator[Reason]:
     zones = timeline.rows["zone"][timeline.commits_of(person, cut)]
-    for recent in (zones[-500:], zones[-30:]):
+    for recent in (zones[-500:], zones[-30:], zones[-_FEWEST:]):
         same = int(np.count_nonzero(recent == trace.envelope.zone))
         if len(recent) >= _FEWEST and same <= _UNCOMMON / 2 * len(recent):
-            usual = zone_name(Counter(zones[-30:].tolist()).most_common(1)[0][0])
+            usual = zone_name(Counter(recent[-30:].tolist()).most_common(1)[0][0])
             text = f"time zone {zone_name(trace.envelope.zone)}; {_count(same, len(recent))}"
             yield Reason("clock", f"{text} (lately {usual})")
             return
 
 
-def of_paths(trace: Trace, own: Sequence[Trace]) -> Iterator[Reason]:
-    listed = [t for t in own if len(t.content.paths) == t.content.files]
+def of_paths(trace: Trace, own: Sequence[Trace], others: Sequence[Trace]) -> Iterator[Reason]:
     paths = trace.content.paths
-    if len(listed) < _FEWEST or not paths:
-        return
-    touched = {path for t in own for path in t.content.paths}
-    if touched.isdisjoint(paths):
-        what = paths[0] if len(paths) == 1 else f"{paths[0]} and {len(paths) - 1} more"
-        text = f"none of {len(listed)} recent commits by this author touches"
-        yield Reason(
-            "paths", f"changes {what}; {text} {'it' if len(paths) == 1 else 'any of them'}"
-        )
+    # Only a commit whose files are all listed can be said not to touch one.
+    own, others = ([t for t in x if len(t.content.paths) == t.content.files] for x in (own, others))
+    mine, theirs = (sum(not {*paths}.isdisjoint(t.content.paths) for t in x) for x in (own, others))
+    if paths and len(own) >= _FEWEST and mine <= min(theirs / 2, _UNCOMMON * len(own)):
+        what, it = (paths[0], "it") if len(paths) == 1 else (f"{paths[0]} and more", "any of these")
+        count = f"{mine or 'none'} of {len(own)} recent commits by this author touched {it}"
+        yield Reason("paths", f"changes {what}; {count}, and {theirs or 'none'} by others did")
 
 
 def of_neighbours(trial: Trial) -> Iterator[Reason]:
@@ -116,7 +127,7 @@ def of_neighbours(trial: Trial) -> Iterator[Reason]:
 def of_fit(trace: Trace) -> Iterator[Reason]:
     said = set(np.frombuffer(trace.bag("subject"), "<u4"))
     done = np.frombuffer(trace.bag("path words") + trace.bag("line words"), "<u4")
-    if len(said) >= 4 and said.isdisjoint(done):
+    if len(said) >= 3 and said.isdisjoint(done):
         text = f"none of the subject's {len(said)} words was found in the changed lines or paths"
         yield Reason("message", text)
 
@@ -134,14 +145,16 @@ def of_mark(rarest: Sighting) -> Reason:
     return Reason("content", f"{place}, {_ROLES[Role(rarest.mark.role)]}, {what}; {counts}")
 
 
-def of_oddities(flags: int, trace: Trace, author: str) -> Iterator[Reason]:
+def of_oddities(flags: int, trace: Trace, author: str, has_profile: bool) -> Iterator[Reason]:
     """The oddities that no habit's count already tells."""
     words = {
         Oddity.DISGUISED: f"the author line resembles {author}, but is not theirs",
         Oddity.BACKDATED: f"it is dated {trace.envelope.skew // DAY} days before its parent",
         Oddity.DORMANT: "this author had not committed for over a year",
-        Oddity.NEW_COMMITTER: f"the committer {trace.answer('committer')} is new here",
     }
+    if not has_profile:
+        words[Oddity.NEW_COMMITTER] = f"the committer {trace.answer('committer')} is new here"
+        words[Oddity.OFF_ROUTINE] = "it is unsigned; every earlier commit by this author is signed"
     if trace.envelope.is_merge:
         words[Oddity.UNSIGNED] = "it is unsigned, and every recent merge here is signed"
     yield from (Reason("headers", text) for flag, text in words.items() if flags & flag)

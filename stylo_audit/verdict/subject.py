@@ -4,29 +4,37 @@ import numpy as np
 
 from stylo_audit.verdict.ridge import Floats
 from stylo_audit.verdict.sparse import ranges
-from stylo_audit.verdict.trial import Measures, Trial, ratio, weighted
+from stylo_audit.verdict.trial import Mask, Measures, Trial, ratio, weighted
 from stylo_audit.views.bag import unpack
+
+
+def _matches(trial: Trial, ours: str, theirs: str, *masks: Mask) -> list[np.ndarray]:
+    """For each commit: how many lines it has in one bag, then under each mask, how many of
+    those an earlier commit has in another."""
+    hashes, rows = trial.pool[f"{theirs}.hashes"], trial.pool[f"{theirs}.rows"]
+    commits, lines = unpack(trace.bag(ours) for trace in trial.traces)
+    first, end = hashes.searchsorted(lines), hashes.searchsorted(lines, "right")
+    counts = np.minimum(end - first, 12)  # a line that everybody writes says nothing
+    line, match = np.repeat(np.arange(len(lines)), counts), ranges(first, counts)
+    hits = (np.bincount(line, mask[commits[line], rows[match]], len(lines)) > 0 for mask in masks)
+    return [np.bincount(commits, weights, len(trial)) for weights in (None, *hits)]
 
 
 def ownership(trial: Trial) -> Measures:
     """Who last wrote the lines that a commit removes, works beside, or writes again."""
-    hashes, writers = trial.pool["lines.hashes"], trial.pool["lines.rows"]
     measures = {}
     for name in ("removed", "nearby", "written"):
-        commits, lines = unpack(trace.bag(name) for trace in trial.traces)
-        first, end = hashes.searchsorted(lines), hashes.searchsorted(lines, "right")
-        counts = np.minimum(end - first, 12)  # a line that everybody writes says nothing
-        line = np.repeat(np.arange(len(lines)), counts)
-        match = ranges(first, counts)
-        total = np.bincount(commits, minlength=len(trial))
-        shares = []
-        for mask in (trial.own, trial.others):
-            hit = np.bincount(line, mask[commits[line], writers[match]], len(lines)) > 0
-            shares.append(np.bincount(commits, hit, len(trial)))
-        measures[f"{name} own"] = ratio(shares[0], total)
-        measures[f"{name} others"] = ratio(shares[1], total)
-        measures[f"{name} lead"] = (shares[0] - shares[1]) / (shares[0] + shares[1] + 2)
+        total, own, others = _matches(trial, name, "written", trial.own, trial.others)
+        measures[f"{name} own"] = ratio(own, total)
+        measures[f"{name} others"] = ratio(others, total)
+        measures[f"{name} lead"] = (own - others) / (own + others + 2)
     return measures
+
+
+def restores(trial: Trial) -> Mask:
+    """Which commits only bring back lines that the trusted history removed, as a revert does."""
+    total, restored = _matches(trial, "written", "removed", trial.visible)
+    return (total > 0) & (restored == total)
 
 
 def agreement(trial: Trial) -> Measures:

@@ -47,3 +47,13 @@ def test_code_that_a_revert_brings_back_is_not(project):
     project.change(BEN, {"cache/new.py": None})
     project.change(ADA, {"cache/new.py": NEW})
     assert not teaches_style(project)
+
+
+def test_a_revert_is_not_judged_on_the_style_of_what_it_restores(project):
+    code = "\n".join(BEN.work(project.rng)[1] for _ in range(4)).replace("cheap", "rather costly")
+    project.change(BEN, {"cache/new.py": code})
+    project.change(BEN, {"cache/new.py": None})
+    (explained,) = project.auditor().explain(project.change(ADA, {"cache/new.py": code})).commits
+    views = {view.view for view in explained.views}
+    assert "code" not in views
+    assert {"message", "clock", "content"} <= views

@@ -20,7 +20,7 @@ _HONEST, _NAME, _HEADERS, _MESSAGE = range(4)
 # A view learns from the forger who copies the most without copying it.
 _TEACHER = {"clock": _NAME, "headers": _NAME, "message": _HEADERS}
 _FORGER = {"name": _NAME, "headers": _HEADERS}
-_ROUNDS = 200
+_ROUNDS = 300
 _FOLDS = 3
 _PRIOR_SIZE = 12_000
 ENCODER_MEASURES = ("encoded ", "snippet ", "passage ")
