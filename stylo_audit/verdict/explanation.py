@@ -57,8 +57,11 @@ def explained(
         found += reasons.of_paths(trace, own, others)
         found += reasons.of_fit(trace)
         if trace.bag("message") and views.get("message", 1) < _WORTH_TELLING:
-            subjects = [read_commit(scorer.traces.objects, t.sha).subject for t in own]
-            found += reasons.of_opening(commit.subject, subjects)
+            mine, theirs = (
+                [read_commit(scorer.traces.objects, t.sha).subject for t in group]
+                for group in (own, others[-200:])
+            )
+            found += reasons.of_opening(commit.subject, mine, theirs)
     found = _ranked(found, views, everything)
     if judgement.verdict is Verdict.MISMATCH and not found:
         view = min(views, key=views.__getitem__)

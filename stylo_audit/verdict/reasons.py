@@ -66,11 +66,13 @@ def of_habits(trace: Trace, own: Sequence[Trace], others: Sequence[Trace]) -> It
     yield from (reason for _, reason in sorted(found, key=lambda pair: pair[0]))
 
 
-def of_opening(subject: str, own: Sequence[str]) -> Iterator[Reason]:
-    """`own` has the subjects of the author's commits."""
-    word, *earlier = (text.partition(" ")[0] for text in (subject, *own))
-    if len(own) >= _FEWEST and earlier.count(word) <= _UNCOMMON / 4 * len(own):
-        count = _count(earlier.count(word), len(own))
+def of_opening(subject: str, own: Sequence[str], others: Sequence[str]) -> Iterator[Reason]:
+    """A first word that the author avoids and others use. The sequences hold subjects."""
+    word = subject.partition(" ")[0]
+    mine, theirs = (sum(s.partition(" ")[0] == word for s in x) for x in (own, others))
+    common = theirs / max(len(others), _FEWEST)
+    if len(own) >= _FEWEST and common >= max(4 * mine / len(own), 0.02):
+        count = f"{_count(mine, len(own))}, against {common:.0%} of other people's"
         yield Reason("message", f'a subject that starts with "{word[:30]}"; {count}')
 
 
@@ -103,7 +105,8 @@ def of_paths(trace: Trace, own: Sequence[Trace], others: Sequence[Trace]) -> Ite
     if paths and len(own) >= _FEWEST and mine <= min(theirs / 2, _UNCOMMON * len(own)):
         what, it = (paths[0], "it") if len(paths) == 1 else (f"{paths[0]} and more", "any of these")
         count = f"{mine or 'none'} of {len(own)} recent commits by this author touched {it}"
-        yield Reason("paths", f"changes {what}; {count}, and {theirs or 'none'} by others did")
+        count += f", and {theirs} by others did" if theirs else ""
+        yield Reason("paths", f"changes {what}; {count}")
 
 
 def of_neighbours(trial: Trial) -> Iterator[Reason]:
