@@ -1,5 +1,6 @@
 """The command line: one module per command, imported on demand, behind one error boundary."""
 
+import gc
 import io
 import os
 import sys
@@ -74,6 +75,8 @@ def main() -> None:
     if sys.argv[1:2] != ["research"]:
         # Work is spread over processes. BLAS threads on top only cost start-up time.
         os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # A scan makes millions of short-lived objects and hardly any cycles.
+    gc.set_threshold(100_000)
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")

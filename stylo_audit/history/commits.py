@@ -3,6 +3,7 @@
 import codecs
 import re
 from contextlib import suppress
+from functools import lru_cache
 
 import pygit2
 from msgspec import Struct
@@ -42,6 +43,7 @@ class Commit(Struct, frozen=True):
         return (self.message or "").strip().partition("\n")[0].strip()
 
 
+@lru_cache(maxsize=256)  # a commit is read again as the next one's parent
 def read_commit(objects: pygit2.Repository, sha: str) -> Commit:
     raw = read_object(objects, sha, "commit")
     if not (links := _LINKS.match(raw)):

@@ -22,7 +22,9 @@ class Hunk:
 
 
 def lines_of(text: str) -> list[str]:
-    return text.split("\n")[:-1]  # `splitlines` would also break at form feeds
+    lines = text.split("\n")  # `splitlines` would also break at form feeds
+    lines.pop()
+    return lines
 
 
 def diff(before: str, after: str) -> list[Hunk]:

@@ -10,6 +10,8 @@ from stylo_audit.errors import AuditError
 
 
 def open_objects(directories: tuple[str, ...]) -> pygit2.Repository:
+    # git hashes an object when it arrives and not on each read.
+    pygit2.option(pygit2.enums.Option.ENABLE_STRICT_HASH_VERIFICATION, False)
     odb = pygit2.Odb(directories[0])
     for alternate in directories[1:]:
         odb.add_disk_alternate(alternate)

@@ -37,7 +37,7 @@ def pack_words(words: Iterable[str], most: int | None = None) -> bytes:
 
 def pack_hashes(hashes: Iterable[int], most: int | None) -> bytes:
     """Keeps the smallest, so that samples of overlapping bags overlap too."""
-    ranked = np.array(list(set(hashes)), "<u4")
+    ranked = np.fromiter(set(hashes), "<u4")
     ranked.sort()
     return ranked[:most].tobytes()
 

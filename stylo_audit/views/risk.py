@@ -9,12 +9,13 @@ from collections.abc import Iterator
 from dataclasses import replace
 from enum import IntEnum, IntFlag, auto
 from functools import lru_cache
+from itertools import permutations
 
 from msgspec import Struct
 
 from stylo_audit.history.changes import MISSING, Change, FileChange
 from stylo_audit.history.hunks import diff
-from stylo_audit.snippets.extract import Snippet, extract
+from stylo_audit.snippets.extract import Snippet, essences, extract
 
 _MOST_MARKS = 48
 _MOST_HOSTS = 8
@@ -118,15 +119,23 @@ def marks(change: Change, snippets: list[Snippet], is_merge: bool) -> tuple[Mark
 
 def _arrivals(change: Change, written: list[Snippet]) -> list[Snippet]:
     """What was written, and what was moved to a file of another role, where it may now run."""
-    groups = defaultdict(list)
+    groups, moved = defaultdict(list), False
     for file in change.files:
         role = role_of(file.path)
         if role >= Role.INSTALL and file.status == "renamed":
-            file = replace(file, hunks=diff("", file.after))
+            file, moved = replace(file, hunks=diff("", file.after)), True
         groups[role].append(file)
-    if len(groups) == 1:
+    if len(groups) == 1 or not (moved or _lines_cross(list(groups.values()))):
         return written
     return [snippet for files in groups.values() for snippet in extract(Change(files))]
+
+
+def _lines_cross(groups: list[list[FileChange]]) -> bool:
+    """Whether a line that one group of files adds is one that another removes."""
+    hunks = [[hunk for file in files for hunk in file.hunks] for files in groups]
+    added = [set(essences([x for hunk in own for x in hunk.added])) - {b""} for own in hunks]
+    removed = [essences([x for hunk in own for x in hunk.removed]) for own in hunks]
+    return any(not added[i].isdisjoint(removed[j]) for i, j in permutations(range(len(groups)), 2))
 
 
 def _marks(change: Change, snippets: list[Snippet], common: Trait) -> Iterator[Mark]:
