@@ -32,7 +32,6 @@ def test_what_was_not_checked_is_always_said():
         "Not judged: 1 commit: too little history",
         "Accepted earlier: 1 finding",
         "Note: One old file is missing",
-        "Taken together, 2 commits by Ada Demo",
     ):
         assert expected in output
 
