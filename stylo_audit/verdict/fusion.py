@@ -40,10 +40,10 @@ class Forger(NamedTuple):
 
 
 FORGERS = {
-    "name": Forger(("code", "text", "paths", "message", "clock", "headers"), 1.0, -0.4),
-    "headers": Forger(("code", "text", "paths", "message"), 1.0, -0.8),
-    "message": Forger(("code", "text", "paths", "fit"), 1.9, -5.6),
-    "thorough": Forger(("code", "text", "paths"), 2.5, -5.2),
+    "name": Forger(("code", "text", "paths", "message", "clock", "headers"), 1.0, -0.75),
+    "headers": Forger(("code", "text", "paths", "message"), 1.0, -0.3),
+    "message": Forger(("code", "text", "paths", "fit"), 1.9, -6.6),
+    "thorough": Forger(("code", "text", "paths"), 2.5, -5.4),
 }
 """The offsets share out the false-alarm budget. A steep alarm is silent until its own evidence
 is extreme, so it costs the others little."""

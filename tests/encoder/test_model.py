@@ -31,7 +31,7 @@ ENCODER = load_encoder(device="cpu")
 
 
 def test_the_sketch_follows_names_and_the_style_part_follows_habits():
-    sketch, style = np.split(stylo_audit.embed([*TYPED, *TERSE]), [224], axis=1)
+    sketch, style = np.split(stylo_audit.embed([*TYPED, *TERSE]), [-32], axis=1)
     assert (sketch @ sketch.T - 2 * np.eye(4)).argmax(axis=1).tolist() == [2, 3, 0, 1]
     assert (style @ style.T - 2 * np.eye(4)).argmax(axis=1).tolist() == [1, 0, 3, 2]
 

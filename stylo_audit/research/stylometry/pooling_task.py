@@ -18,7 +18,7 @@ from stylo_audit.research.stylometry.pooling_data import PoolingData
 from stylo_audit.research.stylometry.training import Epoch
 
 GATED, EMBEDDED = 220_000, 40_000
-SKETCH, STYLE, INNER, HIDDEN = 224, 32, 64, 128
+SKETCH, STYLE, INNER, HIDDEN = 736, 32, 64, 128
 _STEPS, _VALIDATION_STEPS = 250, 30
 _DROPOUT = 0.4
 _SHARPNESS, _STYLE_SHARPNESS = 14, 10
