@@ -4,6 +4,7 @@ import os
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import chain
 from pathlib import Path
 from typing import Literal
 
@@ -24,6 +25,7 @@ from stylo_audit.profiles.workers import Progress
 from stylo_audit.records import Author, Candidate, Evaluation, Judgement, Report, Scan, Verdict
 from stylo_audit.verdict.fusion import load_fusion
 from stylo_audit.verdict.judge import Judge
+from stylo_audit.verdict.runs import runs
 from stylo_audit.verdict.scorer import Scorer
 
 
@@ -97,17 +99,21 @@ class Auditor:
         """
         given = trusted and self.repo.resolve(trusted)
         groups: dict[str | None, list[str]] = defaultdict(list)
-        for revision in [revisions] if isinstance(revisions, str) else revisions:
-            base, shas = self.repo.expand(revision)
+        revisions = [revisions] if isinstance(revisions, str) else revisions
+        expanded = [self.repo.expand(revision) for revision in revisions]
+        for base, shas in expanded:
             groups[given or base] += shas
         scope = " ".join(revisions) if len(revisions) < 4 else f"{len(revisions)} revisions"
         reports = [self.check_commits(shas, base, scope) for base, shas in groups.items()]
-        if len(reports) == 1:
-            return reports[0]
         commits = {c.sha: c for report in reports for c in report.commits}
         commits |= {c.sha: c for report in reports for c in report.findings}
-        policy = self.policy(next(iter(groups), None))
-        return self._report("check", scope, None, policy, [*commits.values()])
+        if len(reports) == 1:
+            report = reports[0]
+        else:
+            policy = self.policy(next(iter(groups), None))
+            report = self._report("check", scope, None, policy, [*commits.values()])
+        together = (runs([commits[sha] for sha in shas], report.budget) for _, shas in expanded)
+        return msgspec.structs.replace(report, runs=tuple(chain.from_iterable(together)))
 
     def check_commits(self, shas: Sequence[str], trusted: str | None, scope: str) -> Report:
         """Exactly these full ids, against one trusted commit or against no history."""

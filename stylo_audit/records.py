@@ -93,6 +93,15 @@ class Judgement(Struct, frozen=True, kw_only=True):
     unread: tuple[Unread, ...] = ()
 
 
+class Run(Struct, frozen=True):
+    """The verdict on one author's judged commits in a range or a push, taken together."""
+
+    author: str
+    commits: tuple[str, ...]
+    verdict: Verdict
+    p_value: float
+
+
 class Author(Struct, frozen=True, kw_only=True):
     label: str
     """The name, with the e-mail where two people share one. Unique in a repository."""
@@ -120,6 +129,7 @@ class Report(Struct, frozen=True, kw_only=True):
     budget: float
     commits: tuple[Judgement, ...]
     """Every commit looked at, oldest first."""
+    runs: tuple[Run, ...] = ()
     trusted: str | None = None
     web_url: str | None = None
     """The https address of the `origin` remote, without credentials."""

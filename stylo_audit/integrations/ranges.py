@@ -8,6 +8,7 @@ from msgspec.structs import replace
 
 from stylo_audit.history.repo import Repo
 from stylo_audit.records import Report
+from stylo_audit.verdict.runs import runs
 
 if TYPE_CHECKING:
     from stylo_audit.audit import Auditor
@@ -41,7 +42,8 @@ class Batch:
 
     def check(self, auditor: "Auditor") -> Report:
         report = auditor.check_commits(self.commits, self.trusted, self.scope)
-        return replace(report, notes=self.notes + report.notes)
+        together = runs(report.commits, report.budget)
+        return replace(report, notes=self.notes + report.notes, runs=together)
 
 
 def commits_beyond(repo: Repo, tip: str, known: Sequence[str]) -> tuple[str, ...]:

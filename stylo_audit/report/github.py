@@ -28,6 +28,7 @@ def render(report: Report) -> str:
     if rest:
         summary.append(f"GitHub shows {PER_LEVEL} warnings; the log lists {len(rest):,} more.")
     notices = {
+        "Runs of commits to review": words.odd_runs(report),
         "stylo-audit": [*summary, *report.notes],
         "Not read": words.unread(report),
     }

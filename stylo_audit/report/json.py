@@ -69,6 +69,15 @@ class Commit(Struct, omit_defaults=True):
     unread: tuple[Unread, ...] = ()
 
 
+class Run(Struct):
+    """One author's judged commits in a range, taken together. It leaves the exit status alone."""
+
+    author: str
+    commits: tuple[Sha, ...]
+    verdict: Literal["match", "mismatch"]
+    p_value: PValue
+
+
 class Counts(Struct, rename="kebab"):
     """Commits per verdict."""
 
@@ -93,6 +102,7 @@ class Report(Struct):
     counts: Counts
     notes: tuple[str, ...]
     commits: Annotated[tuple[Commit, ...], Meta(description="All looked at, oldest first.")]
+    runs: tuple[Run, ...]
 
 
 def render(report: records.Report) -> str:

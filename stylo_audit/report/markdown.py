@@ -64,7 +64,8 @@ def _tail(report: Report) -> str:
     else:
         causes = [_one_line(report, commit) for commit in unjudged]
     return (
-        _list("Not judged", causes)
+        _list("Runs of commits to review", map(_prose, words.odd_runs(report)))
+        + _list("Not judged", causes)
         + _list("Not read", map(_code, words.unread(report)))
         + _list("Accepted earlier", (_one_line(report, commit) for commit in accepted))
         + _list("Notes", map(_prose, report.notes))

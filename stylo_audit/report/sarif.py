@@ -78,6 +78,7 @@ def _log(report: Report, results: list[Any], cut: int, category: str | None) -> 
     notes = [
         words.tally(report),
         *([f"GitHub's limits leave out the last {words.count(cut, 'finding')}."] if cut else []),
+        *words.odd_runs(report),
         *report.notes,
         *(f"Not read: {part}" for part in words.unread(report)),
     ]

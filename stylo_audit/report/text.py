@@ -62,6 +62,7 @@ def _report(report: Report, width: int) -> Iterator[Line]:
             yield f"{len(rest):,} more; `stylo-audit explain COMMIT` shows the evidence:", "bold"
             yield from ((_fit(_one_line(commit)[0], width), "") for commit in rest)
             yield BLANK
+    yield from ((run, "red") for run in words.odd_runs(report))
     unread = words.unread(report)
     shown = unread if report.command == "explain" else unread[:UNREAD_PARTS]
     yield from ((f"Not read: {words.clip(part, 300)}", "yellow") for part in shown)

@@ -136,6 +136,15 @@ def unread(report: Report) -> list[str]:
     ]
 
 
+def odd_runs(report: Report) -> list[str]:
+    return [
+        f"Taken together, {len(run.commits):,} commits by {clip(run.author, 80)} are {UNLIKE} "
+        f"({p(run.p_value)}): {short(run.commits[0])} to {short(run.commits[-1])}."
+        for run in report.runs
+        if run.verdict is Verdict.MISMATCH
+    ]
+
+
 def causes(report: Report) -> list[tuple[str, int]]:
     """Why commits were not judged, commonest first."""
     return Counter(c.why for c in report.commits if c.why and c.accepted is None).most_common()
@@ -147,6 +156,8 @@ def headline(report: Report) -> str:
         return "No commits to check"
     if flagged := report.counts[Verdict.MISMATCH]:
         return f"{count(flagged, 'commit')} to review"
+    if flagged := len(odd_runs(report)):
+        return f"{count(flagged, 'run')} of commits to review"
     if not judged(report):
         return "No commit was judged"
     return f"No mismatch in {count(judged(report), 'judged commit')}"

@@ -36,6 +36,7 @@ def test_the_summary_has_counts_evidence_and_what_was_not_checked():
         "too little history",
         "big.csv: over the size limit",
         "a borrowed laptop",
+        "Taken together, 2 commits",
         "One old file is missing",
     ):
         assert expected in page

@@ -31,6 +31,7 @@ def test_what_was_not_checked_is_always_said():
         "big.csv: over the size limit",
         "Not judged: 1 commit: too little history",
         "Accepted earlier: 1 finding",
+        "Taken together, 2 commits by Ada Demo",
         "Note: One old file is missing",
     ):
         assert expected in output

@@ -38,4 +38,8 @@ def test_a_model_can_be_fitted_and_measured(tmp_path):
     for label in ("verdict", "model mine"):
         row = next(line for line in table.split("\n") if line.startswith(f"| {label}"))
         assert float(row.split("|")[2].split("/")[0]) > 0.95
+    table = run(tmp_path, "research", "detection", *common, "--runs").out
+    row = next(line for line in table.split("\n") if line.startswith("| the run"))
+    honest, name = (float(cell.strip(" %")) for cell in row.split("|")[2:4])
+    assert honest < 10 < 90 < name
     assert "| c | 150 |" in run(tmp_path, "research", "detection", *common, "--audit").out

@@ -13,6 +13,7 @@ from stylo_audit.cli.research._options import corpus_options, log_progress, work
 @click.option("--source", "glob", default="*.py", show_default=True, help="Which language's rows.")
 @click.option("--windows", default=12, show_default=True, help="For each repository.")
 @click.option("--audit", is_flag=True, help="Count the alarms in whole, untouched histories.")
+@click.option("--runs", is_flag=True, help="Judge runs of commits by one author together.")
 @click.option(
     "--rival",
     "rivals",
@@ -29,6 +30,7 @@ def command(
     glob: str,
     windows: int,
     audit: bool,
+    runs: bool,
     rivals: tuple[Path, ...],
     without_splitter: bool,
 ) -> None:
@@ -37,16 +39,22 @@ def command(
     from stylo_audit.profiles.workers import run_all
     from stylo_audit.records import Verdict
     from stylo_audit.research.corpus import read_corpus
+    from stylo_audit.research.verdict import branches
     from stylo_audit.research.verdict.detection import Benchmark, tables
 
     sources = [source for source in read_corpus(list_file, clones, use) if source.glob == glob]
     benchmark = Benchmark(work, windows, rivals=rivals, splitter=not without_splitter)
+    nothing = AuditError("no repository gave a case", "Check --use and --source against the list.")
+    if runs:
+        each = run_all(benchmark.runs, sources, "Repositories", log_progress)
+        if not (found := [run for one in each for run in one]):
+            raise nothing
+        click.echo(branches.table(found))
+        return
     if not audit:
         results = list(run_all(benchmark.impersonate, sources, "Repositories", log_progress))
         if not any(results):
-            raise AuditError(
-                "no repository gave a case", "Check --use and --source against the list."
-            )
+            raise nothing
         click.echo(tables(results))
         return
 

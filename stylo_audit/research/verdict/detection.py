@@ -14,6 +14,7 @@ from stylo_audit.encoder.conventions import split_by_convention
 from stylo_audit.profiles import epochs
 from stylo_audit.records import Verdict
 from stylo_audit.research.corpus import Source
+from stylo_audit.research.verdict import branches
 from stylo_audit.research.verdict.windows import windows
 from stylo_audit.verdict.forgery import LEVELS
 from stylo_audit.verdict.fusion import LEARNED, load_fusion
@@ -41,6 +42,10 @@ class Benchmark:
 
     def audit(self, source: Source) -> Counter[Verdict]:
         return Counter(self._auditor(source).audit(trusted=source.head).counts)
+
+    def runs(self, source: Source) -> list[np.ndarray]:
+        auditor = self._auditor(source)
+        return branches.p_values(auditor.judge(auditor.repo.resolve(source.head)), self.seed)
 
     def impersonate(self, source: Source) -> Arrays:
         """For each case: its level, its p-value, each view's score and each model's score."""

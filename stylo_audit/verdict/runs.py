@@ -1,0 +1,33 @@
+"""One verdict on an author's commits in a branch, which may each be only a little foreign."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from math import erfc, sqrt
+from statistics import NormalDist
+
+from stylo_audit.records import Judgement, Run, Verdict
+
+CORRELATION = 0.4
+"""Between the commits of an honest run. Set so that the training repositories keep the budget."""
+
+
+def combined(p_values: Sequence[float], correlation: float = CORRELATION) -> float:
+    """Stouffer's method, allowing for what commits written together have in common."""
+    count = len(p_values)
+    total = -sum(NormalDist().inv_cdf(min(max(p, 1e-12), 0.999)) for p in p_values)
+    return erfc(total / sqrt(2 * count * (1 + (count - 1) * correlation))) / 2
+
+
+def runs(commits: Iterable[Judgement], budget: float) -> tuple[Run, ...]:
+    """A run for each claimed author who has two judged commits or more."""
+    by_author: dict[str, dict[str, float]] = defaultdict(dict)
+    for commit in commits:
+        if commit.p_value is not None:
+            by_author[commit.author][commit.sha] = commit.p_value
+    found = []
+    for author, judged in by_author.items():
+        if len(judged) > 1:
+            p_value = float(f"{combined([*judged.values()]):.6g}")
+            verdict = Verdict.MISMATCH if p_value < budget else Verdict.MATCH
+            found.append(Run(author, tuple(judged), verdict, p_value))
+    return tuple(found)
