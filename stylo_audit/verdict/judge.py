@@ -140,7 +140,7 @@ class Judge:
         found = self._traces([commit])
         panel = snapshot.panel(self.scorer, span, claim, progress)
         (scores,) = self.scorer.fusion.scores(panel.hear(found, [claim]))
-        return rulings.rule([Case(commit, found[0], claim, cut, scores)])[0]
+        return rulings.rule([Case(commit, found[0], claim, cut, scores)], kept=panel)[0]
 
     def _traces(self, commits: Sequence[Commit]) -> list[Trace]:
         """In a commit under test, a missing file is as suspect as any other that went unread."""

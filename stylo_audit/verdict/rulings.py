@@ -46,13 +46,18 @@ class Rulings:
         fuse = self.scorer.fusion.fuse
         return p_values(fuse(self._masked(scores)), *map(fuse, self._reference)).tolist()
 
-    def rule(self, cases: Sequence[Case], *, explain: bool = False) -> list[Judgement]:
+    def rule(
+        self, cases: Sequence[Case], *, explain: bool = False, kept: Panel | None = None
+    ) -> list[Judgement]:
+        """`kept` is the panel that scored the cases, which saves assembling one for reasons."""
         found = self.p_values(np.stack([case.scores for case in cases]))
         judgements = [self._plain(case, p) for case, p in zip(cases, found, strict=True)]
         chosen = [i for i, j in enumerate(judgements) if explain or j.verdict is Verdict.MISMATCH]
         if chosen:
             timeline, traces = self.scorer.timeline, self.scorer.traces
-            panel = Panel.convene(timeline, traces, self.span, [cases[i].claim for i in chosen], ())
+            claims = [cases[i].claim for i in chosen]
+            panel = kept or Panel.convene(timeline, traces, self.span, claims, ())
+            panel.known = panel.known or traces.get(timeline.shas(panel.arrays["positions"]))
         for i in chosen:
             judgement = replace(judgements[i], key=change_key(traces.objects, cases[i].commit))
             if cases[i].trace.content.files:
