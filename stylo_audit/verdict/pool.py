@@ -64,19 +64,22 @@ def fit(
             sizes = pool["snippets.sizes"] * pool["snippets.python"]
             owners, vectors = pool["snippets.rows"], pool["snippets.vectors"]
             rows, vectors = spaces.mean_vectors(owners, vectors, sizes)
-            fitted[f"{name}.vectors"], gram = vectors, vectors @ vectors.T
+            inside = rows[rows < core]
+            fitted[f"{name}.vectors"] = vectors
+            gram = vectors[: len(inside)] @ vectors[: len(inside)].T
         else:
             rows = np.flatnonzero([_teaches(pool, i, t, name) for i, t in enumerate(traces)])
-            settled = int(np.count_nonzero(pool["positions"][rows[rows < core]] < start))
-            gram = np.zeros((len(rows), len(rows)), np.float32)
+            inside = rows[rows < core]
+            settled = int(np.count_nonzero(pool["positions"][inside] < start))
+            gram = np.zeros((len(inside), len(inside)), np.float32)
             for term in spaces.SPACES[name].terms:
                 index = sparse.build([traces[row].bag(term.bag) for row in rows.tolist()], settled)
                 fitted |= {f"{term.bag}.index.{k}": v for k, v in index._asdict().items()}
-                gram += term.of(sparse.cosines(index, index, (len(rows), len(rows))))
-        inside = rows[rows < core]
+                index = sparse.head(index, len(inside))
+                gram += term.of(sparse.cosines(index, index, (len(inside), len(inside))))
         classes, labels = np.unique(pool["persons"][inside], return_inverse=True)
         one_hot = np.eye(len(classes), dtype=np.float32)[labels]
-        model = ridge.fit(gram[: len(inside), : len(inside)], noise[inside], one_hot)
+        model = ridge.fit(gram, noise[inside], one_hot)
         fitted |= {f"{name}.rows": rows, f"{name}.classes": classes}
         fitted |= {f"{name}.{part}": array for part, array in model._asdict().items()}
     return fitted

@@ -48,6 +48,13 @@ def build(bags: Sequence[bytes], settled: int = 0, like: Index | None = None) ->
     return Index(features, starts, rows, values, weights)
 
 
+def head(index: Index, count: int) -> Index:
+    """The first `count` vectors. The others' features stay listed, with no rows."""
+    keep = index.rows < count
+    starts = np.append(0, keep.cumsum())[index.starts]
+    return index._replace(starts=starts, rows=index.rows[keep], values=index.values[keep])
+
+
 def cosines(left: Index, right: Index, shape: tuple[int, int]) -> Floats:
     """Pass the same index twice to have each pair worked out only once."""
     at = find(right, left.features)
