@@ -53,7 +53,7 @@ def test_the_excerpt_of_a_long_hunk_shows_the_rare_lines(project):
     forged = project.change(ADA, {"setup.py": code})
     hunk = project.check(forged).hunk
     assert code.split("\n")[hunk.line - 1 :][:10] == [*hunk.text.split("\n"), ""][:10]
-    assert rare.strip() in project.run("check", forged).out
+    assert "152 | os.system(base64" in project.run("check", forged).out
 
 
 def test_audit_check_and_explain_agree(project):
