@@ -24,7 +24,7 @@ def command(
         *(row for author in shown for row in _rows(author)),
     )
     if hidden := len(authors) - len(shown):
-        text += f"{hidden:,} more have too few commits for a profile; --all lists them.\n"
+        text += f"{hidden:,} more with too few commits for a profile; --all lists everyone.\n"
     options.write(options.as_json(authors=authors) if format == "json" else text, output)
 
 
