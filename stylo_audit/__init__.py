@@ -9,7 +9,7 @@ if TYPE_CHECKING:
     from stylo_audit.errors import AuditError
     from stylo_audit.records import Judgement, Report, Verdict
 
-__version__ = "0.1.0"
+__version__ = "0.3.0"
 __all__ = ["AuditError", "Auditor", "Judgement", "Report", "Verdict", "embed"]
 
 _HOMES = {

@@ -2,7 +2,7 @@
 
 Those that were chosen by measuring were chosen on the training repositories. Fitted numbers are
 in the weights, and `stylo-audit research fit` makes them again. The content view keeps its
-points beside its rules, in `views/content/rules`.
+points beside its rules, in `content/rules`.
 """
 
 from typing import NamedTuple

@@ -13,6 +13,10 @@ if TYPE_CHECKING:
     from tree_sitter import Tree
 
 
+class NotParsedError(Exception):
+    """The parser crashed on this source, or did not finish."""
+
+
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class Language:
     """Its patterns are regex sources without groups or flags, so that they can be joined.

@@ -8,6 +8,7 @@ import numpy as np
 from msgspec.structs import replace
 
 from stylo_audit import tuning
+from stylo_audit.content.reach import Reach
 from stylo_audit.explain.finding import Draft, explained
 from stylo_audit.history.commits import Commit
 from stylo_audit.numeric.arrays import Floats
@@ -17,7 +18,6 @@ from stylo_audit.trace import Claim, Trace
 from stylo_audit.verdict import severity
 from stylo_audit.verdict.calibration import Calibration
 from stylo_audit.verdict.model import REACH, Explanations, Model
-from stylo_audit.views.content.reach import Reach
 from stylo_audit.views.table import VIEWS
 from stylo_audit.views.view import Source
 

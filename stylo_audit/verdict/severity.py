@@ -3,10 +3,10 @@
 import numpy as np
 
 from stylo_audit import tuning
+from stylo_audit.content.reach import Reach
 from stylo_audit.numeric.arrays import Floats
 from stylo_audit.records import Kind, Severity
 from stylo_audit.verdict.model import PROFILE, REACH, SEVERITY, THIN
-from stylo_audit.views.content.reach import Reach
 
 
 def risk_of(scores: Floats) -> Severity | None:

@@ -4,14 +4,14 @@ import msgspec
 import numpy as np
 
 from stylo_audit.compare.comparison import Comparison
+from stylo_audit.content import past as precedents
+from stylo_audit.content.mark import Mark
+from stylo_audit.content.reach import reach
+from stylo_audit.content.risk import assess
+from stylo_audit.content.survey import marks, unread_mark
 from stylo_audit.history.changes import MISSING, Change
 from stylo_audit.snippets.extract import Snippet
 from stylo_audit.trace import Claim, Facts, Trace
-from stylo_audit.views.content import past as precedents
-from stylo_audit.views.content.mark import Mark
-from stylo_audit.views.content.reach import reach
-from stylo_audit.views.content.risk import assess
-from stylo_audit.views.content.survey import marks, unread_mark
 from stylo_audit.views.view import Explanation, Fitted, Opinion, Past, View
 
 _NOTABLE = 4.0  # about 2% of honest commits are as risky

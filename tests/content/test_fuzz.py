@@ -11,9 +11,9 @@ import yaml
 from hypothesis import given
 from hypothesis import strategies as st
 
+from stylo_audit.content.entries import entries
+from stylo_audit.content.mark import Trait
 from stylo_audit.research.incidents import noise
-from stylo_audit.views.content.entries import entries
-from stylo_audit.views.content.mark import Trait
 from tests.content.test_rules import ENTRIES
 from tests.content.tools import JUNK, file, marks_of, risk_of, traits_of
 

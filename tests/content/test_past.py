@@ -3,13 +3,13 @@
 import numpy as np
 import pytest
 
+from stylo_audit.content.mark import Trait
+from stylo_audit.content.past import Past
+from stylo_audit.content.risk import assess
+from stylo_audit.content.survey import MAX_MARKS, unread_mark
 from stylo_audit.history.changes import FileChange
 from stylo_audit.records import Severity
 from stylo_audit.research.content.rates import calibrate
-from stylo_audit.views.content.mark import Trait
-from stylo_audit.views.content.past import Past
-from stylo_audit.views.content.risk import assess
-from stylo_audit.views.content.survey import MAX_MARKS, unread_mark
 from tests.content.tools import BLOB, JUNK, URL, appended, file, marks_of, replaced, risk_of
 
 PATH = ".github/workflows/a.yml"

@@ -1,8 +1,8 @@
 import pytest
 
+from stylo_audit.content.reach import Reach, reach
 from stylo_audit.history.changes import Change, FileChange, whole_file
 from stylo_audit.records import Severity
-from stylo_audit.views.content.reach import Reach, reach
 from tests.content.tools import BLOB, HEX, URL, appended, file, marks_of, replaced, risk_of
 
 PIN = f"jobs: {{a: {{steps: [{{uses: a/b@{HEX[:40]}}}]}}}}"

@@ -4,16 +4,16 @@
 
 import pytest
 
+from stylo_audit.content.calls import Searched, shared_rules
+from stylo_audit.content.entries import entries
+from stylo_audit.content.mark import Role
+from stylo_audit.content.mark import Trait as T
+from stylo_audit.content.points import points
+from stylo_audit.content.roles import compiled, is_named, role_of
+from stylo_audit.content.rules import files, weights, wording
+from stylo_audit.content.rules.calls import CALLS, OTHER
+from stylo_audit.content.rules.manifests import MANIFESTS
 from stylo_audit.languages import LANGUAGES
-from stylo_audit.views.content.calls import Searched, shared_rules
-from stylo_audit.views.content.entries import entries
-from stylo_audit.views.content.mark import Role
-from stylo_audit.views.content.mark import Trait as T
-from stylo_audit.views.content.points import points
-from stylo_audit.views.content.roles import compiled, is_named, role_of
-from stylo_audit.views.content.rules import files, weights, wording
-from stylo_audit.views.content.rules.calls import CALLS, OTHER
-from stylo_audit.views.content.rules.manifests import MANIFESTS
 from tests.content.tools import BLOB, URL, file, traits_of
 
 SOURCES = {

@@ -4,14 +4,14 @@ from random import Random
 
 import numpy as np
 
+from stylo_audit.content.mark import Trait
+from stylo_audit.content.past import Past
+from stylo_audit.content.risk import assess
+from stylo_audit.content.survey import marks
 from stylo_audit.history.changes import Change, FileChange
 from stylo_audit.history.hunks import diff
 from stylo_audit.research.incidents import noise
 from stylo_audit.snippets.extract import extract
-from stylo_audit.views.content.mark import Trait
-from stylo_audit.views.content.past import Past
-from stylo_audit.views.content.risk import assess
-from stylo_audit.views.content.survey import marks
 
 URL = "https://a.example.invalid/x"
 BLOB = noise.blob(Random(0), 400)

@@ -5,9 +5,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from stylo_audit.content.calibration import Calibration
+from stylo_audit.content.risk import Risk
 from stylo_audit.records import Severity
-from stylo_audit.views.content.calibration import Calibration
-from stylo_audit.views.content.risk import Risk
 
 _STEP = 0.5
 _TAIL = 30  # the highest scores, which are too few to count and give the tail's slope instead

@@ -5,15 +5,15 @@ from typing import NamedTuple
 
 import numpy as np
 
+from stylo_audit.content.mark import Mark
+from stylo_audit.content.past import Past
+from stylo_audit.content.risk import Risk, assess
+from stylo_audit.content.survey import marks
 from stylo_audit.history.changes import read_change
 from stylo_audit.history.commits import read_commit
 from stylo_audit.history.repo import Repo
 from stylo_audit.research.corpus import Source
 from stylo_audit.snippets.extract import extract
-from stylo_audit.views.content.mark import Mark
-from stylo_audit.views.content.past import Past
-from stylo_audit.views.content.risk import Risk, assess
-from stylo_audit.views.content.survey import marks
 
 WARM_UP = 200
 """The first commits that are read only serve as the past of the rest."""

@@ -7,11 +7,11 @@ from collections.abc import Iterator
 from contextlib import suppress
 from itertools import islice
 
-from stylo_audit.views.content.added import Added
-from stylo_audit.views.content.calls import Form, Searched
-from stylo_audit.views.content.mark import Sign, Trait
-from stylo_audit.views.content.roles import compiled
-from stylo_audit.views.content.unreadable import noisy_runs
+from stylo_audit.content.added import Added
+from stylo_audit.content.calls import Form, Searched
+from stylo_audit.content.mark import Sign, Trait
+from stylo_audit.content.roles import compiled
+from stylo_audit.content.unreadable import noisy_runs
 
 _MAX_LINE = 20_000  # a longer one is minified or encoded, which is a sign by itself
 _MAX_RUNS = 200

@@ -3,13 +3,13 @@
 from dataclasses import dataclass, field
 from itertools import islice
 
-from stylo_audit.views.content.added import Added
-from stylo_audit.views.content.hosts import names
-from stylo_audit.views.content.manifests import Declared
-from stylo_audit.views.content.mark import Mark, Role, Sign, Trait
-from stylo_audit.views.content.points import weightiest
-from stylo_audit.views.content.roles import compiled, is_named
-from stylo_audit.views.content.rules import files
+from stylo_audit.content.added import Added
+from stylo_audit.content.hosts import names
+from stylo_audit.content.manifests import Declared
+from stylo_audit.content.mark import Mark, Role, Sign, Trait
+from stylo_audit.content.points import weightiest
+from stylo_audit.content.roles import compiled, is_named
+from stylo_audit.content.rules import files
 
 MAX_HOSTS = 8
 _MAX_SHOWN = 20

@@ -7,11 +7,11 @@ from collections.abc import Iterator
 from functools import lru_cache
 from typing import NamedTuple
 
+from stylo_audit.content.added import Added, Point
+from stylo_audit.content.hosts import is_never_new
+from stylo_audit.content.mark import Sign, Trait
+from stylo_audit.content.syntax import MAX_TEXT, Setting, Statement, Syntax
 from stylo_audit.languages.language import words
-from stylo_audit.views.content.added import Added, Point
-from stylo_audit.views.content.hosts import is_never_new
-from stylo_audit.views.content.mark import Sign, Trait
-from stylo_audit.views.content.syntax import MAX_TEXT, Setting, Statement, Syntax
 
 _MAX_NAMES = 2_000  # uses that are followed through names
 

@@ -1,12 +1,12 @@
 """The signs in a document."""
 
-from stylo_audit.views.content import unreadable
-from stylo_audit.views.content.abilities import abilities
-from stylo_audit.views.content.hosts import addresses
-from stylo_audit.views.content.mark import Role, Trait
-from stylo_audit.views.content.place import Place
-from stylo_audit.views.content.roles import compiled
-from stylo_audit.views.content.rules import files
+from stylo_audit.content import unreadable
+from stylo_audit.content.abilities import abilities
+from stylo_audit.content.hosts import addresses
+from stylo_audit.content.mark import Role, Trait
+from stylo_audit.content.place import Place
+from stylo_audit.content.roles import compiled
+from stylo_audit.content.rules import files
 
 _FOR_READERS = (Trait.PIPES_FETCHED | Trait.RUNS_DECODED | Trait.SENDS_SECRET).value
 

@@ -5,7 +5,7 @@ A rule is its trait, the words of which one must be present, and a pattern that 
 
 # ruff: noqa: E501
 
-from stylo_audit.views.content.mark import Trait
+from stylo_audit.content.mark import Trait
 
 _SHELLS = r"(?:ba|z|da|k)?sh"
 _READS_INPUT = (

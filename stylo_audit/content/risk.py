@@ -6,14 +6,14 @@ from math import log1p
 
 import numpy as np
 
+from stylo_audit.content.calibration import shipped
+from stylo_audit.content.mark import Mark, Role, Trait
+from stylo_audit.content.novelty import novelty
+from stylo_audit.content.past import Past, discount
+from stylo_audit.content.points import essence, points, shares
+from stylo_audit.content.rules import weights, wording
 from stylo_audit.numeric.arrays import Mask
 from stylo_audit.records import Severity
-from stylo_audit.views.content.calibration import shipped
-from stylo_audit.views.content.mark import Mark, Role, Trait
-from stylo_audit.views.content.novelty import novelty
-from stylo_audit.views.content.past import Past, discount
-from stylo_audit.views.content.points import essence, points, shares
-from stylo_audit.views.content.rules import weights, wording
 
 _FEWEST_TRAITS = 3
 _MOST_HOSTS = 3

@@ -6,7 +6,7 @@ from functools import lru_cache
 from itertools import islice
 from typing import Any
 
-from stylo_audit.views.content.roles import compiled, is_named
+from stylo_audit.content.roles import compiled, is_named
 
 MAX_CHARS = 2_000_000
 MAX_DEPTH = 64

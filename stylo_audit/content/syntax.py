@@ -5,9 +5,9 @@ from enum import Enum, auto
 from functools import lru_cache
 from typing import TYPE_CHECKING, NamedTuple, Protocol
 
+from stylo_audit.content.added import Added, Point
+from stylo_audit.content.roles import compiled, is_named
 from stylo_audit.languages import Language
-from stylo_audit.views.content.added import Added, Point
-from stylo_audit.views.content.roles import compiled, is_named
 
 if TYPE_CHECKING:
     from tree_sitter import Node

@@ -7,19 +7,19 @@ from itertools import permutations
 
 from msgspec import structs
 
+from stylo_audit.content.added import Added
+from stylo_audit.content.launches import follow_commands, follow_loads
+from stylo_audit.content.mark import Mark, Role, Trait
+from stylo_audit.content.novelty import NO_MEMORY, novelty
+from stylo_audit.content.place import Place
+from stylo_audit.content.points import points
+from stylo_audit.content.reading import read_place
+from stylo_audit.content.roles import is_named, role_of
+from stylo_audit.content.rules.files import OWN_SETTINGS
 from stylo_audit.history.changes import Change, FileChange
 from stylo_audit.history.hunks import diff
 from stylo_audit.languages import Language, language_of
 from stylo_audit.snippets.extract import Snippet, essences, extract
-from stylo_audit.views.content.added import Added
-from stylo_audit.views.content.launches import follow_commands, follow_loads
-from stylo_audit.views.content.mark import Mark, Role, Trait
-from stylo_audit.views.content.novelty import NO_MEMORY, novelty
-from stylo_audit.views.content.place import Place
-from stylo_audit.views.content.points import points
-from stylo_audit.views.content.reading import read_place
-from stylo_audit.views.content.roles import is_named, role_of
-from stylo_audit.views.content.rules.files import OWN_SETTINGS
 
 MAX_MARKS = 24
 """Past these, one more mark for each role stands for the worst of the rest."""

@@ -5,9 +5,9 @@ from collections import Counter
 from collections.abc import Iterator
 from string import ascii_lowercase, ascii_uppercase, digits
 
-from stylo_audit.views.content.added import Added
-from stylo_audit.views.content.mark import Sign, Trait
-from stylo_audit.views.content.roles import compiled
+from stylo_audit.content.added import Added
+from stylo_audit.content.mark import Sign, Trait
+from stylo_audit.content.roles import compiled
 
 MIN_NOISE = 100
 """Characters. A SHA-256 digest has 64, and a one-line downloader in hex has about 120."""

@@ -3,9 +3,9 @@
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
-from stylo_audit.views.content.hosts import is_on_forge
-from stylo_audit.views.content.mark import Mark, Role, Trait
-from stylo_audit.views.content.rules.weights import SETTLED
+from stylo_audit.content.hosts import is_on_forge
+from stylo_audit.content.mark import Mark, Role, Trait
+from stylo_audit.content.rules.weights import SETTLED
 
 _HOST, _SERVER, _SOURCE = Trait.NEW_HOST.value, Trait.NEW_SERVER.value, Trait.NEW_SOURCE.value
 _GAINED, _BINARY = Trait.GAINED.value, Trait.BINARY.value

@@ -1,6 +1,6 @@
 """How a finding says each role and trait. A trait's words follow "the change"."""
 
-from stylo_audit.views.content.mark import Role, Trait
+from stylo_audit.content.mark import Role, Trait
 
 ROLES = {
     Role.PROSE: "a document",

@@ -1,16 +1,16 @@
 """Chooses how to read what a commit adds to one file."""
 
+from stylo_audit.content.added import Added
+from stylo_audit.content.bumps import is_bump
+from stylo_audit.content.manifests import declared, locked, rules_for
+from stylo_audit.content.mark import Role, Trait
+from stylo_audit.content.place import Place
+from stylo_audit.content.program import read_code
+from stylo_audit.content.prose import read_prose
+from stylo_audit.content.roles import is_named
+from stylo_audit.content.rules import files
+from stylo_audit.content.rules.manifests import BUILD_SCRIPTS
 from stylo_audit.history.changes import MISSING, ORDINARY_UNREAD
-from stylo_audit.views.content.added import Added
-from stylo_audit.views.content.bumps import is_bump
-from stylo_audit.views.content.manifests import declared, locked, rules_for
-from stylo_audit.views.content.mark import Role, Trait
-from stylo_audit.views.content.place import Place
-from stylo_audit.views.content.program import read_code
-from stylo_audit.views.content.prose import read_prose
-from stylo_audit.views.content.roles import is_named
-from stylo_audit.views.content.rules import files
-from stylo_audit.views.content.rules.manifests import BUILD_SCRIPTS
 
 
 def read_place(added: Added, role: Role, is_launched: bool = False) -> Place:

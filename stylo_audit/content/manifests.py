@@ -8,13 +8,13 @@ from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import NamedTuple
 
-from stylo_audit.views.content.added import Added
-from stylo_audit.views.content.entries import Entry, MalformedError, TooBigError, entries
-from stylo_audit.views.content.hosts import addresses, is_on_forge, names
-from stylo_audit.views.content.mark import Role, Sign, Trait
-from stylo_audit.views.content.roles import compiled, is_named, role_of
-from stylo_audit.views.content.rules.files import FOR_DEVELOPERS
-from stylo_audit.views.content.rules.manifests import CREDITS, MANIFESTS
+from stylo_audit.content.added import Added
+from stylo_audit.content.entries import Entry, MalformedError, TooBigError, entries
+from stylo_audit.content.hosts import addresses, is_on_forge, names
+from stylo_audit.content.mark import Role, Sign, Trait
+from stylo_audit.content.roles import compiled, is_named, role_of
+from stylo_audit.content.rules.files import FOR_DEVELOPERS
+from stylo_audit.content.rules.manifests import CREDITS, MANIFESTS
 
 _MAX_ENTRY = 10_000  # characters that a rule sees; the calls in the rest are still read
 _MAX_LOCATED = 200

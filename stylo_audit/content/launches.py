@@ -1,9 +1,9 @@
 """Files that run because another file of the same commit names them."""
 
-from stylo_audit.views.content.mark import Role, Trait
-from stylo_audit.views.content.place import Place
-from stylo_audit.views.content.reading import read_place
-from stylo_audit.views.content.roles import compiled
+from stylo_audit.content.mark import Role, Trait
+from stylo_audit.content.place import Place
+from stylo_audit.content.reading import read_place
+from stylo_audit.content.roles import compiled
 
 _MAX_DOCUMENTS = 200
 _RUNS_DATA = (Trait.RUNS_FETCHED | Trait.RUNS_DECODED | Trait.OBFUSCATED).value

@@ -7,8 +7,8 @@ lowered where honest commits of the training repositories met them too often.
 
 from typing import NamedTuple
 
-from stylo_audit.views.content.mark import Role
-from stylo_audit.views.content.mark import Trait as T
+from stylo_audit.content.mark import Role
+from stylo_audit.content.mark import Trait as T
 
 LOW, MEDIUM, HIGH = 5.0, 6.5, 8.0
 """The points at which content is a finding by itself."""

@@ -9,11 +9,11 @@ from typing import NamedTuple
 
 import numpy as np
 
+from stylo_audit.content.mark import Mark, Role
+from stylo_audit.content.novelty import Memory, Novelty, lessons, novelty
+from stylo_audit.content.points import essence, points
+from stylo_audit.content.rules import weights
 from stylo_audit.numeric.arrays import Ints, Mask, distinct
-from stylo_audit.views.content.mark import Mark, Role
-from stylo_audit.views.content.novelty import Memory, Novelty, lessons, novelty
-from stylo_audit.views.content.points import essence, points
-from stylo_audit.views.content.rules import weights
 
 
 class Past(NamedTuple):

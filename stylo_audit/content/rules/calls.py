@@ -9,7 +9,7 @@
 `OTHER` stands for every language without a grammar here, and for code inside other files.
 """
 
-from stylo_audit.views.content.mark import Trait
+from stylo_audit.content.mark import Trait
 
 OTHER = "other"
 

@@ -1,10 +1,10 @@
 """What added code is able to do."""
 
-from stylo_audit.views.content.added import Added, Point
-from stylo_audit.views.content.calls import MAX_MATCHES, Form, Rule, Searched
-from stylo_audit.views.content.flows import DATA, SINKS, Use, joined
-from stylo_audit.views.content.mark import Sign, Trait
-from stylo_audit.views.content.syntax import Lines, Setting, Syntax, parsed
+from stylo_audit.content.added import Added, Point
+from stylo_audit.content.calls import MAX_MATCHES, Form, Rule, Searched
+from stylo_audit.content.flows import DATA, SINKS, Use, joined
+from stylo_audit.content.mark import Sign, Trait
+from stylo_audit.content.syntax import Lines, Setting, Syntax, parsed
 
 _POWERS = SINKS | Trait.DECODE.value
 _GRAVE = (Trait.DESTROY | Trait.REMOTE_SHELL | Trait.RUNS_DECODED).value

@@ -9,10 +9,10 @@ from itertools import islice
 from string import ascii_lowercase, ascii_uppercase, digits
 from typing import NamedTuple
 
+from stylo_audit.content.roles import compiled
+from stylo_audit.content.rules.calls import CALLS, OTHER
+from stylo_audit.content.rules.commands import COMMANDS, IDIOMS
 from stylo_audit.languages import Language
-from stylo_audit.views.content.roles import compiled
-from stylo_audit.views.content.rules.calls import CALLS, OTHER
-from stylo_audit.views.content.rules.commands import COMMANDS, IDIOMS
 
 MAX_MATCHES = 5_000
 """Of one rule in one file. With more, the file counts as unread."""

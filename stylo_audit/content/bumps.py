@@ -1,8 +1,8 @@
 """Changes that only alter version numbers."""
 
+from stylo_audit.content.mark import Role
+from stylo_audit.content.roles import compiled
 from stylo_audit.history.changes import FileChange
-from stylo_audit.views.content.mark import Role
-from stylo_audit.views.content.roles import compiled
 
 _MAX_LINE = 400
 _TAG = r"(?:[.-]?(?i:alpha|beta|a|b|rc|dev|post|pre|final|snapshot|next)\.?\d{0,8}){0,2}"

@@ -1,16 +1,16 @@
 """The signs in a file that may run."""
 
+from stylo_audit.content import unreadable
+from stylo_audit.content.abilities import abilities
+from stylo_audit.content.added import Added
+from stylo_audit.content.hosts import addresses, is_bare
+from stylo_audit.content.mark import Role, Trait
+from stylo_audit.content.masks import masked
+from stylo_audit.content.place import Place
+from stylo_audit.content.roles import is_named
+from stylo_audit.content.rules import files
+from stylo_audit.content.syntax import Lines, Setting
 from stylo_audit.snippets.origin import is_borrowed
-from stylo_audit.views.content import unreadable
-from stylo_audit.views.content.abilities import abilities
-from stylo_audit.views.content.added import Added
-from stylo_audit.views.content.hosts import addresses, is_bare
-from stylo_audit.views.content.mark import Role, Trait
-from stylo_audit.views.content.masks import masked
-from stylo_audit.views.content.place import Place
-from stylo_audit.views.content.roles import is_named
-from stylo_audit.views.content.rules import files
-from stylo_audit.views.content.syntax import Lines, Setting
 
 # A bundle calls everything, so the calls on its long lines say nothing.
 _BUNDLE, _BUNDLED_LINE = 50_000, 500

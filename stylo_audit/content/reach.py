@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from enum import IntEnum
 
-from stylo_audit.views.content.mark import Mark, Role, Trait
+from stylo_audit.content.mark import Mark, Role, Trait
 
 
 class Reach(IntEnum):

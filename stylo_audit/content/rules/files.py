@@ -2,7 +2,7 @@
 
 # ruff: noqa: E501
 
-from stylo_audit.views.content.mark import Role
+from stylo_audit.content.mark import Role
 
 _AGENTS = r"(^|/)(agents?|claude|gemini|skill|copilot-instructions)\.md$|\.(mdc|cursorrules)$"
 _PROSE = r"\.(md|markdown|mdx|rst|adoc|asciidoc|txt|text|rdoc|pod|org|textile|pot?|[1-9])$"

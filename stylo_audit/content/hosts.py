@@ -3,8 +3,8 @@
 import ipaddress
 from collections.abc import Iterator
 
-from stylo_audit.views.content.roles import compiled
-from stylo_audit.views.content.rules.hosts import FORGES, NEVER_NEW
+from stylo_audit.content.roles import compiled
+from stylo_audit.content.rules.hosts import FORGES, NEVER_NEW
 
 _HOST = r"(?P<host>[\w-]{1,63}(?:\.[\w-]{1,63}){1,10})"
 _OWNER = r"(?::\d+)?(?:[/:](?P<owner>[\w.-]{1,100}))?"

@@ -13,7 +13,7 @@ A rule is the files that it holds for, a trait, and a pattern for the start of `
 
 # ruff: noqa: E501
 
-from stylo_audit.views.content.mark import Trait
+from stylo_audit.content.mark import Trait
 
 _NPM = r"(^|/)package\.json$"
 _PIP = r"(requirements|constraints)[^/]*(/[^/]*)?\.(txt|in|pip)$"

@@ -4,8 +4,8 @@ from collections.abc import Iterator, Sequence
 from functools import lru_cache, reduce
 from operator import or_
 
-from stylo_audit.views.content.mark import Role, Sign, Trait
-from stylo_audit.views.content.rules.weights import DECISIVE, HIGH, IN_TESTS, MEDIUM, ROWS
+from stylo_audit.content.mark import Role, Sign, Trait
+from stylo_audit.content.rules.weights import DECISIVE, HIGH, IN_TESTS, MEDIUM, ROWS
 
 _BY_ROLE = [
     [(row.points, [x.value for x in row.needs], row.unless) for row in ROWS if role in row.roles]

@@ -3,8 +3,8 @@
 import re
 from functools import cache, lru_cache
 
-from stylo_audit.views.content.mark import Role
-from stylo_audit.views.content.rules import files
+from stylo_audit.content.mark import Role
+from stylo_audit.content.rules import files
 
 _LONGEST_PATH = 500
 
