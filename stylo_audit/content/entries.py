@@ -69,9 +69,9 @@ def _json(text: str) -> Iterator[Entry]:
 
 
 def _toml(text: str) -> Iterator[Entry]:
-    import tomllib
+    import tomli
 
-    return _flat(tomllib.loads(text))
+    return _flat(tomli.loads(text))
 
 
 def _yaml(text: str) -> Iterator[Entry]:
@@ -81,6 +81,7 @@ def _yaml(text: str) -> Iterator[Entry]:
     keys: list[str | None] = []  # for each open mapping its current key; "" for a list
     lists: list[bool] = []
     anchors: dict[str | None, str] = {}
+    room = 4 * MAX_CHARS  # each alias repeats its value
     try:
         for event in yaml.parse(text, getattr(yaml, "CSafeLoader", yaml.SafeLoader)):
             if isinstance(event, yaml.ScalarEvent | yaml.AliasEvent):
@@ -90,6 +91,8 @@ def _yaml(text: str) -> Iterator[Entry]:
                 if keys and keys[-1] is None:
                     keys[-1] = value[:_MAX_KEY]
                     continue
+                if (room := room - len(value)) < 0:
+                    raise TooBigError
                 yield "/".join(filter(None, keys)), value
             elif isinstance(event, yaml.CollectionStartEvent):
                 lists.append(isinstance(event, yaml.SequenceStartEvent))

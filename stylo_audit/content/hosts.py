@@ -16,7 +16,7 @@ _AFTER_COMMAND = (
     r"(?P<host>(?:[a-z0-9-]{1,63}\.){1,6}(?!sh|py|js|txt|gz|xz|tgz|zip|log|out|bin|exe|xml|yml|tar)"
     r"[a-z]{2,8})(?=[/ ])(?P<owner>)"
 )
-_LOCAL = ("0.", "10.", "127.", "172.1", "192.168.", "255.", "224.")
+_EXAMPLES = ("192.0.2.0/24", "198.51.100.0/24", "203.0.113.0/24")  # stand for public addresses
 
 
 def addresses(text: str, connects: bool = False) -> Iterator[tuple[str, int]]:
@@ -35,7 +35,15 @@ def party(host: str, owner: str | None) -> str | None:
     host = host.lower()
     if host in FORGES and owner:
         host = f"{FORGES[host]}/{owner.lower()}"
-    return None if host in NEVER_NEW or (host.startswith(_LOCAL) and is_bare(host)) else host
+    return None if host in NEVER_NEW or _is_local(host) else host
+
+
+def _is_local(host: str) -> bool:
+    if not is_bare(host):
+        return False
+    address = ipaddress.ip_address(host)
+    is_example = any(address in ipaddress.ip_network(block) for block in _EXAMPLES)
+    return address.is_multicast or not (address.is_global or is_example)
 
 
 def is_never_new(address: str) -> bool:

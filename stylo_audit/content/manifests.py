@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import NamedTuple
 
+from stylo_audit.content import patterns
 from stylo_audit.content.added import Added
 from stylo_audit.content.entries import Entry, MalformedError, TooBigError, entries
 from stylo_audit.content.hosts import addresses, is_on_forge, names
@@ -146,9 +147,9 @@ def _facts(path: str, found: Iterable[Entry]) -> list[_Fact]:
 
 @lru_cache(maxsize=4096)
 def _fact(path: str, entry: Entry) -> _Fact | None:
-    text = "=".join(entry)[:_MAX_ENTRY]
+    text = "=".join(entry)[:_MAX_ENTRY].encode(errors="replace").decode()
     for trait, rule in rules_for(path):
-        if match := compiled(rule).match(text):
+        if match := patterns.compiled(rule).match(text):
             name, source = (match.groupdict().get(group) for group in ("name", "source"))
             if source and trait is Trait.DEPENDENCY and not name:
                 name = _named_by(source)

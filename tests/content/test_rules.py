@@ -107,6 +107,8 @@ ENTRIES = [
     (T.DEPENDENCY, "requirements/base.in", "a>=1"),
     (T.DIRECT, "setup.py", f"needs = ['a @ {URL}']"),
     (T.DIRECT, "tox.ini", f"install_command = pip install -i {URL}"),
+    (T.DIRECT, "tox.ini", f"deps = git+{URL}"),
+    (T.DEPENDENCY, "pyproject.toml", "project = {\n  dependencies = ['a'],\n}"),
     (T.HOOK, "setup.py", "class A(install): pass"),
     (T.DEPENDENCY, "pyproject.toml", "[project]\ndependencies = ['a>=1']"),
     (T.DIRECT, "pyproject.toml", f"[tool.uv.sources]\na = {{git = '{URL}'}}"),

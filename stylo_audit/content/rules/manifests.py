@@ -21,7 +21,7 @@ _WORKFLOW = r"^\.(github|gitea|forgejo)/.*\.ya?ml$|(^|/)action\.ya?ml$"
 _MSBUILD = r"\.((cs|vb|fs|vcx)proj|targets|props)$"
 _URL = r"(?P<source>(?:[\w+]+://|git@)[^\s\"']+)"
 _REQUIREMENT = rf"(?P<name>[A-Za-z][\w.-]*)(?:\[[^\]]*\])?\s*(?:@\s*{_URL}|[<>=!~;(]|$)"
-_NPM_SOURCE = r"(?P<source>(?:[\w+]+://|git@|github:|gitlab:|npm:|[\w-]+/[\w.-]+(?=#|$)).*)?"
+_NPM_SOURCE = r"(?P<source>(?:[\w+]+://|git@|github:|gitlab:|npm:|[\w-]+/[\w.-]+(?:#|$)).*)?"
 _UNTRUSTED = r"github\.(?:head_ref|event\.[\w.]*\.(?:title|body|message|ref))\s*\}\}"
 
 MANIFESTS = (
@@ -41,7 +41,8 @@ MANIFESTS = (
     (r"(^|/)(setup\.(py|cfg)|tox\.ini|environment\.ya?ml)$", Trait.DEPENDENCY,
      rf".*?[\s\"'=](?P<name>[\w.-]+)(?:\[[^\]]*\])? ?@ ?{_URL}"),
     (rf"{_PIP}|(^|/)(setup\.(py|cfg)|tox\.ini|environment\.ya?ml)$", Trait.DIRECT,
-     rf".*?(?:index[-_]url|find[-_]links|dependency_links|(?<![\w-])-[if]\b|(?=git\+)).*?{_URL}"),
+     rf".*?(?:index[-_]url|find[-_]links|dependency_links|[^\w-]-[if]\b).*?{_URL}"),
+    (rf"{_PIP}|(^|/)(setup\.(py|cfg)|tox\.ini|environment\.ya?ml)$", Trait.DIRECT, rf".*?git\+{_URL}"),
     (r"(^|/)setup\.py$", Trait.HOOK, r"=class \w+\((?:[\w.]*\.)?_?(?:install|develop|egg_info)\)"),
     (r"pyproject\.toml$", Trait.DEPENDENCY,
      rf"(?:build-system/requires|dependency-groups/[^=]*|[^=]*dependencies(?:/[^/=]+)?)={_REQUIREMENT}"),
@@ -68,7 +69,7 @@ MANIFESTS = (
     (r"pom\.xml$", Trait.DIRECT, rf"[^=]*[rR]epositories/\w+/url={_URL}"),
     (r"(pom|build(-impl)?)\.xml$", Trait.STEP, r"[^=]*/(?:executable|arguments?|java/jar)="),
     (r"\.gradle(\.kts)?$|-wrapper\.properties$", Trait.DIRECT,
-     r"=.*?(?:\bmaven\b|\burl(?: |\(| = uri)(?!=)|apply from|(?:distribution|wrapper)Url).*?(?P<source>https?\\?://[^\s\"']+)"),
+     r"=.*?(?:\bmaven\b|\burl(?: [^=h]|\(| = uri)|apply from|(?:distribution|wrapper)Url).*?(?P<source>https?\\?://[^\s\"']+)"),
     (r"\.gradle(\.kts)?$", Trait.STEP, r"=.*(?:\bcommandLine\b|\.execute\(\)|\bexec *\{)"),
     (_MSBUILD, Trait.HOOK, r"[^=]*(?:(?:Pre|Post)(?:Build|Link)Event(?:/Command)?|Exec/Command|Task/Code)="),
     (_MSBUILD, Trait.DEPENDENCY, r"[^=]*PackageReference/Include=(?P<name>.+)"),
