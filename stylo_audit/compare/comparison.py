@@ -56,11 +56,11 @@ class Comparison:
         return rows, self.part(rows)
 
     @cached_property
-    def later(self) -> NDArray[np.int16]:
+    def later(self) -> NDArray[np.int32]:
         """For each of the author's commits, how many more they made after it."""
         order = np.argsort(-self.sample.positions, kind="stable")
-        counts = np.empty(self.own.shape, np.int16)
-        counts[:, order] = self.own[:, order].cumsum(axis=1, dtype=np.int16) - 1
+        counts = np.empty(self.own.shape, np.int32)
+        counts[:, order] = self.own[:, order].cumsum(axis=1, dtype=np.int32) - 1
         return counts
 
     def recency(self, half_life: float) -> Floats:

@@ -8,9 +8,8 @@ import numpy as np
 from stylo_audit.compare.comparison import Comparison
 from stylo_audit.compare.reference import Sample
 from stylo_audit.numeric import sparse
-from stylo_audit.numeric.arrays import Floats, Hashes, Ints, Mask, find
+from stylo_audit.numeric.arrays import Floats, Hashes, Ints, Mask, Pairs, find, joined, run_starts
 
-_PERSON_BITS, _ROW_BITS = 22, 12
 _BATCH = 2_048
 
 
@@ -18,7 +17,7 @@ class Usage(NamedTuple):
     """Which commits of a sample wrote each feature."""
 
     postings: sparse.Index
-    pairs: Ints
+    pairs: Pairs
     """Each feature with each person who wrote it, sorted."""
     since: Ints
     """The position at which that person first did."""
@@ -28,16 +27,16 @@ class Usage(NamedTuple):
         """`learned` says which commits show their author's own writing."""
         settled = int(np.count_nonzero(sample.shared & (sample.positions < start)))
         postings = sparse.build(bags, settled)
-        order = np.argsort(sample.positions)
         keep = learned[postings.rows]
         features, rows = (
             np.repeat(postings.features, np.diff(postings.starts))[keep],
             postings.rows[keep],
         )
-        keys = _pairs(features, sample.persons[rows]) << _ROW_BITS | np.argsort(order)[rows]
-        keys.sort()
-        keys = keys[np.diff(keys >> _ROW_BITS, prepend=-1) != 0]
-        return cls(postings, keys >> _ROW_BITS, sample.positions[order][keys % 2**_ROW_BITS])
+        keys = _pairs(features, sample.persons[rows])
+        order = np.argsort(keys, kind="stable")  # quick, since the features are in order already
+        firsts = run_starts(keys[order])
+        since = np.minimum.reduceat(sample.positions[rows[order]], firsts)
+        return cls(postings, keys[order[firsts]], since)
 
     def written(self, comparison: Comparison, commits: Ints, features: Hashes) -> tuple[Mask, Mask]:
         """For each feature of a commit: had anyone written it before, and had its author?"""
@@ -58,5 +57,5 @@ class Usage(NamedTuple):
         )
 
 
-def _pairs(features: Hashes, persons: Ints) -> Ints:
-    return features.astype(np.int64) << _PERSON_BITS | persons % 2**_PERSON_BITS
+def _pairs(features: Hashes, persons: Ints) -> Pairs:
+    return joined(features, persons + 1)  # an unknown author is -1

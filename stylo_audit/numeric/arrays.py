@@ -8,6 +8,8 @@ from numpy.typing import NDArray
 Floats = NDArray[np.float32]
 Ints = NDArray[np.int64]
 Hashes = NDArray[np.uint32]
+Rows = NDArray[np.int32]
+Pairs = NDArray[np.uint64]
 Mask = NDArray[np.bool_]
 Array = NDArray[Any]
 
@@ -36,17 +38,36 @@ def unit(matrix: Floats) -> Floats:
 
 def ranges(starts: Ints, counts: Ints) -> Ints:
     """`range(start, start + count)` for each pair, one after another."""
-    joined = np.repeat(starts - (counts.cumsum() - counts), counts)
-    joined += np.arange(len(joined))
-    return joined
+    numbers = np.repeat(starts - (counts.cumsum() - counts), counts)
+    numbers += np.arange(len(numbers))
+    return numbers
+
+
+def joined(major: Array, minor: Array) -> Pairs:
+    """Two numbers of 32 bits, neither negative, as one that sorts as the pair does."""
+    halves = np.empty((len(major), 2), "<u4")
+    halves[:, 0], halves[:, 1] = minor, major
+    return halves.view("<u8").reshape(-1)
+
+
+def sorted_pairs(hashes: Hashes, rows: Array) -> tuple[Hashes, Rows]:
+    """By hash, and then by row."""
+    pairs = joined(hashes, rows)
+    pairs.sort()
+    return pairs.view("<u4")[1::2].copy(), pairs.view("<i4")[::2].copy()
+
+
+def run_starts(values: Array) -> Ints:
+    """Where each run of equal values begins."""
+    is_first = np.ones(len(values), bool)
+    np.not_equal(values[1:], values[:-1], out=is_first[1:])
+    return np.flatnonzero(is_first)
 
 
 def distinct(values: Array) -> Array:
     """As `np.unique`, which is slower and imports `numpy.ma`, at a cost to the hook."""
     ranked = np.sort(values)
-    is_first = np.ones(len(ranked), bool)
-    is_first[1:] = ranked[1:] != ranked[:-1]
-    return ranked[is_first]
+    return ranked[run_starts(ranked)]
 
 
 def find(ranked: Array, wanted: Array) -> Ints:

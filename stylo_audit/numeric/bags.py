@@ -6,7 +6,7 @@ from zlib import crc32
 
 import numpy as np
 
-from stylo_audit.numeric.arrays import Hashes, Ints, distinct
+from stylo_audit.numeric.arrays import Hashes, Ints, Rows, distinct, sorted_pairs
 
 
 def pack(hashes: Hashes) -> bytes:
@@ -36,14 +36,12 @@ class Postings(NamedTuple):
     """The entries of several bags in sorted order, and the bag that each comes from."""
 
     hashes: Hashes
-    rows: Ints
+    rows: Rows
 
     @classmethod
     def of(cls, bags: Iterable[bytes]) -> "Postings":
         rows, hashes = unpack(bags)
-        keys = hashes.astype(np.int64) << 20 | rows
-        keys.sort()
-        return cls((keys >> 20).astype(np.uint32), keys & 0xFFFFF)
+        return cls(*sorted_pairs(hashes, rows))
 
 
 def scale(number: int) -> int:

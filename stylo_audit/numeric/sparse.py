@@ -8,9 +8,17 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
-from stylo_audit.numeric.arrays import Floats, Hashes, Ints, find, ranges
+from stylo_audit.numeric.arrays import (
+    Floats,
+    Hashes,
+    Ints,
+    Rows,
+    find,
+    ranges,
+    run_starts,
+    sorted_pairs,
+)
 from stylo_audit.numeric.bags import unpack
 
 POWER = 0.5
@@ -22,7 +30,7 @@ class Index(NamedTuple):
 
     features: Hashes
     starts: Ints
-    rows: NDArray[np.int16]
+    rows: Rows
     values: Floats
     weights: Floats
     """Each feature's weight, and then the weight of any other."""
@@ -31,11 +39,9 @@ class Index(NamedTuple):
 def build(bags: Sequence[bytes], settled: int = 0, like: Index | None = None) -> Index:
     """Weigh features by their rarity in the first `settled` bags, or as `like` does."""
     owners, entries = unpack(bags)
-    keys = entries.astype(np.int64) << 16 | owners
-    keys.sort()
-    rows = keys.astype(np.int16)
-    firsts = np.flatnonzero(np.diff(keys >> 16, prepend=-1))
-    features, starts = (keys[firsts] >> 16).astype(np.uint32), np.append(firsts, len(keys))
+    entries, rows = sorted_pairs(entries, owners)
+    firsts = run_starts(entries)
+    features, starts = entries[firsts], np.append(firsts, len(entries))
     if like is None:
         seen = np.append(np.add.reduceat(rows < settled, firsts, dtype=np.int64), 0)
         rarity = np.log((settled + 2) / (np.arange(settled + 1) + 2)) + 0.5
