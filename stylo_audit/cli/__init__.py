@@ -107,9 +107,12 @@ def complain(*lines: str) -> None:
 
 
 def main() -> None:
+    from stylo_audit.languages import isolation
+
     if sys.argv[1:2] != ["research"]:
         # Work is spread over processes. BLAS threads on top only cost start-up time.
         os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+        isolation.allow_fork()
     # A scan makes millions of short-lived objects and hardly any cycles.
     gc.set_threshold(100_000)
     # Once glibc has freed so large a block, it reuses memory instead of mapping each array anew.

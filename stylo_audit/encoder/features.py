@@ -10,7 +10,7 @@ import numpy as np
 
 from stylo_audit.encoder import subtokens as splitting
 from stylo_audit.encoder.conventions import split_by_convention
-from stylo_audit.encoder.syntax import tree_walk
+from stylo_audit.encoder.syntax import tree_walks
 from stylo_audit.encoder.tokens import describe, tokeniser
 from stylo_audit.languages import Language, python
 from stylo_audit.numeric.arrays import Hashes, Ints
@@ -41,6 +41,8 @@ class Bags:
     ids: Hashes
     """The top three bits are the `Family`; the rest is a hash."""
     counts: Ints
+    unparsed: tuple[int, ...] = ()
+    """The snippets that were too much for their parser, and so have no features of syntax."""
 
     def __len__(self) -> int:
         return len(self.starts) - 1
@@ -54,7 +56,8 @@ class Bags:
         """The bags of consecutive snippets."""
         starts = self.starts[start : stop + 1]
         first, end = starts[0], starts[-1]
-        return Bags(starts - first, self.ids[first:end], self.counts[first:end])
+        unparsed = tuple(i - start for i in self.unparsed if start <= i < stop)
+        return Bags(starts - first, self.ids[first:end], self.counts[first:end], unparsed)
 
 
 def featurize(texts: Sequence[str], languages: Sequence[Language | None] | None = None) -> Bags:
@@ -69,15 +72,16 @@ def featurize(texts: Sequence[str], languages: Sequence[Language | None] | None 
     ]
     texts = [text.encode(errors="replace").decode() for text in texts]
     pairs = list(zip(texts, languages, strict=True))
-    parsed = [tree_walk(text, language) if language else [] for text, language in pairs]
+    walks = tree_walks(pairs)
     split = [tokeniser(language).findall(text) for text, language in pairs]
     keys = [
         rows << 32 | (int(family) << FAMILY_SHIFT | hashes >> (32 - FAMILY_SHIFT))
-        for family, rows, hashes in chain(_lexical(split), _syntactic(parsed))
+        for family, rows, hashes in chain(_lexical(split), _syntactic([x or [] for x in walks]))
     ]
     distinct, counts = np.unique(np.concatenate(keys), return_counts=True)
     starts = np.searchsorted(distinct >> 32, np.arange(len(texts) + 1))
-    return Bags(starts, distinct.astype(np.uint32), counts)
+    unparsed = tuple(i for i, walk in enumerate(walks) if walk is None)
+    return Bags(starts, distinct.astype(np.uint32), counts, unparsed)
 
 
 Features = Iterator[tuple[int, Ints, Hashes]]

@@ -34,6 +34,9 @@ class Change:
     """False for a commit that changes files and has one parent that holds all its others."""
     only_resolves: bool = False
     """It is a merge that does nothing but settle conflicts, with the words that were there."""
+    objects: pygit2.Repository | None = None
+    tree: str | None = None
+    """The commit's tree, if there is a commit, for a view that looks at its other files."""
 
 
 def read_change(
@@ -57,7 +60,10 @@ def read_change(
     if tangle:
         files.append(FileChange(".", "modified", blobs=(commit.tree,), unread=tangle))
     follow_renames(files)
-    return Change(files, reader.excluded, reader.missing, is_merge, only_resolves and not tangle)
+    only_resolves = only_resolves and not tangle
+    return Change(
+        files, reader.excluded, reader.missing, is_merge, only_resolves, objects, commit.tree
+    )
 
 
 def _plan(

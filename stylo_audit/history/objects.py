@@ -5,6 +5,7 @@ pygit2 read what it would refuse.
 """
 
 import gc
+import os
 from collections.abc import Callable
 from functools import lru_cache
 from typing import Any, TypeVar, cast
@@ -12,20 +13,37 @@ from typing import Any, TypeVar, cast
 import pygit2
 
 from stylo_audit.errors import AuditError
+from stylo_audit.languages import isolation
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 _clearers: list[Callable[[], None]] = []
 
 
+class _Objects(pygit2.Repository):
+    """Can be sent to another process, which opens it once however often it is sent."""
+
+    def __init__(self, directories: tuple[str, ...], token: bytes) -> None:
+        # git hashes an object when it arrives and not on each read.
+        pygit2.option(pygit2.enums.Option.ENABLE_STRICT_HASH_VERIFICATION, False)
+        odb = pygit2.Odb(directories[0])
+        for alternate in directories[1:]:
+            odb.add_disk_alternate(alternate)
+        super().__init__()
+        self.set_odb(odb)
+        self._address = directories, token
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _reopen, self._address
+
+
 def open_objects(directories: tuple[str, ...]) -> pygit2.Repository:
-    # git hashes an object when it arrives and not on each read.
-    pygit2.option(pygit2.enums.Option.ENABLE_STRICT_HASH_VERIFICATION, False)
-    odb = pygit2.Odb(directories[0])
-    for alternate in directories[1:]:
-        odb.add_disk_alternate(alternate)
-    objects = pygit2.Repository()
-    objects.set_odb(odb)
-    return objects
+    return _Objects(directories, os.urandom(8))
+
+
+@lru_cache(1)
+def _reopen(directories: tuple[str, ...], token: bytes) -> pygit2.Repository:
+    _clear()  # what was remembered would keep the last repository open
+    return _Objects(directories, token)
 
 
 def remembered(size: int) -> Callable[[Function], Function]:
@@ -41,9 +59,14 @@ def remembered(size: int) -> Callable[[Function], Function]:
 
 def forget() -> None:
     """Let go of the repositories read so far, for a process that goes through many."""
+    isolation.stop()
+    _clear()
+    gc.collect()
+
+
+def _clear() -> None:
     for clear in _clearers:
         clear()
-    gc.collect()
 
 
 UNREADABLE = (KeyError, ValueError, OSError, pygit2.GitError)

@@ -64,6 +64,10 @@ def language_named(name: str) -> Language | None:
     return _BY_ALIAS.get(name.lower().rstrip("0123456789.-"))
 
 
+def with_grammar(grammar: str) -> Language:
+    return next(language for language in _DIALECTS if language.grammar == grammar)
+
+
 def guess_language(text: str) -> Language | None:
     """The language whose sign comes first, in text that has no name to go by."""
     sign = re.search(_ANY_SIGN, text)

@@ -1,20 +1,21 @@
 """What the rest of the package needs to know of a programming language."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import cache
 from importlib import import_module
 from typing import TYPE_CHECKING
 
 from stylo_audit.languages.functions import Functions
+from stylo_audit.languages.isolation import NotParsedError as NotParsedError
+from stylo_audit.languages.parsing import parse
 
 if TYPE_CHECKING:
     import tree_sitter
     from tree_sitter import Tree
 
-
-class NotParsedError(Exception):
-    """The parser crashed on this source, or did not finish."""
+NOT_PARSED = "its parser crashed or did not finish, so it was read as plain text"
+"""Why a file is reported as unread, by whoever catches `NotParsedError`."""
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
@@ -61,6 +62,10 @@ class Language:
     def __repr__(self) -> str:
         return f"<{self.name}>"
 
+    def __reduce__(self) -> tuple[Callable[[str], "Language"], tuple[str]]:
+        """Another process uses its own instance, with the patterns that it has compiled."""
+        return import_module("stylo_audit.languages").with_grammar, (self.grammar,)
+
     @property
     def family(self) -> str:
         return self.extends or self.name
@@ -71,10 +76,12 @@ class Language:
         return _load(self.grammar)
 
     def parse(self, source: bytes) -> "Tree":
-        """Makes what it can of fragments and of code that does not parse."""
-        from tree_sitter import Parser
+        """Makes what it can of fragments and of code that does not parse.
 
-        return Parser(self.tree_sitter).parse(source)
+        Raises `NotParsedError` for a source that is too much for the parser. Call it only under
+        `isolation.isolated`, which turns a crash into that error.
+        """
+        return parse(self.tree_sitter, self.name, source)
 
     def function_spans(self, lines: list[str]) -> list[tuple[int, int]]:
         """The first line of each function among `lines`, and the line after its last."""

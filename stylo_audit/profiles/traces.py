@@ -27,7 +27,7 @@ from stylo_audit.settings.config import Config, Policy
 from stylo_audit.snippets.extract import Snippet, extract
 from stylo_audit.snippets.vocabulary import Vocabulary, vocabulary
 from stylo_audit.trace import Trace
-from stylo_audit.views.reading import contents, envelope
+from stylo_audit.views.reading import commit_contents, envelope
 
 if TYPE_CHECKING:
     from stylo_audit.encoder.model import Encoder
@@ -84,7 +84,7 @@ class Traces:
     def of(self, commits: Sequence[Commit]) -> list[Trace]:
         """Read afresh, and not stored: these commits need not be trusted, or even exist."""
         batches = (commits[i : i + _BATCH] for i in range(0, len(commits), _BATCH))
-        found = (content for batch in batches for content in contents(map(self.change, batch)))
+        found = (x for batch in batches for x in commit_contents(self.objects, self.exclude, batch))
         return [
             Trace(commit.sha, content, envelope(commit, self._newest_parent(commit), content))
             for commit, content in zip(commits, found, strict=True)

@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from stylo_audit.errors import AuditError
+from stylo_audit.languages import isolation
 
 Progress = Callable[[str, int, int], None]
 """Told what is being done, how many steps are finished and how many there are."""
@@ -139,10 +140,13 @@ def _uninterrupted() -> Iterator[None]:
 
 def _start(work: Callable[[Any], Any]) -> None:
     import threading
+    from multiprocessing.util import Finalize
 
     from threadpoolctl import threadpool_limits
 
     threadpool_limits(1)  # the workers fill the cores, and BLAS threads would fight over them
+    isolation.allow_fork()
+    Finalize(None, isolation.stop, exitpriority=0)  # a worker skips `atexit`
     global _work
     _work = work
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent deals with Ctrl-C

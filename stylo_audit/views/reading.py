@@ -1,16 +1,23 @@
 """Makes a commit's trace, by showing the commit to every view."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from functools import partial
 from itertools import zip_longest
+
+import pygit2
+from msgspec import structs
 
 from stylo_audit import tuning
 from stylo_audit.encoder.features import MAX_CHARS, featurize
-from stylo_audit.history.changes import Change
+from stylo_audit.history.changes import Change, read_change
 from stylo_audit.history.commits import Commit
 from stylo_audit.history.settings_files import ACCEPTED_FILE, CONFIG_FILE, MAILMAP_FILE
+from stylo_audit.languages.isolation import isolated
+from stylo_audit.languages.language import NOT_PARSED
 from stylo_audit.records import Unread
+from stylo_audit.settings.config import Config, Policy
 from stylo_audit.snippets.extract import Snippet, extract
 from stylo_audit.trace import Content, Envelope, Facts
 from stylo_audit.views.table import VIEWS
@@ -21,16 +28,39 @@ _SETTINGS = (CONFIG_FILE, ACCEPTED_FILE, MAILMAP_FILE)
 
 
 def contents(changes: Iterable[Change]) -> list[Content]:
+    """For changes that are at hand. Those of commits are better read where they are parsed."""
+    return isolated(_contents, [*changes])
+
+
+def commit_contents(
+    objects: pygit2.Repository, exclude: tuple[str, ...], commits: Sequence[Commit]
+) -> list[Content]:
+    """`exclude` has the patterns of the files to leave out."""
+    return isolated(partial(_commit_contents, objects, exclude), commits)
+
+
+def _commit_contents(
+    objects: pygit2.Repository, exclude: tuple[str, ...], commits: Sequence[Commit]
+) -> list[Content]:
+    policy = Policy(Config(exclude=exclude))
+    return _contents(read_change(objects, commit, policy.exclude) for commit in commits)
+
+
+def _contents(changes: Iterable[Change]) -> list[Content]:
     """Features are much quicker to make for many changes at once."""
     found = [_content(change) for change in changes]
     everything = [snippet for _, styled in found for snippet in styled]
     features = featurize([s.text for s in everything], [s.language for s in everything])
-    first = 0
+    first, complete = 0, []
     for content, styled in found:
         own = features.slice(first, first := first + len(styled))
         for view in VIEWS if styled else ():
             content.facts.add(view.read_style(styled, own))
-    return [content for content, _ in found]
+        if unparsed := [Unread(styled[i].path, NOT_PARSED) for i in own.unparsed]:
+            unread = tuple(dict.fromkeys([*content.unread, *unparsed]))
+            content = structs.replace(content, unread=unread)
+        complete.append(content)
+    return complete
 
 
 def envelope(commit: Commit, parent_time: int, content: Content | None = None) -> Envelope:

@@ -10,7 +10,7 @@ from torch import Tensor
 
 from stylo_audit.encoder.features import Bags
 from stylo_audit.encoder.paths.batches import Batch, ContextTable
-from stylo_audit.encoder.paths.contexts import path_contexts
+from stylo_audit.encoder.paths.contexts import contexts_of
 from stylo_audit.encoder.paths.design import Design
 from stylo_audit.encoder.paths.networks import PathNetwork
 from stylo_audit.encoder.paths.vocabulary import Vocabulary
@@ -50,7 +50,7 @@ class PathBackend:
         slots, vectors = self.design.contexts, []
         for start in range(0, len(texts), _BATCH):
             chunk = texts[start : start + _BATCH]
-            table = ContextTable(path_contexts(text, slots, self.design.bounded) for text in chunk)
+            table = ContextTable(contexts_of(chunk, slots, self.design.bounded))
             batch = table.batch(np.arange(len(chunk)), self._vocabulary, slots, self._device)
             vectors.append(network(batch))
         return torch.cat(vectors)

@@ -1,6 +1,7 @@
 """A snippet as path contexts: two leaves of its syntax tree, and the nodes that join them."""
 
-from functools import cache
+from collections.abc import Sequence
+from functools import cache, partial
 from typing import NamedTuple
 from zlib import crc32
 
@@ -8,7 +9,8 @@ import numpy as np
 from tree_sitter import Node
 
 from stylo_audit.encoder.surface import clean
-from stylo_audit.encoder.syntax import parser
+from stylo_audit.languages import python
+from stylo_audit.languages.isolation import NotParsedError, isolated
 from stylo_audit.numeric.arrays import Ints
 
 MAX_CHARS = 8_000
@@ -34,17 +36,28 @@ class Contexts(NamedTuple):
 @cache
 def node_kinds() -> dict[str, int]:
     """The grammar's closed vocabulary. Zero stands for a node that did not parse."""
-    language = parser().language
-    assert language
+    language = python.LANGUAGE.tree_sitter
     ids = (i for i in range(language.node_kind_count) if language.node_kind_is_named(i))
     names = sorted({language.node_kind_for_id(i) or "" for i in ids})
     return {name: number for number, name in enumerate(names, 1)}
 
 
+def contexts_of(texts: Sequence[str], most: int, bounded: bool) -> list[Contexts]:
+    """`path_contexts` for texts that may crash the parser."""
+    return isolated(partial(_each, most, bounded), texts)
+
+
+def _each(most: int, bounded: bool, texts: Sequence[str]) -> list[Contexts]:
+    return [path_contexts(text, most, bounded) for text in texts]
+
+
 def path_contexts(text: str, most: int, bounded: bool) -> Contexts:
     """Up to `most` contexts in random order. The text seeds the draw, so it always repeats."""
     source = clean(text, MAX_CHARS).rstrip()
-    leaves, ancestors, kinds = _leaves(parser().parse(source).root_node)
+    try:
+        leaves, ancestors, kinds = _leaves(python.LANGUAGE.parse(source).root_node)
+    except NotParsedError:
+        leaves, ancestors, kinds = [], [], []
     if len(leaves) < 2:
         return Contexts(leaves or [""], np.zeros((1, 2), np.int64), [(0,)])
     if bounded:

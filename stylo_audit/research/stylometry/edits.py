@@ -5,7 +5,7 @@ from functools import cache
 import black
 from tree_sitter import Node, Query, QueryCursor
 
-from stylo_audit.encoder.syntax import parser
+from stylo_audit.languages import python
 
 _NAMES = """
 (identifier) @any
@@ -39,15 +39,14 @@ def blacken(text: str) -> str:
 
 @cache
 def _query() -> Query:
-    language = parser().language
-    assert language
-    return Query(language, _NAMES)
+    return Query(python.LANGUAGE.tree_sitter, _NAMES)
 
 
 def rename(text: str) -> str:
     """The function's name, parameters and variables become v0, v1 and so on."""
     source = text.encode()
-    found: dict[str, list[Node]] = QueryCursor(_query()).captures(parser().parse(source).root_node)
+    root = python.LANGUAGE.parse(source).root_node
+    found: dict[str, list[Node]] = QueryCursor(_query()).captures(root)
     bound = {node.text for node in found.get("bound", [])} - {b"self", b"cls"}
     names = set(found.get("any", [])) - set(found.get("foreign", []))
     numbers: dict[bytes | None, int] = {}
