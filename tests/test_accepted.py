@@ -1,5 +1,6 @@
 import codecs
 import dataclasses
+from concurrent.futures import ThreadPoolExecutor
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
@@ -9,6 +10,7 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from stylo_audit import AuditError, Verdict
+from stylo_audit.files import locked
 from stylo_audit.history.repo import Repo
 from stylo_audit.settings.accepted import AcceptedFindings
 from stylo_audit.settings.config import ACCEPTED_FILE, CONFIG_FILE, Acceptance, parse_accepted
@@ -76,6 +78,21 @@ def test_nothing_is_written_through_a_link(empty, tmp_path):
     with pytest.raises(AuditError, match="symbolic link"):
         empty.auditor().accept(sha, "Fine")
     assert not outside.exists()
+
+
+def test_writers_at_once_lose_no_entry(empty):
+    files = [AcceptedFindings(Repo(empty.path)) for _ in range(6)]
+    added = [Acceptance(f"key {n}", "Seen") for n in range(6)]
+    with ThreadPoolExecutor(6) as pool:
+        list(pool.map(lambda file, entry: file.append([entry]), files, added))
+    assert set(entries(empty)) == set(added)
+    assert git(empty.path, "status", "--porcelain", "--ignored") == f"?? {ACCEPTED_FILE}"
+
+
+def test_a_lock_that_stays_held_is_an_error(tmp_path):
+    lock = tmp_path / "lock"
+    with locked(lock), pytest.raises(AuditError, match="another run"), locked(lock, 0):
+        pass
 
 
 TEXT = st.lists(st.sampled_from(['"', "\\", "\n[[accepted]]\n", "\r"]) | st.text()).map("".join)
