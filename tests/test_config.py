@@ -1,4 +1,5 @@
 import codecs
+import dataclasses
 from contextlib import suppress
 
 import pytest
@@ -8,7 +9,7 @@ from hypothesis import strategies as st
 
 from stylo_audit.errors import AuditError
 from stylo_audit.history.repo import MAX_SETTINGS_BYTES
-from stylo_audit.records import Severity
+from stylo_audit.records import Kind, Severity
 from stylo_audit.settings.config import (
     ACCEPTED_FILE,
     CONFIG_FILE,
@@ -36,6 +37,7 @@ def policy(project, files):
     [
         {CONFIG_FILE: KEYS},
         {CONFIG_FILE: TABLE},
+        {CONFIG_FILE: KEYS.replace("{ ", "{\n").replace(" }", ",\n}").replace("ë", r"\xeb")},
         {CONFIG_FILE: KEYS.encode("utf-16")},
         {"pyproject.toml": codecs.BOM_UTF16_BE + TABLE.encode("utf-16-be")},
         {CONFIG_FILE: codecs.BOM_UTF8 + KEYS.replace("\n", "\r\n").encode()},
@@ -51,6 +53,23 @@ def test_only_the_trusted_commit_counts(empty):
     (empty.path / CONFIG_FILE).write_text(KEYS)
     (empty.path / ".mailmap").write_text("A <a@x>\n")
     assert policy(empty, {"pyproject.toml": "broken [, and about other tools"}) == Policy()
+
+
+@pytest.mark.parametrize("rest", ['license = {\n  text = "MIT",\n}\n', "<<<<<<< HEAD\n"])
+def test_a_project_file_that_only_lists_this_tool_is_not_its_business(project, rest):
+    text = f'[project]\ndependencies = [\n  "stylo-audit",\n]\n{rest}'
+    sha = project.change(ADA, {"pyproject.toml": text}, ADA.work(project.rng)[2])
+    assert Kind.WEAKENED_SETTINGS not in project.check(sha).kinds
+    assert project.run("audit", "--fail-on", "high").status == 0
+
+
+@pytest.mark.parametrize("broken", [TABLE + "[", TABLE.replace("tool.", "") + "["])
+def test_a_stranger_gains_nothing_by_breaking_the_project_file(project, broken):
+    project.change(ADA, {"pyproject.toml": TABLE}, ADA.work(project.rng)[2])
+    stranger = dataclasses.replace(ADA, name="New Comer", email="new@example.invalid")
+    sha = project.change(stranger, {"pyproject.toml": broken})
+    assert Kind.WEAKENED_SETTINGS in project.check(sha).kinds
+    assert project.auditor().audit().settings["block"] == "true"
 
 
 @pytest.mark.parametrize(
@@ -99,8 +118,13 @@ def test_bad_settings_exit_2_without_a_traceback(empty):
 
 def test_exclusion_is_as_in_gitignore_and_never_covers_the_settings():
     exclude = Policy(Config(exclude=("docs/", "*.toml", "!docs/conf.py"))).exclude
-    paths = ["docs/a.md", "x/docs/a.md", "a.toml", "docs/conf.py", "docs.py", "docs/" * 101]
-    assert [path for path in [*paths, CONFIG_FILE, ACCEPTED_FILE] if exclude(path)] == paths[:3]
+    excluded = ["docs/a.md", "x/docs/a.md", "a.toml", "caf\udce9.toml", "docs/" * 101]
+    kept = ["docs/conf.py", "docs.py", "a.toml\n", CONFIG_FILE, ACCEPTED_FILE]
+    assert [path for path in [*excluded, *kept] if exclude(path)] == excluded
+
+
+def test_a_pattern_with_many_stars_does_not_backtrack():
+    assert not Policy(Config(exclude=("*a" * 20 + "*b",))).exclude("a" * 400)
 
 
 NAMES = st.sampled_from(

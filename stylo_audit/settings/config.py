@@ -2,7 +2,6 @@
 
 import codecs
 import re
-import tomllib
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from datetime import datetime
@@ -18,8 +17,7 @@ from stylo_audit.history.settings_files import CONFIG_FILE as CONFIG_FILE
 from stylo_audit.history.settings_files import PROJECT_FILE, SETTINGS_FILES
 from stylo_audit.records import Severity
 
-_LONGEST_EXCLUDED = 500  # patterns with several stars backtrack over longer paths
-# tomllib takes quadratic time and memory over the parts of a dotted key.
+# tomli takes quadratic time and memory over the parts of a dotted key.
 _ENDLESS_KEY = re.compile(
     r"""(?:^|[{,])[ \t\[]*+(?:(?:[\w-]++|"(?:[^"\\\n]|\\.)*+"|'[^'\n]*+')[ \t]*+\.[ \t]*+){64}""",
     re.MULTILINE,
@@ -91,9 +89,7 @@ class Policy:
         if not self.config.exclude:
             return None
         matches = _matcher(self.config.exclude, "the configuration")
-        return lambda path: (
-            path not in SETTINGS_FILES and len(path) <= _LONGEST_EXCLUDED and matches(path)
-        )
+        return lambda path: path not in SETTINGS_FILES and matches(path)
 
 
 def load_config(path: Path) -> Config:
@@ -107,7 +103,10 @@ def load_config(path: Path) -> Config:
 
 
 def parse_config(data: bytes, source: str) -> Config:
-    table = _toml(data, source)
+    return config_of(parse_toml(data, source), source)
+
+
+def config_of(table: dict[str, Any], source: str) -> Config:
     tools = table.get("tool")
     shared = Path(source).name == PROJECT_FILE
     if shared or list(table) == ["tool"]:
@@ -125,7 +124,7 @@ def parse_config(data: bytes, source: str) -> Config:
 
 
 def parse_accepted(data: bytes) -> AcceptedFile:
-    return _convert(_toml(data, ACCEPTED_FILE), AcceptedFile, ACCEPTED_FILE)
+    return _convert(parse_toml(data, ACCEPTED_FILE), AcceptedFile, ACCEPTED_FILE)
 
 
 def encoding_of(data: bytes) -> str:
@@ -135,12 +134,14 @@ def encoding_of(data: bytes) -> str:
     return "utf-16" if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)) else "utf-8-sig"
 
 
-def _toml(data: bytes, source: str) -> dict[str, Any]:
+def parse_toml(data: bytes, source: str) -> dict[str, Any]:
+    import tomli  # it reads TOML 1.1, which tomllib does only from Python 3.15
+
     try:
         text = data.decode(encoding_of(data))
         if _ENDLESS_KEY.search(text):
             raise ValueError("a key has more than 64 parts")
-        return tomllib.loads(text)
+        return tomli.loads(text)
     except (ValueError, RecursionError) as error:
         raise AuditError(
             f"{source} is not valid TOML: {error}", "Mend it and save it as UTF-8."
@@ -157,13 +158,16 @@ def _convert(table: object, kind: type[T], source: str) -> T:
 
 def _matcher(patterns: tuple[str, ...], source: str) -> Callable[[str], bool]:
     import pathspec
+    import re2  # type: ignore[import-untyped]
 
     try:
-        return pathspec.GitIgnoreSpec.from_lines(patterns).match_file
-    except (ValueError, re.error) as error:
+        spec = pathspec.GitIgnoreSpec.from_lines(patterns, backend="re2")  # it never backtracks
+    except (ValueError, re.error, re2.error) as error:
         raise AuditError(
             f"{source}: bad pattern in `exclude`: {error}", "Write it as in a .gitignore file."
         ) from None
+    # RE2 takes only valid UTF-8, and a path may be any bytes.
+    return lambda path: spec.match_file(path.encode(errors="replace").decode())
 
 
 def _check_certificate(text: str, where: str) -> None:

@@ -1,5 +1,6 @@
 """What the files of a commit say, whether it counts or not."""
 
+import re
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import lru_cache
@@ -17,11 +18,19 @@ from stylo_audit.history.settings_files import (
 )
 from stylo_audit.history.trees import find_file
 from stylo_audit.settings import items
-from stylo_audit.settings.config import Config, encoding_of, parse_accepted, parse_config
+from stylo_audit.settings.config import (
+    Config,
+    config_of,
+    encoding_of,
+    parse_accepted,
+    parse_config,
+    parse_toml,
+)
 from stylo_audit.settings.items import ACCEPTED, MAILMAP, Edits, Item, Items
 
 CONFIG = "config"
 SOURCES = (CONFIG, MAILMAP, ACCEPTED)
+_OUR_TABLE = re.compile(rb"""tool["' \t]*+\.["' \t]*+stylo""")
 
 
 @dataclass(frozen=True)
@@ -130,10 +139,20 @@ def _parsed(name: str, data: bytes) -> Items | AuditError:
 
 
 def _project(data: bytes) -> Items:
-    # A broken pyproject.toml that says nothing about this tool is not its business.
-    if b"stylo" not in data.replace(b"\0", b"").lower():
+    """Other tools own this file too. If it is broken, that matters only where it has our table.
+
+    Breaking it and hiding the table gains nothing: that counts as taking every setting away.
+    """
+    plain = data.replace(b"\0", b"").lower()
+    if b"stylo" not in plain:
         return {}
-    return items.config_items(parse_config(data, PROJECT_FILE))
+    try:
+        table = parse_toml(data, PROJECT_FILE)
+    except AuditError:
+        if _OUR_TABLE.search(plain):
+            raise
+        return {}
+    return items.config_items(config_of(table, PROJECT_FILE))
 
 
 _FILES = {CONFIG: (CONFIG_FILE, PROJECT_FILE), MAILMAP: (MAILMAP_FILE,), ACCEPTED: (ACCEPTED_FILE,)}
