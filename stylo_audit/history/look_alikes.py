@@ -9,6 +9,7 @@ import unicodedata
 from collections.abc import Iterator
 from enum import Enum, auto
 
+from stylo_audit.history.forges import app_of, is_github_actions
 from stylo_audit.history.identities import Identity, email_key, is_given_name, name_key
 
 _CONFUSABLE = str.maketrans(
@@ -19,6 +20,7 @@ _CONFUSABLE = str.maketrans(
 )
 _LONGEST = 80
 _SHORT_NAME, _LONG_NAME, _LONG_EMAIL = 5, 10, 18
+_MACHINE_WORDS = frozenset(("bot", "robot", "ci", "automation", "release", "releases"))
 
 
 class Likeness(Enum):
@@ -78,6 +80,20 @@ def could_be_called(identity: Identity, name: str) -> bool:
     known = "".join([*own, *_words(identity[1].partition("@")[0])])
     pairs = [*((word, known) for word in other), *((word, "".join(other)) for word in own)]
     return any(len(word) > 2 and (word[:4] in text or word[-4:] in text) for word, text in pairs)
+
+
+def is_renamed_bot(identity: Identity, original: Identity) -> bool:
+    """Whether a job that committed as `original` may have moved to the line that GitHub gives it.
+
+    That line leaves no spelling to choose, so it cannot be shaped to pass for a person. It is
+    judged as the original's, as a forger who simply copied that one would be.
+    """
+    if is_github_actions(*identity):
+        return True
+    name, mailbox = original[0], original[1].partition("@")[0]
+    is_machine = _MACHINE_WORDS.intersection(re.findall("[a-z]+", f"{name} {mailbox}".lower()))
+    app = app_of(*identity)
+    return bool(app and is_machine and name_key(app) == name_key(name) and not app_of(*original))
 
 
 def _skeleton(key: str) -> str:

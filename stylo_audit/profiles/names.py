@@ -10,7 +10,13 @@ import numpy as np
 from stylo_audit.history.forges import private_host
 from stylo_audit.history.identities import Identity, People, is_given_name, name_key
 from stylo_audit.history.lineage import Lineage
-from stylo_audit.history.look_alikes import Likeness, could_be_called, disguises, imitations
+from stylo_audit.history.look_alikes import (
+    Likeness,
+    could_be_called,
+    disguises,
+    imitations,
+    is_renamed_bot,
+)
 from stylo_audit.numeric.arrays import Ints
 from stylo_audit.tuning import ESTABLISHED
 
@@ -22,7 +28,8 @@ class Borrowed:
     """The identity of the owner's that is imitated."""
     likeness: Likeness
     is_suspect: bool
-    """False where honest people often do the same: a shared given name, or one's own other name."""
+    """False where honest people often do the same: a shared given name, one's own other name,
+    or a bot's new name."""
     uses: Ints
     """The positions of the earlier commits that the same person made under this name."""
 
@@ -53,9 +60,10 @@ class Names:
             for likeness, owner, original in self._imitated(identity, since):
                 if owner != person:
                     is_suspect = likeness is not Likeness.SAME or is_change
+                    is_suspect &= not is_renamed_bot(identity, original)
                     return Borrowed(owner, original, likeness, is_suspect, uses)
         if is_change and (taken := self._taken(identity[0], person, since)):
-            return Borrowed(*taken, Likeness.SAME, True, uses)
+            return Borrowed(*taken, Likeness.SAME, not is_renamed_bot(identity, taken[1]), uses)
         return None
 
     def is_first_private(self, identity: Identity, person: int, limit: int) -> bool:

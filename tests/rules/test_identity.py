@@ -64,6 +64,45 @@ def test_honest_author_lines_are_no_such_finding(project):
     assert not flagged(project.auditor().audit())
 
 
+ACTIONS = "github-actions[bot]", "41898282+github-actions[bot]@users.noreply.github.com"
+
+
+def app(slug):
+    return f"{slug}[bot]", f"7+{slug}[bot]@users.noreply.github.com"
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        (("GitHub Actions", "actions@github.com"), ACTIONS),
+        (("github-actions", "ci@demo.invalid"), ACTIONS),
+        (("GitHub Action", "action@github.com"), ("GitHub Actions", "actions@github.com")),
+        (("Demo Release", "tools@demo.invalid"), app("demo-release")),
+    ],
+)
+def test_a_job_may_move_to_the_line_that_github_gives_it_and_is_judged_as_before(project, old, new):
+    for _ in range(12):
+        project.grow(1, [named(*old)])
+        project.grow(1, [CLEO])
+    base = project.tip
+    honest, forged = project.work(named(*new)), project.work(BEN, claimed=named(*new))
+    first, second = project.auditor().check([f"{base}..HEAD"]).commits
+    assert (first.sha, first.author, first.kinds) == (honest, old[0], ())
+    assert (second.sha, second.author, second.kinds) == (forged, old[0], (Kind.UNLIKE_AUTHOR,))
+
+
+def test_a_forger_cannot_borrow_a_bots_excuse(project):
+    for line in (("GitHub Actions", "actions@github.com"), app("demo-release")):
+        project.grow(10, [named(*line)])
+    lines = [
+        app("ada-demo"), app("demo-re1ease"), app("github-act1ons"), (ACTIONS[0], ELSEWHERE),
+        ("Ada Demo [bot]", ACTIONS[1]),
+    ]  # fmt: skip
+    base, shas = project.tip, [project.work(named(*line)) for line in lines]
+    found = flagged(project.auditor().check([f"{base}..HEAD"]))
+    assert {sha: c.severity for sha, c in found.items()} == dict.fromkeys(shas, Severity.HIGH)
+
+
 @pytest.mark.parametrize("cure", ["accept", "mailmap"])
 def test_a_maintainer_can_settle_it(project, cure):
     first = project.work(named("Ada J. Demo"))
