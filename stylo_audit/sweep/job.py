@@ -73,7 +73,7 @@ class Job:
         repo = auditor.repo
         tips, warnings = refs.read_tips(repo)
         tip = refs.trusted_tip(repo, self.scope.trusted, tips)
-        moves, lost = past_of(repo, tips, cache, find)
+        moves, lost, notes = past_of(repo, tips, cache, find)
         kept = _Kept(Store.open(repo.common_dir, cache), self._stamp(auditor, tip, tips, moves))
 
         found = kept.get("survey", Survey, lambda: survey(auditor, self.scope, tip, tips, moves))
@@ -82,7 +82,7 @@ class Job:
             page = kept.get("page", type(report), lambda: complete(auditor, found.report, ["html"]))
             report = replace(page, made=int(time.time()))
         report = complete(auditor, report, set(self.formats) - {"html"})
-        notes = [f"git says: {warning}" for warning in warnings[:10]]
+        notes += [f"git says: {warning}" for warning in warnings[:10]]
         if lost:
             note = f"{count(len(lost), 'ref')} moved from a commit that is gone, so what changed "
             notes.append(f"{note}could not be compared: {', '.join(lost[:10])}.")

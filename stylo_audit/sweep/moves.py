@@ -10,7 +10,7 @@ import msgspec
 from msgspec import Struct
 from msgspec.structs import replace
 
-from stylo_audit.files import replacing
+from stylo_audit.files import locked, replacing
 from stylo_audit.history.repo import Repo
 from stylo_audit.profiles import folders
 from stylo_audit.sweep.refs import Tips, peel
@@ -37,20 +37,24 @@ class _Memory(Struct):
 
 
 def past_of(
-    repo: Repo, tips: Tips, cache: Path | None, find: Find | None
-) -> tuple[list[Move], list[str]]:
-    """The moves from commits that are at hand, oldest first, and the refs with other moves."""
+    repo: Repo, tips: Tips, cache: Path | None, find: Find | None, remember: bool = True
+) -> tuple[list[Move], list[str], list[str]]:
+    """The moves from commits that are at hand, oldest first; the refs with other moves; and notes
+    on what the memory has lost. Without `remember`, nothing is written.
+    """
     root = folders.shared_root(cache)
     # Clones of one origin may share a folder but not their refs, unless each is brand new.
     own = f"-{folders.folder_name(str(repo.common_dir))}" if root and not find else ""
-    seen = _remembered(folders.home_of(repo.common_dir, root) / f"refs{own}.json", tips)
+    path = folders.home_of(repo.common_dir, root) / f"refs{own}.json"
+    seen, notes = _remembered(repo, path, tips, remember)
     moves = sorted([*_logged(repo, tips), *seen], key=lambda move: move.time)
     commits = peel(repo, (move.old for move in moves if move.old)) | {"": ""}
     if find:
         lacking = {move.old for move in seen if move.ref in tips} - commits.keys()
         commits |= peel(repo, filter(None, map(find, sorted(lacking))))
     lost = sorted({move.ref for move in seen if move.ref in tips and move.old not in commits})
-    return [replace(m, old=sha) for m in moves if (sha := commits.get(m.old)) is not None], lost
+    at_hand = [replace(m, old=sha) for m in moves if (sha := commits.get(m.old)) is not None]
+    return at_hand, lost, notes
 
 
 def _logged(repo: Repo, tips: Tips) -> list[Move]:
@@ -65,19 +69,51 @@ def _logged(repo: Repo, tips: Tips) -> list[Move]:
     return moves
 
 
-def _remembered(path: Path, tips: Tips) -> list[Move]:
+def _remembered(repo: Repo, path: Path, tips: Tips, remember: bool) -> tuple[list[Move], list[str]]:
     """What has changed from one audit to the next, up to `tips`, which `path` then keeps."""
-    now = int(time.time())
+    last, notes = _read(path)
+    memory = _updated(repo, last, tips)
+    if not remember or memory == last:
+        return memory.moves, notes
     try:
-        last = msgspec.json.decode(path.read_bytes(), type=_Memory)
+        with locked(path.with_suffix(".lock")):
+            last, notes = _read(path)  # another audit may have added to it meanwhile
+            memory = _updated(repo, last, tips)
+            if notes:
+                path.replace(path.with_suffix(".damaged"))
+            with replacing(path) as draft:
+                draft.write_bytes(msgspec.json.encode(memory))
+    except OSError as error:
+        if last:  # a read-only repository never had a memory, and its report stays the same
+            notes.append(
+                f"Where refs point now could not be saved ({error.strerror}), so the next audit "
+                "will compare them with an older state."
+            )
+    return memory.moves, notes
+
+
+def _read(path: Path) -> tuple[_Memory | None, list[str]]:
+    """With a note if there is a memory that cannot be read."""
+    try:
+        return msgspec.json.decode(path.read_bytes(), type=_Memory), []
+    except (FileNotFoundError, NotADirectoryError):
+        return None, []
     except (OSError, ValueError, msgspec.DecodeError):
-        last = None
-    moves = []
-    if last:
-        moves = [move for move in last.moves if move.time > now - REMEMBERED]
-        changed = sorted({ref for ref, _ in last.tips.items() ^ tips.items()})
-        moves += [Move(now, ref, last.tips.get(ref, "")) for ref in changed]
-    if (memory := _Memory(tips, moves)) != last:
-        with suppress(OSError), replacing(path) as draft:
-            draft.write_bytes(msgspec.json.encode(memory))
-    return moves
+        return None, [
+            "The memory of where refs pointed cannot be read, so moved tags and rewritten "
+            "branches since the last audit show only where a reflog has them."
+        ]
+
+
+def _updated(repo: Repo, last: _Memory | None, tips: Tips) -> _Memory:
+    if last is None:
+        return _Memory(tips, [])
+    now = int(time.time())
+    differing = sorted({ref for ref, _ in last.tips.items() ^ tips.items()})
+    # An audit that began later may have saved newer tips than these. Those did not move back.
+    present = peel(repo, differing)
+    changed = [ref for ref in differing if present.get(ref, "") != last.tips.get(ref)]
+    newest = last.tips | {ref: tips.get(ref, "") for ref in changed}
+    moves = [move for move in last.moves if move.time > now - REMEMBERED]
+    moves += [Move(now, ref, last.tips.get(ref, "")) for ref in changed]
+    return _Memory({ref: sha for ref, sha in newest.items() if sha}, moves)
