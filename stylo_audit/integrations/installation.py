@@ -7,7 +7,7 @@ from itertools import count
 from pathlib import Path
 
 from stylo_audit.errors import AuditError
-from stylo_audit.files import replacing
+from stylo_audit.files import locked, replacing
 from stylo_audit.history.repo import run_git
 from stylo_audit.integrations import managers, scripts
 from stylo_audit.integrations.gate import Choices
@@ -24,6 +24,8 @@ class Hooks:
     is_bare: bool
     is_global: bool
     """Whether a setting from outside the repository sends every repository to this folder."""
+    lock: Path
+    """Without it, the second of two runs at once would take the first one's hook for the user's."""
 
     @classmethod
     def locate(cls) -> "Hooks":
@@ -41,44 +43,52 @@ class Hooks:
         scope, _, value = _line(setting).partition("\t")
         leaves = Path(value).is_absolute() or ".." in Path(value).parts
         is_global = leaves and scope not in ("local", "worktree")
-        return cls(Path(folder), Path(top) if top else None, bare == "true", is_global)
+        common = _line(run_git("rev-parse", "--path-format=absolute", "--git-common-dir").stdout)
+        lock = Path(common, "stylo-audit-hooks.lock")
+        return cls(Path(folder), Path(top) if top else None, bare == "true", is_global, lock)
 
     def install(
         self, stages: Sequence[str], choices: Choices, *, force: bool, everywhere: bool
     ) -> list[str]:
         """Returns what was done."""
-        self._ensure_asked(everywhere)
-        slots = {stage: self._slot(stage) for stage in stages}
-        displaced = [stage for stage, slot in slots.items() if _is_foreign(slot)]
-        for stage in displaced:
-            self._ensure_movable(stage, choices)
-        done = self._save_edits(stages, force)
+        with locked(self.lock):
+            self._ensure_asked(everywhere)
+            slots = {stage: self._slot(stage) for stage in stages}
+            displaced = [stage for stage, slot in slots.items() if _is_foreign(slot)]
+            for stage in displaced:
+                self._ensure_movable(stage, choices)
+            done = self._save_edits(stages, force)
 
-        self.folder.mkdir(parents=True, exist_ok=True)
-        for stage, slot in slots.items():
-            with replacing(slot) as draft:  # a push may arrive meanwhile
-                draft.write_bytes(scripts.fill(stage, choices))
-                draft.chmod(0o755)
-                if stage in displaced:
-                    slot.rename(kept := self._kept(stage))
-                    done.append(f"Kept the existing hook, which runs first, as {kept}")
-            slot.chmod(0o755)
-            done.append(f"Installed {slot}" + (" for every repository" if self.is_global else ""))
+            self.folder.mkdir(parents=True, exist_ok=True)
+            for stage, slot in slots.items():
+                with replacing(slot) as draft:  # a push may arrive meanwhile
+                    draft.write_bytes(scripts.fill(stage, choices))
+                    draft.chmod(0o755)
+                    if stage in displaced:
+                        slot.rename(kept := self._kept(stage))
+                        done.append(f"Kept the existing hook, which runs first, as {kept}")
+                slot.chmod(0o755)
+                done.append(
+                    f"Installed {slot}" + (" for every repository" if self.is_global else "")
+                )
         return done
 
     def uninstall(self, stages: Sequence[str], *, force: bool, everywhere: bool) -> list[str]:
         """Remove our hooks and put back the ones that they displaced. Returns what was done."""
-        slots = {stage: self._slot(stage) for stage in stages}
-        slots = {stage: slot for stage, slot in slots.items() if scripts.is_ours(_content(slot))}
-        if slots:
-            self._ensure_asked(everywhere)
-        done = self._save_edits([*slots], force)
-        for stage, slot in slots.items():
-            slot.unlink()
-            done.append(f"Removed {slot}")
-            if os.path.lexists(kept := self._kept(stage)):
-                kept.rename(slot)
-                done.append(f"Put the earlier hook back at {slot}")
+        with locked(self.lock):
+            slots = {stage: self._slot(stage) for stage in stages}
+            slots = {
+                stage: slot for stage, slot in slots.items() if scripts.is_ours(_content(slot))
+            }
+            if slots:
+                self._ensure_asked(everywhere)
+            done = self._save_edits([*slots], force)
+            for stage, slot in slots.items():
+                slot.unlink()
+                done.append(f"Removed {slot}")
+                if os.path.lexists(kept := self._kept(stage)):
+                    kept.rename(slot)
+                    done.append(f"Put the earlier hook back at {slot}")
         return done
 
     def _slot(self, stage: str) -> Path:

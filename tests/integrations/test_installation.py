@@ -1,7 +1,11 @@
 import shutil
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import chdir
 
 import pytest
 
+from stylo_audit.integrations.gate import Choices
+from stylo_audit.integrations.installation import Hooks
 from tests.integrations.tools import BIN, ROOT, amend, attempt, push
 from tests.support import ADA, BEN, git, run
 
@@ -36,6 +40,19 @@ def test_an_existing_hook_keeps_its_input_its_veto_and_its_place(project, server
     assert contents(hooks) == before
     assert "No such" in project.run("uninstall").out
     assert contents(hooks) == before
+
+
+def test_installs_at_once_keep_the_existing_hook(empty):
+    own = script(empty.path / ".git" / "hooks" / "pre-commit", "exit 0").read_bytes()
+    with chdir(empty.path):
+        hooks = Hooks.locate()
+
+    def install(_):
+        hooks.install(["pre-commit"], Choices(None, None, None), force=False, everywhere=False)
+
+    with ThreadPoolExecutor(8) as pool:
+        list(pool.map(install, range(8)))
+    assert contents(hooks.folder)["pre-commit.before-stylo-audit"] == own
 
 
 def test_a_linked_hook_is_kept_as_a_link_and_its_target_is_untouched(empty):
