@@ -212,6 +212,16 @@ class Failure(Struct, frozen=True):
     cure: str = ""
 
 
+class LeftOut(Struct, frozen=True):
+    """A commit that a report does not show, since an earlier report had it."""
+
+    repository: str
+    sha: str
+    verdict: Verdict
+    severity: Severity | None = None
+    kinds: tuple[str, ...] = ()
+
+
 class Report(Struct, frozen=True, kw_only=True, dict=True):
     """All that any format needs. `stylo_audit.report.merge` joins those of several repositories."""
 
@@ -238,6 +248,7 @@ class Report(Struct, frozen=True, kw_only=True, dict=True):
     failures: tuple[Failure, ...] = ()
     made: int | None = None
     """When the report was made, in seconds since 1970."""
+    left_out: tuple[LeftOut, ...] = ()
 
     @property
     def merged(self) -> bool:

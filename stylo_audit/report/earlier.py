@@ -7,12 +7,13 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from stylo_audit.errors import AuditError
-from stylo_audit.records import Judgement, Report, Severity, Verdict
+from stylo_audit.records import Judgement, LeftOut, Report, Severity, Verdict
 from stylo_audit.report import words
+from stylo_audit.report.json import Sha
 
 
 class _Commit(Struct):
-    sha: str
+    sha: Sha
     verdict: Verdict
     repository: str = ""
     severity: Severity = Severity.MEDIUM
@@ -26,6 +27,7 @@ class Earlier(Struct):
     commits: list[_Commit]
     repositories: list[object] = []
     failures: list[object] = []
+    left_out: list[_Commit] = []
 
 
 def read_earlier(data: bytes, name: str) -> Earlier:
@@ -43,11 +45,12 @@ def only_new(report: Report, earlier: Earlier) -> Report:
     """Without the commits that `earlier` lists, unless they have become a worse finding since.
 
     Commits are compared by id: the same change pushed again, or to another repository, is new.
+    The result lists what it leaves out, so that it can be the next run's earlier report.
     """
     by_name = report.merged or len(earlier.repositories) + len(earlier.failures) > 1
     known = {
         ((old.repository or earlier.repository) if by_name else "", old.sha): old
-        for old in earlier.commits
+        for old in (*earlier.left_out, *earlier.commits)
     }
 
     def is_new(commit: Judgement) -> bool:
@@ -55,17 +58,31 @@ def only_new(report: Report, earlier: Earlier) -> Report:
         return old is None or _is_worse(commit, old)
 
     narrowed = replace(report, commits=tuple(filter(is_new, report.commits)))
-    still_open = len(report.findings) - len(narrowed.findings)
-    high = _high(report) - _high(narrowed)
-    left_out = words.count(len(report.commits) - len(narrowed.commits), "commit")
-    note = f"This leaves out {left_out} that the earlier report had"
-    if still_open:
+    left_out = [
+        LeftOut(report.source_of(c).name, c.sha, c.verdict, c.severity, tuple(map(str, c.kinds)))
+        for c in report.commits
+        if not is_new(c)
+    ]
+    note = f"This leaves out {words.count(len(left_out), 'commit')} that the earlier report had"
+    if still_open := len(report.findings) - len(narrowed.findings):
+        high = _high(report) - _high(narrowed)
         note += f", with {words.count(still_open, 'finding')} still open ({high:,} high)"
+    if report.failures:  # What was known of a repository that failed today is not new tomorrow.
+        left_out += [
+            _carried(name, old) for (name, _), old in known.items() if name not in report.sources
+        ]
     return replace(
         narrowed,
         scope=f"{report.scope}, new since an earlier report",
         notes=(*report.notes, f"{note}."),
+        left_out=tuple(left_out),
     )
+
+
+def _carried(repository: str, old: _Commit) -> LeftOut:
+    if old.verdict is not Verdict.MISMATCH:
+        return LeftOut(repository, old.sha, old.verdict)
+    return LeftOut(repository, old.sha, old.verdict, old.severity, tuple(sorted(old.kinds)))
 
 
 def _is_worse(commit: Judgement, old: _Commit) -> bool:

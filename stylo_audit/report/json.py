@@ -140,6 +140,16 @@ class Failure(Struct):
     cure: str
 
 
+class LeftOut(Struct, omit_defaults=True):
+    """A commit that `--new-since` left out. The next `--new-since` knows it by this."""
+
+    repository: str
+    sha: Sha
+    verdict: Verdict
+    severity: Severity | None = None
+    kinds: tuple[str, ...] = ()
+
+
 class Report(Struct):
     """A stylo-audit report. Keys may be added while `schema_version` stays the same."""
 
@@ -159,6 +169,7 @@ class Report(Struct):
     queue: Annotated[tuple[Entry, ...], Meta(description="By severity, then the most foreign.")]
     commits: Annotated[tuple[Commit, ...], Meta(description="All looked at, oldest first.")]
     runs: tuple[Run, ...]
+    left_out: tuple[LeftOut, ...] = ()
 
 
 def render(report: records.Report) -> str:

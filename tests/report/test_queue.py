@@ -149,6 +149,29 @@ def test_a_known_commit_in_another_repository_is_new():
     assert not new_in(sweep(), sweep()).commits
 
 
+STATES = st.sampled_from([None, "match", Severity.LOW, Severity.HIGH])
+NIGHTS = st.lists(STATES, min_size=3, max_size=3).map(
+    lambda states: report(
+        *(
+            judgement(n) if state == "match" else finding(n, severity=state)
+            for n, state in enumerate(states, 1)
+            if state
+        )
+    )
+)
+
+
+@given(NIGHTS, NIGHTS, NIGHTS)
+def test_a_narrowed_report_serves_the_next_night_as_a_whole_one_does(first, second, third):
+    assert new_in(third, new_in(second, first)) == new_in(third, second)
+
+
+def test_findings_do_not_come_back_after_a_night_on_which_their_repository_failed():
+    ledger, fork = report(finding(1)), report(finding(2), judgement(3), repository="demo/fork")
+    whole, failed = merge([ledger, fork]), merge([ledger], [Failure("demo/fork", "no answer")])
+    assert not new_in(whole, new_in(failed, new_in(failed, whole))).commits
+
+
 def test_an_earlier_report_needs_no_severities():
     old = {"repository": "ledger", "commits": [{"sha": sha(1), "verdict": "mismatch"}]}
     earlier = read_earlier(json.dumps(old).encode(), "last.json")
