@@ -102,8 +102,8 @@ class Auditor:
         """Read every commit that the cache lacks, and calibrate for the next check."""
         scorer = self.judge(self._tip(trusted)).scorer
         timeline, traces = scorer.timeline, scorer.traces
-        traces.prepare(timeline.shas(range(len(timeline))), self.progress)
         scorer.background(epochs.epoch_start(len(timeline)), self.progress)
+        traces.prepare(timeline.shas(range(len(timeline))), self.progress, learned=True)
         commits = np.bincount(timeline.writer + 1)[1:]
         return Scan(
             commits=len(timeline),

@@ -22,6 +22,16 @@ class Facts(Struct, array_like=True):
         self.answers.update(more.answers)
 
 
+class Part(Struct, frozen=True, array_like=True):
+    """One hunk of a change, or all of it, by which its copies are known."""
+
+    digest: str
+    path: str
+    line: int = 0
+    lines: int = 0
+    """Where its added lines are. Both are 0 for the whole change."""
+
+
 class Content(Struct, frozen=True, array_like=True):
     """The half of a trace that depends on the change alone."""
 
@@ -46,6 +56,8 @@ class Content(Struct, frozen=True, array_like=True):
     borrowed: tuple[str, ...]
     """Which of "code" and "text" must not be learned as anyone's style."""
     facts: Facts
+    parts: tuple[Part, ...] = ()
+    """The whole change, and then its largest hunks. Empty if the commit is only learned from."""
 
 
 class Envelope(Struct, frozen=True, array_like=True):

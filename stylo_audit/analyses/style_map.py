@@ -14,9 +14,9 @@ def places(
     traces: Traces, latest: dict[int, list[str]], progress: Progress | None
 ) -> dict[int, tuple[float, float]]:
     """The first two principal components of the features of each person's latest commits."""
-    traces.prepare([sha for shas in latest.values() for sha in shas], progress)
+    traces.prepare([sha for shas in latest.values() for sha in shas], progress, learned=True)
     bags = [
-        pack(unpack(t.bag(x) for t in traces.get(shas) for x in _BAGS)[1])
+        pack(unpack(t.bag(x) for t in traces.get(shas, learned=True) for x in _BAGS)[1])
         for shas in latest.values()
     ]
     if len(bags) < 2:

@@ -95,14 +95,14 @@ def _shortlist(
     the nearest of each of the nearest authors."""
     timeline, traces = scorer.timeline, scorer.traces
     positions = np.flatnonzero(~timeline.rows["merge"][:limit])
-    traces.prepare(timeline.shas(positions), progress)
+    traces.prepare(timeline.shas(positions), progress, learned=True)
     features = featurize([s.text for s in snippets], [s.language for s in snippets])
     facts = [_styles(s, features.slice(i, i + 1)) for i, s in enumerate(snippets)]
     asked = [b"".join(one.bags.values()) for one in facts]
     chosen: list[tuple[float, int, int]] = []
     overall = np.zeros(len(positions))
     for start in range(0, len(positions), _BATCH):
-        found = traces.get(timeline.shas(positions[start : start + _BATCH]))
+        found = traces.get(timeline.shas(positions[start : start + _BATCH]), learned=True)
         bags = [b"".join(trace.bag(name) for name in _STYLES) for trace in found]
         index = sparse.build(bags, len(bags))
         cosines = sparse.cosines(sparse.build(asked, like=index), index, (len(asked), len(bags)))

@@ -43,7 +43,7 @@ def slots(ids: Hashes) -> Hashes:
     return ids * np.uint32(0x9E3779B1) >> np.uint32(32 - _SLOT_BITS)
 
 
-class Reader:
+class Indexer:
     """Looks features up in `keys`, the first `embedded` of which have an embedding."""
 
     def __init__(self, keys: Hashes, embedded: int, sketch_width: int) -> None:
@@ -89,7 +89,7 @@ class Pooling:
         if width <= style or keys.dtype != np.uint32 or not len(keys):
             raise ValueError("its width or vocabulary is damaged")
         self.tensors = tensors
-        self.reader = Reader(keys, embedded, width - style)
+        self.reader = Indexer(keys, embedded, width - style)
 
     def read(self, texts: Sequence[str], bags: Bags | None) -> Inputs:
         return self.reader.read(with_surface(texts, featurize(texts) if bags is None else bags))

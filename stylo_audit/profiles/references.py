@@ -21,7 +21,7 @@ def prepare(
 ) -> None:
     """Read, on all cores, the commits that these epochs draw on."""
     needed = [epochs.members(timeline, span.start, span.stop) for span in spans]
-    traces.prepare(timeline.shas(distinct(np.concatenate(needed))), progress)
+    traces.prepare(timeline.shas(distinct(np.concatenate(needed))), progress, learned=True)
 
 
 def fit(timeline: Timeline, traces: Traces, span: range, claims: Sequence[Claim]) -> Reference:
@@ -29,7 +29,7 @@ def fit(timeline: Timeline, traces: Traces, span: range, claims: Sequence[Claim]
     shared = epochs.members(timeline, span.start, span.stop)
     persons = {claim.person for claim in claims}
     positions = np.concatenate([shared, epochs.left_out(timeline, span.start, shared, persons)])
-    known = traces.get(timeline.shas(positions))
+    known = traces.get(timeline.shas(positions), learned=True)
     changed = sum(bool(trace.content.files) for trace in known)
     if sum(bool(trace.content.missing) for trace in known) > max(0.3 * changed, 4):
         raise incomplete("the files of many commits")

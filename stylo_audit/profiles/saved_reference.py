@@ -70,7 +70,7 @@ def _read(path: Path, key: str, timeline: Timeline, traces: Traces) -> Reference
         nested.restore("spaces", dict[str, SpaceModel], tensors),
         {v.name: nested.restore(v.name, v.table_type, tensors) for v in VIEWS if v.table_type},
         msgspec.json.decode(metadata["premises"], type=Premises),
-        lambda: traces.get(timeline.shas(sample.positions)),
+        lambda: traces.get(timeline.shas(sample.positions), learned=True),
     )
 
 

@@ -68,6 +68,8 @@ class Store:
                     self.path.unlink()
 
     def _select(self, columns: str, keys: Sequence[str]) -> list[tuple[str, int, bytes]]:
+        if not keys:
+            return []
         rows, remaining = [], iter(keys)
         with self._forgiving(), self._connection() as connection:
             while batch := list(islice(remaining, 500)):

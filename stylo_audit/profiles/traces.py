@@ -2,11 +2,11 @@
 
 import hashlib
 import zlib
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, TypeVar
 
 import msgspec
 import pygit2
@@ -32,11 +32,13 @@ from stylo_audit.views.reading import commit_contents, envelope
 if TYPE_CHECKING:
     from stylo_audit.encoder.model import Encoder
 
+Item = TypeVar("Item")
+
 _BATCH = 64
 _BUNDLE = 16
 """Neighbouring traces have much in common, so this many are compressed and stored together."""
 _DECODER = msgspec.msgpack.Decoder(Trace)
-_LIVE = ("objects", "encoder", "_policy")
+_LIVE = ("objects", "encoder", "_policy", "_last_learned")
 
 
 @dataclass(eq=False)
@@ -77,18 +79,25 @@ class Traces:
         return Policy(Config(exclude=self.exclude))
 
     @cached_property
+    def _last_learned(self) -> dict[str, Trace]:
+        """Neighbouring fits share most of their sample."""
+        return {}
+
+    @cached_property
     def recipe(self) -> str:
         """Differs whenever the same commit would get another trace."""
         return hashlib.sha256(repr(self.exclude).encode()).hexdigest()[:6]
 
-    def of(self, commits: Sequence[Commit]) -> list[Trace]:
+    def of(self, commits: Sequence[Commit], *, learned: bool = False) -> list[Trace]:
         """Read afresh, and not stored: these commits need not be trusted, or even exist."""
-        batches = (commits[i : i + _BATCH] for i in range(0, len(commits), _BATCH))
-        found = (x for batch in batches for x in commit_contents(self.objects, self.exclude, batch))
-        return [
-            Trace(commit.sha, content, envelope(commit, self._newest_parent(commit), content))
-            for commit, content in zip(commits, found, strict=True)
-        ]
+        traces = []
+        for batch in _batches(commits):
+            found = commit_contents(self.objects, self.exclude, batch, learned)
+            traces += [
+                Trace(commit.sha, content, envelope(commit, self._newest_parent(commit), content))
+                for commit, content in zip(batch, found, strict=True)
+            ]
+        return traces
 
     def _newest_parent(self, commit: Commit) -> int:
         return max((self.commit(sha).committer.time for sha in commit.parents[:100]), default=0)
@@ -129,50 +138,71 @@ class Traces:
         self.encoder.wants_gpu(len(texts))
         return self.encoder.embed(texts, featurize(texts, [s.language for s in snippets]))
 
-    def get(self, shas: Sequence[str], *, keep: bool = True) -> list[Trace]:
-        """Without `keep`, those that the cache lacks are not added to it."""
-        homes = self.store.get([self.recipe + sha for sha in shas])
-        bundles = self.store.get([*{home.decode() for home in homes.values()}])
-        stored = (
-            _unpacked(bundles[home.decode()])[key]
-            for key, home in homes.items()
-            if home.decode() in bundles
-        )
-        decoded = map(_DECODER.decode, stored)
-        found = {trace.sha: trace for trace in decoded if not self.has_any(trace.content.missing)}
-        lacking = [sha for sha in dict.fromkeys(shas) if sha not in found]
-        for start in range(0, len(lacking), _BATCH):
-            batch = lacking[start : start + _BATCH]
-            read = self._read(batch) if keep else self.of([*map(self.commit, batch)])
+    def get(self, shas: Sequence[str], *, keep: bool = True, learned: bool = False) -> list[Trace]:
+        """Without `keep`, those that the cache lacks are not added to it.
+
+        Commits that are only `learned` from may get half traces, which are far quicker to make.
+        Those lack what only judging needs.
+        """
+        known = self._last_learned if learned else {}
+        found = self._current(known[sha] for sha in shas if sha in known)
+        for is_half in (False, True) if learned else (False,):
+            found |= self._stored([sha for sha in shas if sha not in found], is_half)
+        for batch in _batches([sha for sha in dict.fromkeys(shas) if sha not in found]):
+            read = self.of([*map(self.commit, batch)], learned=learned)
             found |= zip(batch, read, strict=True)
+            if keep:
+                self._keep(read, learned)
+        if learned:
+            self._last_learned = found
         return [found[sha] for sha in shas]
 
-    def prepare(self, shas: Sequence[str], progress: Progress | None) -> None:
+    def prepare(
+        self, shas: Sequence[str], progress: Progress | None, *, learned: bool = False
+    ) -> None:
         """Fill the cache for these commits, on all cores."""
-        stored = self.store.has([self.recipe + sha for sha in shas])
-        lacking = [sha for sha in shas if self.recipe + sha not in stored]
-        batches = [lacking[i : i + _BATCH] for i in range(0, len(lacking), _BATCH)]
-        self.made += len(lacking)
-        self.missing += sum(run_all(self._fill, batches, "Reading commits", progress))
+        for is_half in (False, True) if learned else (False,):
+            stored = self.store.has([self._key(sha, is_half) for sha in shas])
+            shas = [sha for sha in shas if self._key(sha, is_half) not in stored]
+        self.made += len(shas)
+        fill = partial(self._fill, learned)
+        self.missing += sum(run_all(fill, _batches(shas), "Reading commits", progress))
 
     def has_any(self, missing: Sequence[str]) -> bool:
         """Whether the object store now has a file that it lacked, which outdates a result."""
-        return any(blob in self.objects.odb for blob in missing)
+        return bool(missing) and any(blob in self.objects.odb for blob in missing)
 
-    def _read(self, shas: Sequence[str]) -> list[Trace]:
-        traces = self.of([*map(self.commit, shas)])
+    def _key(self, sha: str, is_half: bool) -> str:
+        return f"{self.recipe}{'-' if is_half else '+'}{sha}"
+
+    def _stored(self, shas: Sequence[str], is_half: bool) -> dict[str, Trace]:
+        homes = self.store.get([self._key(sha, is_half) for sha in shas])
+        bundles = self.store.get([*{home.decode() for home in homes.values()}])
+        unpacked = {home.encode(): _unpacked(bundle) for home, bundle in bundles.items()}
+        stored = (unpacked[home][key] for key, home in homes.items() if home in unpacked)
+        return self._current(map(_DECODER.decode, stored))
+
+    def _current(self, traces: Iterable[Trace]) -> dict[str, Trace]:
+        return {trace.sha: trace for trace in traces if not self.has_any(trace.content.missing)}
+
+    def _keep(self, traces: Sequence[Trace], is_half: bool) -> None:
         entries: dict[str, bytes] = {}
-        for start in range(0, len(traces), _BUNDLE):
-            bundle = {self.recipe + trace.sha: trace for trace in traces[start : start + _BUNDLE]}
+        for batch in _batches(traces, _BUNDLE):
+            bundle = {self._key(trace.sha, is_half): trace for trace in batch}
             data = zlib.compress(msgspec.msgpack.encode(bundle), 1)
             home = hashlib.sha256(data).hexdigest()[:24]
             entries |= dict.fromkeys(bundle, home.encode()) | {home: data}
         self.store.put(entries)
-        return traces
 
-    def _fill(self, shas: Sequence[str]) -> int:
+    def _fill(self, learned: bool, shas: Sequence[str]) -> int:
         """Returns how many files were missing."""
-        return sum(x.why == MISSING for trace in self._read(shas) for x in trace.content.unread)
+        traces = self.of([*map(self.commit, shas)], learned=learned)
+        self._keep(traces, learned)
+        return sum(part.why == MISSING for trace in traces for part in trace.content.unread)
+
+
+def _batches(items: Sequence[Item], size: int = _BATCH) -> list[Sequence[Item]]:
+    return [items[start : start + size] for start in range(0, len(items), size)]
 
 
 @remembered(256)  # neighbouring epochs draw on the same commits

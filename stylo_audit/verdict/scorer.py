@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import chain
 
 import msgspec
 import numpy as np
@@ -57,6 +58,7 @@ class Scorer:
                 if self.traces.still_hold(entry.premises):
                     found[span] = entry
         if lacking := [span for span in spans if span not in found]:
+            self.traces.prepare(self.timeline.shas(chain.from_iterable(lacking)), progress)
             references.prepare(self.timeline, self.traces, lacking, progress)
             made = run_all(self._score, lacking, "Scoring history", progress)
             found |= zip(lacking, made, strict=True)

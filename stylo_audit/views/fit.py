@@ -34,15 +34,18 @@ class Fit(ProfileView):
     table_type = Postings
 
     def read_change(self, change: Change, snippets: list[Snippet]) -> Facts:
+        facts = self.learn_change(change, snippets)
+        facts.bags["path words"] = stems((file.path for file in change.files[:200]), 200)
+        return facts
+
+    def learn_change(self, change: Change, snippets: list[Snippet]) -> Facts:
         files = change.files[:30]
         share = 12_000 // max(len(files), 1)
         lines = [
             "\n".join(line for h in file.hunks[:50] for line in (*h.added[:200], *h.removed[:50]))
             for file in files
         ]
-        path_words = stems((file.path for file in change.files[:200]), 200)
-        line_words = stems((text[:share] for text in lines), 600)
-        return Facts({"path words": path_words, "line words": line_words})
+        return Facts({"line words": stems((text[:share] for text in lines), 600)})
 
     def read_commit(self, commit: Commit) -> Facts:
         if commit.message is None:

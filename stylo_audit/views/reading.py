@@ -20,6 +20,7 @@ from stylo_audit.records import Unread
 from stylo_audit.settings.config import Config, Policy
 from stylo_audit.snippets.extract import Snippet, extract
 from stylo_audit.trace import Content, Envelope, Facts
+from stylo_audit.views.digests import parts_of
 from stylo_audit.views.table import VIEWS
 
 _BULK_LINES = 5_000  # nobody writes this much in one commit
@@ -33,22 +34,22 @@ def contents(changes: Iterable[Change]) -> list[Content]:
 
 
 def commit_contents(
-    objects: pygit2.Repository, exclude: tuple[str, ...], commits: Sequence[Commit]
+    objects: pygit2.Repository, exclude: tuple[str, ...], commits: Sequence[Commit], learned: bool
 ) -> list[Content]:
-    """`exclude` has the patterns of the files to leave out."""
-    return isolated(partial(_commit_contents, objects, exclude), commits)
+    """`exclude` has the patterns of the files to leave out. `learned` is as in `Traces.get`."""
+    return isolated(partial(_commit_contents, objects, exclude, learned), commits)
 
 
 def _commit_contents(
-    objects: pygit2.Repository, exclude: tuple[str, ...], commits: Sequence[Commit]
+    objects: pygit2.Repository, exclude: tuple[str, ...], learned: bool, commits: Sequence[Commit]
 ) -> list[Content]:
     policy = Policy(Config(exclude=exclude))
-    return _contents(read_change(objects, commit, policy.exclude) for commit in commits)
+    return _contents((read_change(objects, commit, policy.exclude) for commit in commits), learned)
 
 
-def _contents(changes: Iterable[Change]) -> list[Content]:
+def _contents(changes: Iterable[Change], learned: bool = False) -> list[Content]:
     """Features are much quicker to make for many changes at once."""
-    found = [_content(change) for change in changes]
+    found = [_content(change, learned) for change in changes]
     everything = [snippet for _, styled in found for snippet in styled]
     features = featurize([s.text for s in everything], [s.language for s in everything])
     first, complete = 0, []
@@ -92,13 +93,14 @@ def styled_snippets(snippets: list[Snippet]) -> list[Snippet]:
     return chosen
 
 
-def _content(change: Change) -> tuple[Content, list[Snippet]]:
+def _content(change: Change, learned: bool) -> tuple[Content, list[Snippet]]:
     everything = extract(change)
     snippets = [snippet for snippet in everything if snippet.path not in _SETTINGS]
     plain = replace(change, files=[file for file in change.files if file.path not in _SETTINGS])
     facts = Facts()
     for view in VIEWS if change.files else ():
-        facts.add(view.read_change(*((plain, snippets) if view.is_style else (change, everything))))
+        read = view.learn_change if learned else view.read_change
+        facts.add(read(plain, snippets) if view.is_style else read(change, everything))
     styled = styled_snippets(snippets)
     lines = sum(s.text.count("\n") + 1 for s in snippets if not s.borrowed)
     bulk = lines > _BULK_LINES or bool(change.missing)
@@ -124,5 +126,6 @@ def _content(change: Change) -> tuple[Content, list[Snippet]]:
             sorted({"code" if s.language else "text" for s in styled if s.borrowed or bulk})
         ),
         facts=facts,
+        parts=() if learned else parts_of(change.files),
     )
     return content, styled

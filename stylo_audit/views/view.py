@@ -104,6 +104,13 @@ class View:
     def read_change(self, change: Change, snippets: list[Snippet]) -> Facts:
         return Facts()
 
+    def learn_change(self, change: Change, snippets: list[Snippet]) -> Facts:
+        """For a commit that is only learned from, in place of `read_change`.
+
+        It may leave out what only judging needs. What is fitted must come out the same.
+        """
+        return self.read_change(change, snippets)
+
     def read_style(self, snippets: Sequence[Snippet], features: Bags) -> Facts:
         """From a commit's longest snippets, and the encoder's features of each."""
         return Facts()

@@ -10,7 +10,7 @@ import torch
 from torch import Tensor, nn
 
 from stylo_audit.encoder.features import FAMILY_SHIFT
-from stylo_audit.encoder.pooling import MOST_REPEATS, Reader
+from stylo_audit.encoder.pooling import MOST_REPEATS, Indexer
 from stylo_audit.encoder.pooling_torch import join, parts
 from stylo_audit.encoder.surface import FAMILIES
 from stylo_audit.encoder.weights_file import write_weights
@@ -68,7 +68,7 @@ class PoolingTask:
         torch.manual_seed(0)
         rarity = np.log1p(np.count_nonzero(~data.held) / snippets).astype(np.float32)
         self.network = net = PoolingNetwork(keys, rarity).to(device)
-        self.reader = Reader(keys, len(net.table), SKETCH)
+        self.reader = Indexer(keys, len(net.table), SKETCH)
         self.recipe = f"{hashlib.sha256(snippets.tobytes()).hexdigest()} {epochs}"
         groups: list[dict[str, Any]] = [
             {"params": [net.table, *net.hidden.parameters(), *net.output.parameters()]},
