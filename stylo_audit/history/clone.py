@@ -25,10 +25,18 @@ def transfer(address: Address, *arguments: str, prompts: bool = True) -> bytes:
     """Run a git command that talks to `address`, and return what it printed."""
     environment = address.environment | ({} if prompts else {"GIT_TERMINAL_PROMPT": "0"})
     done = run_git(*arguments, config=address.git_config, environment=environment)
-    if done.returncode:
-        complaint = address.scrub(" ".join(os.fsdecode(done.stderr).split()))
+    complaint = address.scrub(" ".join(os.fsdecode(done.stderr).split()))
+    if "shallow roots are not allowed" in complaint:  # git leaves such refs out, and exits 0
         raise AuditError(
-            f"could not clone {address.url}: {complaint}",
-            "Check the address and your access, or clone it yourself and give the path.",
+            f"{address.url} is a shallow clone, and profiles need the whole history",
+            "Run `git fetch --unshallow` there, or give the address that it was cloned from.",
         )
+    if done.returncode:
+        cure = "Check the address and your access, or clone it yourself and give the path."
+        if "Authentication failed" in complaint:
+            cure = (
+                "The token or password is wrong or has expired; a GitHub App's lasts an hour. "
+                "Run the command again with a new one: it resumes."
+            )
+        raise AuditError(f"could not clone {address.url}: {complaint}", cure)
     return done.stdout

@@ -57,7 +57,39 @@ class Repo:
         # While a push is in quarantine, `objects` holds only the pushed objects.
         directories = (objects, str(self.common_dir / "objects"))
         self.object_dirs = tuple(dict.fromkeys(directories))
+        self._refuse_damaged_clone()
         self.objects = open_objects(self.object_dirs)
+
+    def _refuse_damaged_clone(self) -> None:
+        """git passes over a clone that it cannot read, and goes on to the one around it."""
+        if "GIT_DIR" in os.environ:  # git did not search
+            return
+        start, git_dir = self.path.resolve(), self.git_dir.resolve()
+        for folder in (start, *start.parents):
+            entry = folder / ".git"
+            if git_dir in (folder, entry.resolve()) or entry.is_file():
+                return
+            if os.path.lexists(entry):
+                raise AuditError(
+                    f"{folder} is a damaged clone: git finds {self.git_dir} in its place",
+                    "Clone it again.",
+                )
+
+    def is_at_path(self) -> bool:
+        """Whether `path` is this repository's top folder or git directory, and not just in it."""
+        for place in (self.path / ".git", self.path):
+            found = run_git("rev-parse", "--resolve-git-dir", str(place))
+            if found.returncode == 0:
+                return self.git_dir.samefile(os.fsdecode(found.stdout).removesuffix("\n"))
+        return False
+
+    def has_lost_its_refs(self) -> bool:
+        """Whether it holds commits though no ref does. It would then pass for an empty one."""
+        refs = run_git("for-each-ref", "--count=1", "--format=%(refname)", cwd=self.path)
+        if refs.stdout or self.head():
+            return False
+        kinds = self.git("cat-file", "--batch-all-objects", "--batch-check=%(objecttype)")
+        return "commit" in kinds
 
     def _refusal(self, complaint: str) -> AuditError:
         if fix := re.search(r"git config --global --add safe\.directory .*", complaint):

@@ -71,6 +71,7 @@ class Job:
         options: dict[str, Any] = {**self.options, "cache": cache}
         auditor = Auditor(path, progress=progress, **options)
         repo = auditor.repo
+        self.source.confirm(repo)
         tips, warnings = refs.read_tips(repo)
         tip = refs.trusted_tip(repo, self.scope.trusted, tips)
         moves, lost, notes = past_of(repo, tips, cache, find)

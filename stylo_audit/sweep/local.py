@@ -15,7 +15,7 @@ _MEMORY = 2 * 2**30
 def run_locally(jobs: Sequence[Job], progress: Progress | None) -> list[Survey | Failure]:
     """A repository for each worker. With too few for that, each in turn gets all the workers."""
     workers = min(capacity(_MEMORY, most=len(jobs)), len(jobs))
-    if workers == 1 or len(jobs) < capacity():
+    if workers <= 1 or len(jobs) < capacity():
         return [job.attempt(progress) for job in jobs]
     results: list[Survey | Failure] = []
     alone = False

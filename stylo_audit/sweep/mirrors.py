@@ -1,13 +1,14 @@
 """Keeps a bare copy of a remote repository's branches and tags, and updates it."""
 
+import hashlib
 import os
 import re
-import tempfile
-import time
+import shutil
 from contextlib import suppress
 from pathlib import Path
 
 from stylo_audit.errors import AuditError, redact
+from stylo_audit.files import locked
 from stylo_audit.history.address import Address
 from stylo_audit.history.clone import transfer
 from stylo_audit.history.git import run_git
@@ -17,9 +18,24 @@ _REFSPECS = ("+refs/heads/*:refs/heads/*", "+refs/tags/*:refs/tags/*")
 _SETTINGS = {
     "gc.pruneExpire": "never",  # what a ref held before it was rewritten is evidence
     "gc.autoDetach": "false",
+    "maintenance.autoDetach": "false",  # nothing may go on once the lock is let go
     "http.lowSpeedLimit": "1",
     "http.lowSpeedTime": "300",
 }
+_REFS_IN_FILES = {"GIT_DEFAULT_REF_FORMAT": "files"}  # any git can read those
+_LEFTOVERS = (
+    "*.lock",
+    "packed-refs.new",
+    "refs/**/*.lock",
+    "objects/*.lock",
+    "objects/info/**/*.lock",
+    "objects/pack/*.lock",
+    "objects/pack/*.keep",
+    "objects/pack/tmp_*",
+    "objects/pack/.tmp-*",
+)
+_LONGEST_FETCH = 6 * 3_600
+"""How many seconds to wait for another run that is fetching into the same mirror."""
 
 
 def cache_folder(chosen: Path | None) -> Path:
@@ -40,26 +56,60 @@ def update(address: Address, cache: Path, *, prompts: bool) -> Path:
         folder.chmod(0o700)  # it may hold private code
     names = re.findall(r"\w[\w.-]*", address.url.rstrip("/").removesuffix(".git"))
     mirror = folder / f"{names[-1][:100]}.git"
-    if not mirror.exists():
-        _create(mirror, address)
-    try:
+    seal = folder / "seal"
+    with locked(folder / "lock", seconds=_LONGEST_FETCH):
+        if not (seal.is_file() and seal.read_bytes() == _state(mirror)):
+            _remove_leftovers(mirror)
+            if not _is_sound(mirror):
+                _create(mirror, address)
         _fetch(mirror, address, prompts)
-    except AuditError:
-        if prompts:
-            raise
-        time.sleep(1)  # the fetch of a worker that was killed may still hold a lock
-        _fetch(mirror, address, prompts)
+        seal.write_bytes(_state(mirror))
     return mirror
 
 
+def _state(mirror: Path) -> bytes:
+    """A digest of its files' names, sizes and times. A kill or damage since a fetch changes it."""
+    digest = hashlib.sha256()
+    for file in sorted(mirror.rglob("*")):
+        with suppress(OSError):  # the git of a run that was killed may still be at work
+            if file.is_file():
+                status = file.stat()
+                digest.update(b"%b %d %d\n" % (bytes(file), status.st_size, status.st_mtime))
+    return digest.digest()
+
+
+def _remove_leftovers(mirror: Path) -> None:
+    """Only the holder of the lock writes here, so these are from a git that was killed."""
+    for pattern in _LEFTOVERS:
+        for file in mirror.glob(pattern):
+            with suppress(OSError):
+                file.unlink()
+
+
+def _is_sound(mirror: Path) -> bool:
+    """Whether git can open it, and it has all that its refs lead to."""
+    here = ("--git-dir", str(mirror))
+    if run_git(*here, "rev-parse", "--show-object-format").stdout.strip() != b"sha1":
+        return False
+    return run_git(*here, "rev-list", "--quiet", "--objects", "--all").returncode == 0
+
+
 def _create(mirror: Path, address: Address) -> None:
-    with tempfile.TemporaryDirectory(dir=mirror.parent) as scratch:
-        partial = Path(scratch, "mirror")
-        run_git("--git-dir", str(partial), "init", "-q", "--bare", "--template=")
-        for key, value in (_SETTINGS | {"remote.origin.url": address.url}).items():
-            run_git("--git-dir", str(partial), "config", key, value)
-        with suppress(OSError):  # another run was quicker
-            partial.rename(mirror)
+    """An empty mirror, in place of any old one. It gets its name only once it is whole."""
+    partial = mirror.with_name("partial")
+    shutil.rmtree(partial, ignore_errors=True)
+    if mirror.exists():
+        shutil.rmtree(mirror.rename(partial))
+    init = ("init", "-q", "--bare", "--template=", "--object-format=sha1")
+    settings = _SETTINGS | {"remote.origin.url": address.url}
+    for command in (init, *(("config", *setting) for setting in settings.items())):
+        done = run_git("--git-dir", str(partial), *command, environment=_REFS_IN_FILES)
+        if done.returncode:
+            raise AuditError(
+                f"could not make a mirror in {mirror.parent}: {os.fsdecode(done.stderr).strip()}",
+                "Check the permissions and the free disk space.",
+            )
+    partial.rename(mirror)
 
 
 def _fetch(mirror: Path, address: Address, prompts: bool) -> None:

@@ -17,13 +17,12 @@ from stylo_audit.report.merge import merge
 from stylo_audit.sweep.cluster import run_on_cluster
 from stylo_audit.sweep.job import Job
 from stylo_audit.sweep.local import run_locally
+from stylo_audit.sweep.matches import require_matches
 from stylo_audit.sweep.moves import Find
 from stylo_audit.sweep.scope import Scope
-from stylo_audit.sweep.sources import Source, distinct
+from stylo_audit.sweep.sources import Location, gather
 from stylo_audit.sweep.survey import Survey
 from stylo_audit.sweep.together import together
-
-Location = str | os.PathLike[str]
 
 
 def audit_all(
@@ -55,26 +54,24 @@ def audit_all(
     )
     if scope.since is not None and scope.until is not None and scope.until < scope.since:
         raise AuditError(f"{until!r} is before {since!r}", "Swap the dates.")
-    sources = _sources(locations, organisations)
+    sources, failures, notes = gather(locations, organisations)
     options = {
         name: Path(value).absolute() if name in ("model", "config", "cache") else value
         for name, value in options.items()
         if value is not None
     }
-    alone = len(sources) == 1
+    alone = len(sources) == 1 and not failures
     jobs = [Job(source, scope, tuple(formats), options, alone) for source in sources]
     if alone and not scheduler:
         results: Sequence[Survey | Failure] = [jobs[0].run(progress, find)]
     else:
         results = _run(jobs, scheduler, progress)
-    failures = [result for result in results if isinstance(result, Failure)]
+    failures += [result for result in results if isinstance(result, Failure)]
     done = _named([(j, r) for j, r in zip(jobs, results, strict=True) if isinstance(r, Survey)])
     if alone and failures:
         raise AuditError(failures[0].cause, failures[0].cure)
     surveys = {name: found for name, (_, found) in done.items()}
-    for pattern in () if failures else scope.refs:
-        if all(pattern in found.idle for found in surveys.values()):
-            raise AuditError(f"{pattern!r} matches no ref", "`git for-each-ref` lists them.")
+    require_matches(scope, author, surveys.values(), failures)
 
     def look_up(commits: Mapping[str, list[str]]) -> dict[str, Survey]:
         again = [dataclasses.replace(done[n][0], also=tuple(shas)) for n, shas in commits.items()]
@@ -84,9 +81,7 @@ def audit_all(
     words = _scope_in_words(scope, since, until, author)
     parts = (replace(one.report, repository=name, scope=words) for name, one in surveys.items())
     report = merge(parts, failures)
-    if organisations and not _has_token():
-        note = "Without GITHUB_TOKEN, only the organisation's public repositories were listed."
-        report = replace(report, notes=(*report.notes, note))
+    report = replace(report, notes=(*report.notes, *notes))
     forks = {name for name, (job, _) in done.items() if job.source.fork}
     return together(report, surveys, forks, look_up, author)
 
@@ -97,26 +92,6 @@ def _run(
     if scheduler is None:
         return run_locally(jobs, progress)
     return run_on_cluster(jobs, scheduler, progress)
-
-
-def _sources(
-    locations: Location | Iterable[Location], organisations: Sequence[str]
-) -> list[Source]:
-    given = [locations] if isinstance(locations, str | os.PathLike) else locations
-    sources = [Source.of(location) for location in given]
-    for name in organisations:
-        from stylo_audit.sweep.github import organisation
-
-        sources += organisation(name)
-    if not sources:
-        raise AuditError("no repository was given", "Give a path or an address.")
-    return distinct(sources)
-
-
-def _has_token() -> bool:
-    from stylo_audit.sweep.github import token
-
-    return bool(token())
 
 
 def _scope_in_words(scope: Scope, since: str | None, until: str | None, author: str | None) -> str:

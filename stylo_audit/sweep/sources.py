@@ -1,12 +1,16 @@
-"""The repositories of a sweep: paths and addresses, given directly or in a list."""
+"""The repositories of a sweep: paths and addresses, given directly, in a list or by a forge."""
 
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from stylo_audit.errors import AuditError, redact
 from stylo_audit.history.address import Address, is_url
+from stylo_audit.history.repo import Repo
+from stylo_audit.records import Failure
+
+Location = str | os.PathLike[str]
 
 
 @dataclass(frozen=True)
@@ -14,14 +18,31 @@ class Source:
     location: str = field(repr=False)
     """An absolute path, or an address that may hold credentials."""
     fork: bool = False
+    here: bool = False
+    """The current folder, which stands for the repository around it, as it does for git."""
 
     @classmethod
-    def of(cls, location: str | os.PathLike[str]) -> "Source":
+    def of(cls, location: Location) -> "Source":
         text = os.fspath(location)
         if not text.strip():
             raise AuditError("a repository's location is empty", "Give a path or an address.")
         path = Path(text).expanduser()
-        return cls(str(path.resolve()) if not is_url(text) and path.is_dir() else text)
+        if is_url(text) or not path.is_dir():
+            return cls(text)
+        return cls(str(path.resolve()), here=path == Path())
+
+    def confirm(self, repo: Repo) -> None:
+        """Refuse if `repo`, which git found for this source, would pass in its place."""
+        if not (self.here or repo.is_at_path()):
+            raise AuditError(
+                f"git does not take {self.label} for a clone, and finds {repo.git_dir} instead",
+                "Give a clone's top folder, or clone it again. GIT_DIR must not be set.",
+            )
+        if repo.has_lost_its_refs():
+            raise AuditError(
+                f"{self.label} holds history, but no branch or tag",
+                "Restore its refs, or clone it again.",
+            )
 
     @property
     def is_remote(self) -> bool:
@@ -38,7 +59,26 @@ class Source:
         return os.fsencode(redact(text)).decode(errors="replace")
 
 
-def distinct(sources: Iterable[Source]) -> list[Source]:
+def gather(
+    locations: Location | Iterable[Location], organisations: Sequence[str]
+) -> tuple[list[Source], list[Failure], list[str]]:
+    """The sources, what a forge has but does not give, and notes on what it may hold back."""
+    given = [locations] if isinstance(locations, str | os.PathLike) else locations
+    sources = [Source.of(location) for location in given]
+    failures, notes = [], []
+    for name in dict.fromkeys(organisations):
+        from stylo_audit.forges import github
+
+        listing = github.list_repositories(github.client_from_environment(), name)
+        sources += (Source(one.location, one.fork) for one in listing.repositories)
+        failures += listing.failures
+        notes += listing.notes
+    if not (sources or failures):
+        raise AuditError("no repository was given", "Give a path or an address.")
+    return _distinct(sources), failures, notes
+
+
+def _distinct(sources: Iterable[Source]) -> list[Source]:
     """Each repository once, in an order that does not depend on how they were given."""
     found = {source.label.rstrip("/"): source for source in sources}
     return [found[label] for label in sorted(found)]

@@ -6,7 +6,6 @@ from collections.abc import Callable, Collection, Mapping
 from msgspec.structs import replace
 
 from stylo_audit.episodes import with_episodes
-from stylo_audit.errors import AuditError
 from stylo_audit.records import Report, Verdict
 from stylo_audit.sweep.elsewhere import compare_elsewhere
 from stylo_audit.sweep.people import by_author
@@ -45,10 +44,5 @@ def together(
     commits, changes = weigh_spread(compared, copies)
     if author is not None:
         identities = (who for one in surveys.values() for who in one.identities)
-        if (chosen := by_author(commits, identities, author)) is None and not report.failures:
-            raise AuditError(
-                f"no author or committer matches {author!r}",
-                "Give a part of a name or an e-mail. `stylo-audit authors --all` lists them.",
-            )
-        commits = chosen or []
+        commits = by_author(commits, identities, author) or []
     return replace(report, commits=with_episodes(commits, changes))

@@ -1,0 +1,1 @@
+"""What forges tell through their web APIs."""
