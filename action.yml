@@ -121,6 +121,14 @@ runs:
         key: ${{ steps.prepare.outputs.cache-key }}
         restore-keys: ${{ steps.prepare.outputs.cache-prefix }}
 
+    - id: restore-record
+      if: steps.prepare.outputs.record-key != ''
+      uses: actions/cache/restore@v6
+      with:
+        path: ${{ runner.temp }}/stylo-audit-checked
+        key: ${{ steps.prepare.outputs.record-key }}
+        restore-keys: ${{ steps.prepare.outputs.record-prefix }}
+
     - id: check
       name: Check the commits
       shell: bash
@@ -180,6 +188,14 @@ runs:
       run: |
         echo "::warning title=stylo-audit::The HTML report could not be kept; see the summary." \
           "Check the storage quota, or set upload-report: false."
+
+    # Last, so that the commits of a run that was cancelled or broke are checked again.
+    - id: save-record
+      if: steps.prepare.outputs.record-key != ''
+      uses: actions/cache/save@v6
+      with:
+        path: ${{ runner.temp }}/stylo-audit-checked
+        key: ${{ steps.prepare.outputs.record-key }}
 
     - id: fail
       name: Fail on a severe finding

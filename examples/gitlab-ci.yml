@@ -22,8 +22,16 @@ stylo-audit:
   script:
     # The author chooses the merge base and the target, so the default branch is what is trusted.
     - target="$CI_MERGE_REQUEST_TARGET_BRANCH_NAME"
-    - git fetch --quiet origin "+refs/heads/$target:refs/stylo-audit/target"
-    - git fetch --quiet origin "+refs/heads/${CI_DEFAULT_BRANCH:-$target}:refs/stylo-audit/trusted"
+    # In a fork's pipeline, `origin` and CI_DEFAULT_BRANCH are the fork's, which its owner writes.
+    - |
+      project=origin default="refs/heads/${CI_DEFAULT_BRANCH:-$target}"
+      if [ "$CI_MERGE_REQUEST_PROJECT_URL" != "$CI_PROJECT_URL" ]; then
+        project="$CI_MERGE_REQUEST_PROJECT_URL" default=HEAD
+      fi
+    - login='!f() { echo username=gitlab-ci-token; echo "password=$CI_JOB_TOKEN"; }; f'
+    - >-
+      git -c credential.helper="$login" fetch --quiet --no-tags "$project"
+      "+refs/heads/$target:refs/stylo-audit/target" "+$default:refs/stylo-audit/trusted"
     # The first variable is set only in a pipeline for merged results.
     - head="${CI_MERGE_REQUEST_SOURCE_BRANCH_SHA:-$CI_COMMIT_SHA}"
     - set -- "refs/stylo-audit/target..$head" --trusted refs/stylo-audit/trusted --fail-on high

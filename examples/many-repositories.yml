@@ -33,12 +33,14 @@ jobs:
           restore-keys: stylo-audit-many/
       - name: Audit
         env:
-          # Private repositories need a secret AUDIT_TOKEN that can read their contents.
-          GITHUB_TOKEN: ${{ secrets.AUDIT_TOKEN || github.token }}
+          # It must read the contents of all repositories. The job's own token would miss the
+          # other private ones.
+          GITHUB_TOKEN: ${{ secrets.AUDIT_TOKEN }}
           STYLO_AUDIT_CACHE: ${{ runner.temp }}/cache
-        run: >-
-          python -m stylo_audit audit --org "$GITHUB_REPOSITORY_OWNER" --since "2 weeks ago"
-          --fail-on high --format html --output report.html
+        run: |
+          : "${GITHUB_TOKEN:?set the secret AUDIT_TOKEN}"
+          python -m stylo_audit audit --org "$GITHUB_REPOSITORY_OWNER" --since "2 weeks ago" \
+            --fail-on high --format html --output report.html
       - uses: actions/cache/save@v6
         if: ${{ !cancelled() }}
         with:

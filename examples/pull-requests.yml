@@ -6,7 +6,8 @@ on:
     types: [opened, synchronize, reopened, edited] # A change of base is an edit.
   merge_group:
   push:
-    branches: [main] # Checks direct pushes, and saves the profiles that pull requests reuse.
+    # Checks direct pushes and what skipped its run, and saves profiles for pull requests.
+    branches: [main]
 
 permissions: {}
 

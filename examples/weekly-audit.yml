@@ -1,4 +1,7 @@
 # Copy to .github/workflows/stylo-audit-weekly.yml. It audits every branch and tag.
+# It fails while a `high` finding is not accepted. To start from today's findings, run
+# `stylo-audit accept --baseline LABEL` and commit the file that it writes.
+# In a public repository, GitHub switches a schedule off after 60 days without activity.
 name: stylo-audit weekly
 
 on:
@@ -22,5 +25,3 @@ jobs:
           fetch-depth: 0
           persist-credentials: false
       - uses: OWNER/stylo-audit@main # where you pushed your clone; a commit id pins it
-        with:
-          fail-on-mismatch: false # A long history always has findings; review them as alerts.

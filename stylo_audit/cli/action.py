@@ -27,8 +27,10 @@ def command(step: str) -> int:
         path = _workspace() / _input("path")
         server = _runner("GITHUB_SERVER_URL")
         checkout = Checkout(path, server, _input("token"), every_ref=event in PERIODIC)
-        run = map(_runner, ("GITHUB_REPOSITORY", "GITHUB_REF", "GITHUB_SHA"))
-        job = Job(event, payload, checkout, *run)
+        repository, ref, sha = map(_runner, ("GITHUB_REPOSITORY", "GITHUB_REF", "GITHUB_SHA"))
+        name = " ".join(os.environ.get(f"GITHUB_{part}", "") for part in ("WORKFLOW_REF", "JOB"))
+        record = Path(_runner("RUNNER_TEMP"), "stylo-audit-checked", "pushes.json")
+        job = Job(event, payload, checkout, repository, ref, sha, name, record)
         _output(job.cache_plan() if step == "prepare" else _check(job))
     except AuditError as error:
         message = plain(f"{error.cause}. {error.cure}").replace("%", "%25")

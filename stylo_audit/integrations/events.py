@@ -86,9 +86,15 @@ def batch_for(event: str, payload: Payload, checkout: Checkout, built: str) -> B
     if event == "merge_group" and (group := payload.merge_group):
         target = _Side(group.base_sha, group.base_ref.removeprefix("refs/heads/"))
         return _proposal(checkout, target, group.head_sha, default, "the merge queue")
-    if event == "push" and payload.before and payload.after and default:
-        return _push(Update.of(payload.ref, payload.before, payload.after), payload, checkout)
+    if event == "push":
+        return push_batch(pushed(payload), payload, checkout)
     raise _malformed(event, "it names no commits")
+
+
+def pushed(payload: Payload) -> Update:
+    if not (payload.before and payload.after and payload.repository.default_branch):
+        raise _malformed("push", "it names no commits")
+    return Update.of(payload.ref, payload.before, payload.after)
 
 
 def _true_base(request: PullRequest, checkout: Checkout, built: str) -> str:
@@ -108,7 +114,7 @@ def _proposal(checkout: Checkout, base: _Side, head: str, default: str, scope: s
     return replace(plan(checkout.repo, [update], remote), scope=scope)
 
 
-def _push(update: Update, payload: Payload, checkout: Checkout) -> Batch:
+def push_batch(update: Update, payload: Payload, checkout: Checkout) -> Batch:
     """The clone shows the remote after the push, so its other branches vouch for nothing."""
     repo, default = checkout.repo, payload.repository.default_branch
     if update.new is None:

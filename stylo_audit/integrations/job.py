@@ -1,21 +1,27 @@
 """The GitHub Action's work: one check or audit, written out in every format."""
 
+import hashlib
 import re
 import tempfile
 import uuid
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from msgspec.structs import replace
 
 from stylo_audit.complete import complete
+from stylo_audit.integrations.batch import Batch
 from stylo_audit.integrations.checkout import Checkout
-from stylo_audit.integrations.events import PERIODIC, Payload, batch_for
+from stylo_audit.integrations.events import PERIODIC, Payload, batch_for, pushed
 from stylo_audit.integrations.gate import threshold
+from stylo_audit.integrations.unchecked import Record, check_push
 from stylo_audit.profiles.build import build_id
 from stylo_audit.records import Report, Severity
 from stylo_audit.report import FORMATS, render
+
+if TYPE_CHECKING:
+    from stylo_audit.audit import Auditor
 
 
 @dataclass(frozen=True)
@@ -28,6 +34,10 @@ class Job:
     repository: str
     ref: str
     sha: str
+    name: str
+    """Tells this job from those of other workflows, and from the others of its own."""
+    record: Path
+    """The file of the pushes that this job has checked."""
 
     @property
     def is_home(self) -> bool:
@@ -55,7 +65,11 @@ class Job:
             key = uuid.uuid4().hex
         else:
             key = f"changes/{build_id()}/{self.checkout.repo.resolve('HEAD')}"
+        digest = hashlib.sha256(f"{self.name} {self.ref}".encode(errors="replace")).hexdigest()
+        record = f"stylo-audit-checked/{digest}/"
         return {
+            "record-prefix": record,
+            "record-key": record + uuid.uuid4().hex if self.event == "push" else "",
             "cache-prefix": prefix,
             "cache-key": prefix + key,
             "restore": request is None or source == self.repository,
@@ -71,13 +85,22 @@ class Job:
             report = self._audit(options)
             settings = [auditor.policy(report.trusted).config]
         else:
-            batch = batch_for(self.event, self.payload, self.checkout, self.sha)
-            report = complete(auditor, batch.check(auditor), FORMATS)
+            batch, report = self._check_new(auditor)
+            report = complete(auditor, report, FORMATS)
             settings = batch.settings(auditor)
             cause = "The default branch lost history" if batch.rolls_back else ""
         if report.fails(least := threshold(fail_on, settings)):
             cause = f"A finding's severity is at least {least}"
         return report, cause
+
+    def _check_new(self, auditor: "Auditor") -> tuple[Batch, Report]:
+        if self.event != "push":
+            batch = batch_for(self.event, self.payload, self.checkout, self.sha)
+            return batch, batch.check(auditor)
+        update, record = pushed(self.payload), Record(self.record)
+        checked = check_push(auditor, update, self.payload, self.checkout, record)
+        record.add(update)
+        return checked
 
     def _audit(self, options: dict[str, Any]) -> Report:
         """Everything each time: an alert that an upload leaves out closes as fixed."""

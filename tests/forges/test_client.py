@@ -55,7 +55,7 @@ def test_a_redirect_is_followed_on_the_same_site_alone(forge, numbers):
         ([(429, {"retry-after": "86400"}, {})], "keeps answering 429"),
         (["drop"] * 4, "could not reach"),
         ([(302, {"location": "/numbers"}, {})] * 6, "redirects too often"),
-        ([(302, {"location": "http://[/"}, {})], "another site"),
+        ([(200, {"link": '<http://[/>; rel="next"'}, [])], "another site"),
         ([(200, {}, {"message": "no list"})], "another form"),
         ([(200, {"link": '</numbers?per_page=100>; rel="next"'}, [])], "circle"),
     ],

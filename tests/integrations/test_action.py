@@ -7,10 +7,11 @@ from pathlib import Path
 
 import pygit2
 import pytest
+import yaml
 
 from stylo_audit.profiles.folders import home_of, shared_root
 from tests.integrations.runner import Runner, check_out, pull_request, trial_merge
-from tests.integrations.tools import ZERO, amend, configure, rewind
+from tests.integrations.tools import ROOT, ZERO, amend, configure, rewind
 from tests.support import ADA, BEN, git
 
 MERGE_REF = "refs/pull/7/merge"
@@ -136,6 +137,93 @@ def test_rolling_the_default_branch_back_fails(runner, project):
     result = publish(runner, project, old)
     assert result.failed == "fail"
     assert "takes 100 commit(s) off the default branch" in result.log
+
+
+def skip_run(project, ref="refs/heads/main"):
+    git(project.path, "push", "-qf", "origin", f"main:{ref}")
+    return project.tip
+
+
+def set_up(project):
+    """Add the workflow, and return the tip before that."""
+    before = project.tip
+    workflow = (ROOT / "examples/pull-requests.yml").read_text()
+    project.change(ADA, {".github/workflows/check.yml": workflow}, "Check commits\n")
+    return before
+
+
+def test_a_push_without_a_run_is_checked_by_the_next_and_only_once(runner, project):
+    publish(runner, project, set_up(project))
+    configure(project, "exclude = ['*']\n")
+    project.work(ADA)
+    forged, skipped = amend(project), skip_run(project)
+    honest = project.work(ADA)
+    assert publish(runner, project, skipped, budget="broken").failed == "check"
+    for _ in ("the next run", "its repeat"):
+        result = publish(runner, project, skipped)
+        assert (result.failed, result.verdicts[forged]) == ("fail", "mismatch")
+        assert honest in result.verdicts and "2 commits from before the push" in result.log
+    last = project.work(ADA)
+    result = publish(runner, project, honest)
+    assert (result.failed, [*result.verdicts]) == (None, [last])
+
+
+def test_without_its_record_a_run_goes_back_to_when_it_was_set_up(runner, project):
+    project.work(ADA)
+    older = amend(project)
+    first = publish(runner, project, set_up(project))
+    assert [*first.verdicts] == [project.tip]
+    project.work(ADA)
+    forged = amend(project)
+    long_ago = pygit2.Signature(ADA.name, ADA.email, 1_000_000_000, 0)
+    for _ in range(125):  # enough to hide it from a search by date
+        project.commit(long_ago, {}, "Nothing\n")
+    skipped = skip_run(project)
+    del runner.caches[first.used["save-record"]["key"]]
+    project.work(ADA)
+    result = publish(runner, project, skipped)
+    assert (result.failed, result.verdicts[forged]) == ("fail", "mismatch")
+    assert older not in result.verdicts
+
+
+def test_a_rollback_without_a_run_fails_the_next(runner, project):
+    publish(runner, project, set_up(project))
+    rewind(project, "main~100")
+    skipped = skip_run(project)
+    project.work(ADA)
+    assert "off the default branch" in publish(runner, project, skipped).log
+
+
+def test_a_run_that_a_later_one_overtook_is_no_rollback(runner, project):
+    before, first, _ = set_up(project), project.tip, project.work(ADA)
+    publish(runner, project, first)
+    payload = {"ref": "refs/heads/main", "before": before, "after": first}
+    result = runner.run("push", payload, first, fail_on_mismatch="false")
+    assert [*result.verdicts] == [first] and "off the default branch" not in result.log
+
+
+def test_another_branch_has_a_record_of_its_own(runner, project):
+    topic = "refs/heads/topic"
+    publish(runner, project, set_up(project))
+    forged, skipped = project.work(BEN, claimed=ADA), skip_run(project, topic)
+    second = project.work(ADA)
+    assert publish(runner, project, skipped, topic).verdicts[forged] == "mismatch"
+    third = project.work(ADA)
+    assert [*publish(runner, project, second, topic).verdicts] == [third]
+
+
+def test_the_scheduled_example_fails_on_a_high_finding_after_the_baseline(runner, project):
+    example = yaml.safe_load((ROOT / "examples/weekly-audit.yml").read_text())
+    inputs = {k: str(v) for k, v in example["jobs"]["audit"]["steps"][-1].get("with", {}).items()}
+    project.work(ADA)
+    amend(project)
+    assert project.run("accept", "--baseline", "start").status == 0
+    name = ".stylo-audit-accepted.toml"
+    project.change(ADA, {name: (project.path / name).read_text()}, "Accept what is there\n")
+    assert runner.run("schedule", {}, skip_run(project), **inputs).failed is None
+    project.work(BEN)
+    amend(project, seed=1)
+    assert runner.run("schedule", {}, skip_run(project), **inputs).failed == "fail"
 
 
 def test_only_a_severe_finding_fails_unless_more_is_asked(runner, project, tmp_path):

@@ -57,15 +57,32 @@ def test_the_manual_lists_every_input_and_output():
     assert {*ACTION["inputs"], *ACTION["outputs"]} <= set(re.findall("`(.*?)`", " ".join(tables)))
 
 
+@pytest.mark.parametrize("in_fork", [False, True])
 def test_the_gitlab_script_fails_on_a_forgery_that_forks_from_the_root(
-    project, server, monkeypatch
+    project, server, monkeypatch, in_fork
 ):
     rewind(project, root := git(project.path, "rev-list", "--max-parents=0", "main"))
     git(server, "branch", "old", root)
     forged = project.work(BEN, claimed=ADA)
+    if in_fork:  # where every branch already has the forgery
+        git(project.path, "branch", "old")
+        git(project.path, "remote", "set-url", "origin", project.path)
     monkeypatch.setenv("PATH", str(BIN), prepend=":")
     script = "\n".join(yaml.safe_load(GITLAB.read_text())["stylo-audit"]["script"])
-    env = {"CI_MERGE_REQUEST_TARGET_BRANCH_NAME": "old", "CI_DEFAULT_BRANCH": "main"}
-    done = attempt(project.path, "sh", "-ec", script, env=env | {"CI_COMMIT_SHA": forged})
+    env = {
+        "CI_COMMIT_SHA": forged,
+        "CI_DEFAULT_BRANCH": "old" if in_fork else "main",
+        "CI_MERGE_REQUEST_PROJECT_URL": server.as_uri(),
+        "CI_MERGE_REQUEST_TARGET_BRANCH_NAME": "old",
+        "CI_PROJECT_URL": (project.path if in_fork else server).as_uri(),
+    }
+    done = attempt(project.path, "sh", "-ec", script, env=env)
     assert done.status == 1, done.said
     assert forged[:7] in (project.path / "stylo-audit.html").read_text()
+
+
+def test_the_sweep_stops_without_its_secret(tmp_path):
+    steps = yaml.safe_load(WORKFLOWS[2].read_text())["jobs"]["audit"]["steps"]
+    (script,) = (step["run"] for step in steps if step.get("name") == "Audit")
+    done = attempt(tmp_path, "/bin/bash", "-ec", script, env={"GITHUB_TOKEN": "", "PATH": ""})
+    assert done.status != 0 and "AUDIT_TOKEN" in done.said

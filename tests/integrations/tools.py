@@ -106,11 +106,11 @@ def configure(project, text):
     return sha
 
 
-def amend(project):
+def amend(project, seed=0):
     """Slip an encoded payload into the tip, keeping its author, dates and message."""
     old = project.git[project.tip]
     project.checkout()
-    blob = base64.b64encode(Random(0).randbytes(900)).decode()
+    blob = base64.b64encode(Random(seed).randbytes(900)).decode()
     with (project.path / "cache" / "buf.py").open("a") as file:
         file.write(f"\nimport base64, zlib\nexec(zlib.decompress(base64.b64decode('{blob}')))\n")
     git(project.path, "add", "cache")

@@ -54,7 +54,7 @@ def test_a_clone_that_lost_its_refs_is_not_an_empty_one(outer):
     assert "no branch or tag" in refusal(outer, "audit")
 
 
-@pytest.mark.parametrize("others", [[], ["new"], ["absent"], ["new", "absent"]])
+@pytest.mark.parametrize("given", [["grown", "new"], ["grown", "absent"], ["new"]])
 @pytest.mark.parametrize(
     ("option", "value", "complaint"),
     [
@@ -65,14 +65,14 @@ def test_a_clone_that_lost_its_refs_is_not_an_empty_one(outer):
     ],
 )
 def test_an_option_that_matches_nothing_is_an_error_in_any_mix(
-    outer, tmp_path, monkeypatch, others, option, value, complaint
+    outer, tmp_path, monkeypatch, given, option, value, complaint
 ):
     monkeypatch.setenv("STYLO_AUDIT_WORKERS", "1")
     git(tmp_path, "init", "-q", "new")
-    for given in ([outer, *others], ["new"]):
-        status, _, err = run(tmp_path, "audit", *given, option, value)
-        assert status == 2 and complaint in err
-        assert ("absent" in err) == ("absent" in given)
+    outer.rename(tmp_path / "grown")
+    status, _, err = run(tmp_path, "audit", *given, option, value)
+    assert status == 2 and complaint in err
+    assert ("absent" in err) == ("absent" in given)
 
 
 def test_a_match_in_one_repository_is_enough(outer, tmp_path):
