@@ -59,14 +59,12 @@ class Comparison:
     def later(self) -> NDArray[np.int32]:
         """For each of the author's commits, how many more they made after it."""
         order = np.argsort(-self.sample.positions, kind="stable")
-        counts = np.empty(self.own.shape, np.int32)
-        counts[:, order] = self.own[:, order].cumsum(axis=1, dtype=np.int32) - 1
-        return counts
+        counts = self.own.take(order, axis=1).cumsum(axis=1, dtype=np.int32) - 1
+        return counts.take(np.argsort(order), axis=1)
 
     def recency(self, half_life: float) -> Floats:
         """A weight for each of the author's commits, which halves with each `half_life` more."""
-        halving = np.exp2(-np.arange(self.own.shape[1] + 1) / half_life).astype(np.float32)
-        return halving[self.later] * self.own
+        return _recency(self, half_life)
 
     @cached_property
     def recent(self) -> Floats:
@@ -108,3 +106,11 @@ def once(function: Function) -> Function:
         return comparison.results[key]
 
     return cast(Function, remembered)
+
+
+@once
+def _recency(comparison: Comparison, half_life: float) -> Floats:
+    cells = np.flatnonzero(comparison.own)
+    weights = np.zeros(comparison.own.shape, np.float32)
+    weights.put(cells, np.exp2(-comparison.later.take(cells) / half_life))
+    return weights

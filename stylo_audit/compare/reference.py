@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import chain
 from typing import Any, NamedTuple
 from zlib import crc32
 
@@ -10,8 +11,8 @@ import numpy as np
 
 from stylo_audit import tuning
 from stylo_audit.numeric import ridge, sparse
-from stylo_audit.numeric.arrays import Floats, Hashes, Ints, Mask
-from stylo_audit.numeric.bags import unpack
+from stylo_audit.numeric.arrays import Floats, Hashes, Ints, Mask, run_starts
+from stylo_audit.numeric.bags import Postings
 from stylo_audit.trace import Trace
 
 
@@ -67,9 +68,11 @@ class Term(NamedTuple):
     """A higher power of the cosine looks at combinations of features."""
 
     def of(self, cosines: Floats) -> Floats:
-        result = cosines * np.float32(self.weight)
+        """It may overwrite them."""
+        result = cosines
         for _ in range(self.degree - 1):
-            result *= cosines
+            result = result * cosines
+        result *= np.float32(self.weight)
         return result
 
 
@@ -124,7 +127,7 @@ class Reference:
 
 def fit_space(space: Space, sample: Sample, traces: Sequence[Trace], start: int) -> SpaceModel:
     """Features are weighed by their rarity before position `start`, which every commit may see."""
-    rows = np.flatnonzero([_teaches(space, sample, i, trace) for i, trace in enumerate(traces)])
+    rows = np.flatnonzero(_teachers(space, sample, traces))
     inside = rows[sample.shared[rows]]
     settled = int(np.count_nonzero(sample.positions[inside] < start))
     gram = np.zeros((len(inside), len(inside)), np.float32)
@@ -132,8 +135,7 @@ def fit_space(space: Space, sample: Sample, traces: Sequence[Trace], start: int)
     for term in space.terms:
         bags = [traces[row].bag(term.bag) for row in rows.tolist()]
         indexes[term.bag] = sparse.build(bags, settled)
-        index = sparse.head(indexes[term.bag], len(inside))
-        gram += term.of(sparse.cosines(index, index, (len(inside), len(inside))))
+        gram += term.of(sparse.lower_cosines(indexes[term.bag], len(inside)))
     halvings = np.maximum(start - sample.positions[inside], 0) / tuning.HALF_LIFE
     noise = (tuning.RIDGE_NOISE * 2 ** np.minimum(halvings, 4)).astype(np.float32)
     classes, labels = np.unique(sample.persons[inside], return_inverse=True)
@@ -148,26 +150,27 @@ def answer_code(answer: str | None) -> int:
 
 def answer_codes(traces: Sequence[Trace], habits: Sequence[str]) -> Hashes:
     found = [trace.content.facts.answers | trace.envelope.facts.answers for trace in traces]
-    answers = [one.get(habit) for one in found for habit in habits]
+    answers = list(chain.from_iterable(map(one.get, habits) for one in found))
     codes = {answer: answer_code(answer) for answer in set(answers)}
     flat = np.fromiter(map(codes.__getitem__, answers), np.uint32, len(answers))
     return flat.reshape(len(traces), len(habits))
 
 
-def _teaches(space: Space, sample: Sample, row: int, trace: Trace) -> bool:
-    if sample.merge[row] or not trace.bag(space.name):
-        return False
+def _teachers(space: Space, sample: Sample, traces: Sequence[Trace]) -> Mask:
+    name = space.name
+    present = np.array([bool(trace.bag(name)) for trace in traces], bool)
     if space.style_of is None:
-        return True
-    return bool(sample.original[row]) and space.style_of not in trace.content.borrowed
+        return present & ~sample.merge
+    borrowed = np.array([space.style_of in trace.content.borrowed for trace in traces], bool)
+    return present & sample.original & ~borrowed
 
 
 def _repeats(traces: Sequence[Trace]) -> Mask:
     """Reverts and cherry-picks: most of their lines were written or removed before."""
     sets = (trace.bag(name) for trace in traces for name in ("written", "removed"))
-    source, hashes = unpack(sets)
-    _, first, which = np.unique(hashes, return_index=True, return_inverse=True)
-    rows, written = source // 2, source % 2 == 0
-    seen = np.bincount(rows[written & (rows[first][which] < rows)], minlength=len(traces))
+    hashes, source = Postings.of(sets)
+    rows, written, starts = source // 2, source % 2 == 0, run_starts(hashes)
+    first = np.repeat(rows[starts], np.diff(starts, append=len(rows)))
+    seen = np.bincount(rows[written & (first < rows)], minlength=len(traces))
     total = np.bincount(rows[written], minlength=len(traces))
     return (total >= 3) & (seen > 0.9 * total)

@@ -7,7 +7,10 @@ import numpy as np
 from stylo_audit.compare.comparison import Comparison, Measures, once
 from stylo_audit.compare.reference import Space
 from stylo_audit.numeric import ridge, sparse
-from stylo_audit.numeric.arrays import Floats, Ints, find, highest, ranges, ratio, weighted
+from stylo_audit.numeric.arrays import Array, Floats, Ints, find, highest, ratio, weighted
+from stylo_audit.numeric.bags import unpack
+
+_FEW = 4  # features that count as the worst, and as the best
 
 
 class Likeness(NamedTuple):
@@ -42,50 +45,55 @@ def to_sample(comparison: Comparison, space: Space) -> Floats:
 def odds(comparison: Comparison, space: Space) -> Measures:
     """Feature by feature: how much likelier is the author to use it than the others are?"""
     model = comparison.reference.spaces[space.name]
-    known, rows = model.indexes[space.name], model.rows
-    weights = np.stack([comparison.recency(100)[:, rows], comparison.crowd[:, rows]], axis=1)
-    found = np.full((len(comparison), 4), np.nan)
-    for i, trace in enumerate(comparison.traces):
-        at = find(known.features, np.frombuffer(trace.bag(space.name), "<u4"))
-        at, total = at[at >= 0], weights[i].sum(axis=1)
-        if len(at):
-            counts = known.starts[at + 1] - known.starts[at]
-            users = known.rows.take(ranges(known.starts[at], counts))
-            own, others = np.add.reduceat(
-                weights[i].take(users, axis=1), counts.cumsum() - counts, axis=1
-            )
-            common = (own + others + 0.5) / (total.sum() + 1)
-            each = np.log(
-                (own + 8 * common) / (total[0] + 8) * (total[1] + 8) / (others + 8 * common)
-            )
-            each = np.sort(each[own + others > 0])
-            if len(each):
-                found[i] = (
-                    each.mean(),
-                    each.sum() / np.sqrt(len(each)),
-                    each[:4].mean(),
-                    each[-4:].mean(),
-                )
-    labels = ("mean odds", "total odds", "worst features", "best features")
-    return {f"{space.name} {label}": column for label, column in zip(labels, found.T, strict=True)}
+    known, count = model.indexes[space.name], len(comparison)
+    commits, features = unpack(trace.bag(space.name) for trace in comparison.traces)
+    at = find(known.features, features)
+    commits, at = commits[at >= 0], at[at >= 0]
+    weights = [x.take(model.rows, axis=1) for x in (comparison.recency(100), comparison.crowd)]
+    own, others = sparse.totals(known, weights, commits, at)
+    all_own, all_others = (matrix.sum(axis=1)[commits] for matrix in weights)
+    common = (own + others + 0.5) / (all_own + all_others + 1)
+    each = np.log((own + 8 * common) / (all_own + 8) * (all_others + 8) / (others + 8 * common))
+
+    used = np.flatnonzero(own + others > 0)
+    used = used[np.lexsort((each[used], commits[used]))]
+    commits, each = commits[used], each[used]
+    sizes = np.bincount(commits, minlength=count)
+    rank = np.arange(len(each)) - (sizes.cumsum() - sizes)[commits]
+    total, worst, best = (
+        np.bincount(commits, each * chosen, count)
+        for chosen in (True, rank < _FEW, rank >= sizes[commits] - _FEW)
+    )
+    found = {
+        "mean odds": ratio(total, sizes),
+        "total odds": ratio(total, np.sqrt(sizes)),
+        "worst features": ratio(worst, np.minimum(sizes, _FEW)),
+        "best features": ratio(best, np.minimum(sizes, _FEW)),
+    }
+    return {f"{space.name} {label}": values for label, values in found.items()}
 
 
 def measure(comparison: Comparison, space: Space) -> Measures:
     """The regression's score for the claimed author, and the nearest neighbours, in context."""
     name, model = space.name, comparison.reference.spaces[space.name]
     present, cosines = likeness(comparison, space)
-    rows, (factor, whitened, foreseen) = model.rows, model.regression
-    inside = len(factor)
-    own, others = comparison.own[present][:, rows], comparison.others[present][:, rows]
+
+    def in_space(matrix: Array) -> Array:
+        return matrix[present].take(model.rows, axis=1)
+
+    own, others = in_space(comparison.own), in_space(comparison.others)
+    recent, crowd = in_space(comparison.recent), in_space(comparison.crowd)
+    inside = len(model.regression.factor)
     visible = (own | others)[:, :inside]
-    scores, explained = ridge.predict(cosines[:, :inside], factor, whitened, visible)
+    scores, explained = ridge.predict(model.regression, cosines[:, :inside], visible)
     is_claimed = model.classes == comparison.persons[present, None]
     count = own[:, :inside].sum(axis=1)
     score = np.where(count > 0, (scores * is_claimed).sum(axis=1), np.nan)
 
     # What the model gave this author on their own earlier commits, and on other people's.
-    earlier = is_claimed.astype(np.float32) @ foreseen.T
-    recent, crowd = comparison.recent[present][:, rows], comparison.crowd[present][:, rows]
+    earlier = np.zeros(visible.shape, np.float32)
+    commits, classes = np.nonzero(is_claimed)
+    earlier[commits] = model.regression.foreseen.take(classes, axis=1).T
     usual = weighted(earlier, recent[:, :inside])
     foreign = weighted(earlier, crowd[:, :inside])
     spread = np.sqrt(weighted(np.square(earlier - foreign[:, None]), crowd[:, :inside]))

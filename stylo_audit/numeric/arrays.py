@@ -21,12 +21,15 @@ def ratio(top: Array, bottom: Array) -> Array:
 
 def weighted(values: Array, weights: Array) -> Array:
     """The weighted mean of each row."""
-    return ratio((values * weights).sum(axis=1), weights.sum(axis=1))
+    kind = np.result_type(values, weights, np.float32)
+    values, weights = values.astype(kind, copy=False), weights.astype(kind, copy=False)
+    # The same routine for both sums, so that a mean of ones is exactly one.
+    return ratio(np.vecdot(values, weights), np.vecdot(np.ones(weights.shape[1], kind), weights))
 
 
 def highest(values: Array, mask: Mask) -> Array:
     """The greatest value under the mask in each row. NaN where the mask is empty."""
-    top = values.max(axis=1, where=mask, initial=-np.inf)
+    top = np.where(mask, values, -np.inf).max(axis=1, initial=-np.inf)
     return np.where(np.isfinite(top), top, np.nan)
 
 

@@ -6,7 +6,7 @@ from zlib import crc32
 
 import numpy as np
 
-from stylo_audit.numeric.arrays import Hashes, Ints, Rows, distinct, sorted_pairs
+from stylo_audit.numeric.arrays import Hashes, Ints, Rows, distinct, ranges, sorted_pairs
 
 
 def pack(hashes: Hashes) -> bytes:
@@ -42,6 +42,12 @@ class Postings(NamedTuple):
     def of(cls, bags: Iterable[bytes]) -> "Postings":
         rows, hashes = unpack(bags)
         return cls(*sorted_pairs(hashes, rows))
+
+    def look_up(self, hashes: Hashes, most: int | None = None) -> tuple[Ints, Rows]:
+        """Each find, as a place in `hashes` and a bag. Of one hash, only the first `most` count."""
+        first = self.hashes.searchsorted(hashes)
+        counts = (self.hashes.searchsorted(hashes, "right") - first).clip(0, most)
+        return np.repeat(np.arange(len(hashes)), counts), self.rows[ranges(first, counts)]
 
 
 def scale(number: int) -> int:

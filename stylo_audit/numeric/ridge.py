@@ -1,9 +1,13 @@
 """Kernel ridge regression, one author against the rest, for every prefix of history at once.
 
-With commits in order, the leading corner of the inverse Cholesky factor is the inverse factor
-of that prefix. One factorisation therefore serves commits that may see different histories.
+With commits in order, the leading corner of the Cholesky factor is the factor of that prefix.
+One factorisation therefore serves commits that may see different histories.
+
+NumPy has no triangular solver, and its factorisation works in doubles. So both are done here, a
+block at a time, with matrix products.
 """
 
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -13,39 +17,43 @@ from stylo_audit.numeric.arrays import Floats, Mask
 _BLOCK = 64
 
 
-def inverse_factor(gram: Floats) -> Floats:
-    """The inverse of the lower Cholesky factor. NumPy's own routines would work in doubles."""
-    size = len(gram)
-    if size <= _BLOCK:
-        return np.tril(np.linalg.inv(np.linalg.cholesky(gram))).astype(np.float32)
-    half = size // 2
-    factor = np.zeros_like(gram)
-    top = factor[:half, :half] = inverse_factor(gram[:half, :half])
-    cross = gram[half:, :half] @ top.T
-    bottom = factor[half:, half:] = inverse_factor(gram[half:, half:] - cross @ cross.T)
-    factor[half:, :half] = -(bottom @ (cross @ top))
-    return factor
-
-
 class Model(NamedTuple):
     factor: Floats
+    """The lower Cholesky factor, with each block on its diagonal inverted. The rest is unused."""
     whitened: Floats
-    """The labels, multiplied by the factor."""
+    """The labels, divided by the factor."""
     foreseen: Floats
     """Each row's prediction from the rows before it."""
 
 
 def fit(gram: Floats, noise: Floats, labels: Floats) -> Model:
-    """Overwrites `gram`."""
+    """Reads only the lower triangle of `gram`, and overwrites it."""
     gram[np.diag_indices_from(gram)] += noise
-    factor = inverse_factor(gram)
-    whitened = factor @ labels
-    return Model(factor, whitened, labels - whitened / factor.diagonal()[:, None])
+    for before, block, after in _blocks(len(gram)):
+        gram[block.start :, block] -= gram[block.start :, before] @ gram[block, before].T
+        inverse = np.tril(np.linalg.inv(np.linalg.cholesky(gram[block, block])))
+        gram[block, block] = inverse
+        gram[after, block] = gram[after, block] @ inverse.T
+    whitened = _solved(gram, labels)
+    return Model(gram, whitened, labels - whitened / gram.diagonal()[:, None])
 
 
-def predict(
-    similarities: Floats, factor: Floats, whitened: Floats, visible: Mask
-) -> tuple[Floats, Floats]:
+def predict(model: Model, similarities: Floats, visible: Mask) -> tuple[Floats, Floats]:
     """Each query's score for every label, and how much of it the visible prefix explains."""
-    projected = (similarities @ factor.T) * visible
-    return projected @ whitened, np.einsum("ij,ij->i", projected, projected)
+    projected = _solved(model.factor, np.ascontiguousarray(similarities.T))
+    projected *= visible.T
+    return projected.T @ model.whitened, np.einsum("ij,ij->j", projected, projected)
+
+
+def _solved(factor: Floats, columns: Floats) -> Floats:
+    """The `x` for which the Cholesky factor times `x` is `columns`."""
+    solved = np.empty_like(columns)
+    for before, block, _ in _blocks(len(factor)):
+        rest = columns[block] - factor[block, before] @ solved[before]
+        solved[block] = factor[block, block] @ rest
+    return solved
+
+
+def _blocks(size: int) -> Iterator[tuple[slice, slice, slice]]:
+    for start in range(0, size, _BLOCK):
+        yield slice(start), slice(start, start + _BLOCK), slice(start + _BLOCK, None)

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from typing import NamedTuple
 from zlib import crc32
 
 import numpy as np
@@ -10,8 +11,8 @@ from stylo_audit.compare import similarity
 from stylo_audit.compare.comparison import Comparison, Measures
 from stylo_audit.history.changes import Change
 from stylo_audit.history.commits import Commit
-from stylo_audit.numeric.arrays import Mask, weighted
-from stylo_audit.numeric.bags import Postings, pack_hashes
+from stylo_audit.numeric.arrays import Array, Ints, Mask, find, joined, ratio, weighted
+from stylo_audit.numeric.bags import Postings, pack_hashes, unpack
 from stylo_audit.snippets.extract import Snippet
 from stylo_audit.trace import Facts
 from stylo_audit.views import message, paths
@@ -20,10 +21,6 @@ from stylo_audit.views.view import Past, ProfileView, Source
 _STEM = re.compile(
     r"([A-Za-z][a-z]{2,4}+|[A-Z]{3,5}(?![a-z]))(?:(?<=[a-z])[a-z]*+|[A-Z]*(?![a-z]))"
 )
-_AGREEMENT = (
-    "subject share", "subject found", "subject absent", "subject best", "subject in paths",
-    "body share", "body words", "change words", "path words",
-)  # fmt: skip
 
 
 class Fit(ProfileView):
@@ -80,37 +77,56 @@ def stems(texts: Iterable[str], most: int) -> bytes:
     return pack_hashes(map(crc32, found.lower().encode().split()), most)
 
 
+class _Words(NamedTuple):
+    """The words of one part of each message, laid end to end."""
+
+    commits: Ints
+    weights: Array
+    """Higher for a word that few earlier subjects have."""
+    in_paths: Mask
+    found: Mask
+    """In the paths or in the changed lines."""
+
+    @classmethod
+    def of(cls, comparison: Comparison, part: str) -> "_Words":
+        commits, words = unpack(trace.bag(part) for trace in comparison.traces)
+        word, rows = comparison.reference.tables[Fit.name].look_up(words)
+        uses = np.bincount(word, comparison.visible[commits[word], rows], len(words))
+        weights = np.log((comparison.visible.sum(axis=1)[commits] + 20) / (uses + 2))
+
+        def are_in(bag: str) -> Mask:
+            there = joined(*unpack(trace.bag(bag) for trace in comparison.traces))
+            return find(there, joined(commits, words)) >= 0
+
+        in_paths = are_in("path words")
+        return cls(commits, weights, in_paths, in_paths | are_in("line words"))
+
+
 def _agreement(comparison: Comparison) -> Measures:
     """How many of the message's telling words turn up in the change."""
-    words, rows = comparison.reference.tables[Fit.name]
-    found = np.full((len(comparison), len(_AGREEMENT)), np.nan)
-    for i, trace in enumerate(comparison.traces):
-        if not trace.bag("message"):
-            continue
-        subject, body = (np.frombuffer(trace.bag(x), "<u4") for x in ("subject", "body"))
-        in_files, in_lines = (
-            set(memoryview(trace.bag(x)).cast("I")) for x in ("path words", "line words")
-        )
-        seen = words[comparison.visible[i, rows]]
-        said = np.concatenate([subject, body])
-        uses = seen.searchsorted(said, "right") - seen.searchsorted(said)
-        weight = np.log((comparison.visible[i].sum() + 20) / (uses + 2))
-        in_paths = np.array([word in in_files for word in said.tolist()], bool)
-        anywhere = in_paths | np.array([word in in_lines for word in said.tolist()], bool)
-        head, rest = slice(len(subject)), slice(len(subject), None)
-        hits = weight * anywhere
-        found[i] = (
-            hits[head].sum() / (weight[head].sum() + 1),
-            hits[head].sum(),
-            (weight - hits)[head].sum(),
-            hits[head].max(initial=0),
-            (weight * in_paths)[head].sum(),
-            hits[rest].sum() / weight[rest].sum() if len(body) else np.nan,
-            len(body),
-            len(in_lines),
-            len(in_files),
-        )
-    return dict(zip(_AGREEMENT, found.T, strict=True))
+    subject, body = (_Words.of(comparison, part) for part in ("subject", "body"))
+    hits, best = subject.weights * subject.found, np.zeros(len(comparison))
+    np.maximum.at(best, subject.commits, hits)
+
+    def total(words: _Words, values: Array) -> Array:
+        return np.bincount(words.commits, values, len(comparison))
+
+    def sizes(bag: str) -> Array:
+        return np.array([len(trace.bag(bag)) // 4 for trace in comparison.traces])
+
+    found = {
+        "subject share": total(subject, hits) / (total(subject, subject.weights) + 1),
+        "subject found": total(subject, hits),
+        "subject absent": total(subject, subject.weights - hits),
+        "subject best": best,
+        "subject in paths": total(subject, subject.weights * subject.in_paths),
+        "body share": ratio(total(body, body.weights * body.found), total(body, body.weights)),
+        "body words": sizes("body"),
+        "change words": sizes("line words"),
+        "path words": sizes("path words"),
+    }
+    has_message = sizes("message") > 0
+    return {name: np.where(has_message, values, np.nan) for name, values in found.items()}
 
 
 def _precedent(comparison: Comparison) -> Measures:

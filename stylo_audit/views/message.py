@@ -33,11 +33,11 @@ _TOKEN = re.compile(r"[^\W\d_]+|\d+|\n+|[^\w\s]|_|  +")
 _SUFFIX = re.compile(r" ?\([#!]\d+\)$")
 _PREFIXES = {
     "a Conventional Commits prefix": re.compile(
-        r"(feat|fix|chore|docs|style|refactor|perf|test|build|ci)(\([^)]*\))?!?: *"
+        r"\A(feat|fix|chore|docs|style|refactor|perf|test|build|ci)(\([^)]*\))?!?: *"
     ),
-    "a [tag] before the subject": re.compile(r"\[[^\]]*\]:? *"),
-    "a TAG: before the subject": re.compile(r"[A-Z][A-Z/, ]+: *"),
-    'a prefix such as "parser:" before the subject': re.compile(r"[^\s:`\"']+( [^\s:`\"']+)?: +"),
+    "a [tag] before the subject": re.compile(r"\A\[[^\]]*\]:? *"),
+    "a TAG: before the subject": re.compile(r"\A[A-Z][A-Z/, ]+: *"),
+    'a prefix such as "parser:" before the subject': re.compile(r"\A[^\s:`\"']+( [^\s:`\"']+)?: +"),
 }
 _SKIP = re.compile(r"(?i)\[(skip (ci|actions)|ci skip|no ci)\]|skip-checks:")
 _MERGE = re.compile(

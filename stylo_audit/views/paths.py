@@ -13,7 +13,7 @@ from stylo_audit.compare import similarity
 from stylo_audit.compare.comparison import Comparison, Measures, once
 from stylo_audit.compare.reference import Space, Term
 from stylo_audit.history.changes import Change
-from stylo_audit.numeric.arrays import Array, Mask, ranges, ratio
+from stylo_audit.numeric.arrays import Array, Mask, ratio
 from stylo_audit.numeric.bags import Postings, pack_hashes, pack_words, scale, unpack
 from stylo_audit.snippets.extract import Snippet, essences
 from stylo_audit.trace import Facts
@@ -95,9 +95,7 @@ def restores(comparison: Comparison) -> Mask:
 def _seen(comparison: Comparison, bag: str, known: Postings, *masks: Mask) -> list[Array]:
     """For each commit: how many lines it has in a bag, and how many are known under each mask."""
     commits, lines = unpack(trace.bag(bag) for trace in comparison.traces)
-    first, end = known.hashes.searchsorted(lines), known.hashes.searchsorted(lines, "right")
-    counts = np.minimum(end - first, 12)  # a line that everybody writes says nothing
-    line, rows = np.repeat(np.arange(len(lines)), counts), known.rows[ranges(first, counts)]
+    line, rows = known.look_up(lines, 12)  # a line that everybody writes says nothing
     hits = (np.bincount(line, mask[commits[line], rows], len(lines)) > 0 for mask in masks)
     return [np.bincount(commits, weights, len(comparison)) for weights in (None, *hits)]
 

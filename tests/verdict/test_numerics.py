@@ -34,6 +34,21 @@ def test_sparse_cosines_equal_dense_ones(known, asked, settled):
     for left, rows in ((index, known), (query, asked)):
         found = sparse.cosines(left, index, (len(rows), len(known)))
         np.testing.assert_allclose(found, dense(rows) @ dense(known).T, atol=1e-5)
+    first = dense(known[:settled])
+    lower = np.tril(sparse.lower_cosines(index, settled))
+    np.testing.assert_allclose(lower, np.tril(first @ first.T), atol=1e-5)
+
+
+@given(known=bags, asks=st.integers(0, 200))
+def test_totals_sum_the_weights_of_the_bags_that_have_a_feature(known, asks):
+    rng, index = np.random.default_rng(0), sparse.build([pack_hashes(bag, None) for bag in known])
+    weights = rng.random((3, len(known)), np.float32)
+    rows, places = (rng.choice(x, asks if known else 0) for x in (3, len(index.features)))
+    expected = [
+        sum(weight for weight, bag in zip(weights[row], known, strict=True) if feature in bag)
+        for row, feature in zip(rows, index.features[places], strict=True)
+    ]
+    np.testing.assert_allclose(sparse.totals(index, [weights], rows, places)[0], expected, 1e-4)
 
 
 @pytest.mark.parametrize("prefix", [1, 40, 64, 65, 150])
@@ -49,7 +64,7 @@ def test_one_factor_solves_ridge_for_every_prefix(prefix):
         gram = known[:size] @ known[:size].T + np.diag(noise[:size])
         return point @ known[:size].T @ np.linalg.solve(gram, labels[:size])
 
-    found, _ = ridge.predict(asked @ known.T, model.factor, model.whitened, np.arange(150) < prefix)
+    found, _ = ridge.predict(model, asked @ known.T, np.arange(150)[None] < prefix)
     np.testing.assert_allclose(found, solved(asked, prefix), atol=1e-3)
     np.testing.assert_allclose(
         model.foreseen[prefix - 1], solved(known[prefix - 1], prefix - 1), atol=1e-3
