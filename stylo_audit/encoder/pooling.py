@@ -15,6 +15,7 @@ from stylo_audit.encoder.features import FAMILY_SHIFT, Bags, featurize
 from stylo_audit.encoder.surface import FAMILIES, with_surface
 from stylo_audit.encoder.weights_file import Tensors
 from stylo_audit.numeric.arrays import Floats, Hashes, Ints
+from stylo_audit.numeric.threads import one_thread
 
 _SLOT_BITS = 20
 MOST_REPEATS = 16
@@ -94,6 +95,7 @@ class Pooling:
     def read(self, texts: Sequence[str], bags: Bags | None) -> Inputs:
         return self.reader.read(with_surface(texts, featurize(texts) if bags is None else bags))
 
+    @one_thread()
     def __call__(self, texts: Sequence[str], bags: Bags | None) -> Floats:
         t, x = self.tensors, self.read(texts, bags)
         values = x.signs * t["gates"].take(x.rows) * t["repeats"].take(x.repeats)

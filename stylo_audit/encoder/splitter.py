@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from safetensors.numpy import load_file
 
 from stylo_audit.numeric.arrays import Floats
+from stylo_audit.numeric.threads import one_thread
 from stylo_audit.resources import WEIGHTS
 
 Indices = NDArray[np.intp]
@@ -59,6 +60,7 @@ class Splitter:
         self._weights = {name: array.astype(np.float32) for name, array in stored.items()}
         self.threshold = float(self._weights["threshold"][0])
 
+    @one_thread()
     def split(self, parts: Sequence[str]) -> list[tuple[str, ...]]:
         """The words of each part. A part that is not `splittable` stays whole."""
         found: dict[str, tuple[str, ...]] = {}

@@ -7,6 +7,7 @@ import numpy as np
 from stylo_audit.compare.reference import Premises, Reference, Sample, fit_space
 from stylo_audit.history.objects import incomplete
 from stylo_audit.numeric.arrays import distinct
+from stylo_audit.numeric.threads import one_thread
 from stylo_audit.profiles import epochs
 from stylo_audit.profiles.timeline import Timeline
 from stylo_audit.profiles.traces import Traces
@@ -24,6 +25,7 @@ def prepare(
     traces.prepare(timeline.shas(distinct(np.concatenate(needed))), progress, learned=True)
 
 
+@one_thread()
 def fit(timeline: Timeline, traces: Traces, span: range, claims: Sequence[Claim]) -> Reference:
     """For commits with these claims, which may see a part of `span` and all before it."""
     shared = epochs.members(timeline, span.start, span.stop)

@@ -11,6 +11,7 @@ from typing import Any, TypeVar
 
 from stylo_audit.errors import AuditError
 from stylo_audit.languages import isolation
+from stylo_audit.numeric.threads import one_thread
 
 Progress = Callable[[str, int, int], None]
 """Told what is being done, how many steps are finished and how many there are."""
@@ -78,7 +79,8 @@ def run_all(
     if workers is None:
         workers = min(capacity(), len(jobs) // 2)
         spread = workers > 1
-    for done, result in enumerate(_spread(work, jobs, workers) if spread else map(work, jobs), 1):
+    results = _spread(work, jobs, workers) if spread else map(one_thread()(work), jobs)
+    for done, result in enumerate(results, 1):
         if progress and len(jobs) > 1:
             progress(label, done, len(jobs))
         yield result
