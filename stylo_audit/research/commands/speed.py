@@ -17,6 +17,12 @@ from stylo_audit.cli import options
     help="First write a made-up history of this size to PATH, a new folder.",
 )
 @click.option("--audit/--no-audit", default=True, help="Time a full audit too.")
+@click.option(
+    "--beside",
+    type=click.Path(exists=True, dir_okay=False, executable=True, path_type=Path),
+    metavar="COMMAND",
+    help="Also time the stylo-audit command of another installation.",
+)
 @click.option("--everything", is_flag=True, help="Also every other command, hook and format.")
 @click.option(
     "--rounds",
@@ -30,6 +36,7 @@ def command(
     path: Path,
     generate: tuple[int, int] | None,
     audit: bool,
+    beside: Path | None,
     everything: bool,
     rounds: int,
     format: str,
@@ -40,19 +47,22 @@ def command(
 
     if generate:
         synthetic.generate(path, *generate)
-    speed = benchmark.measure(path, rounds, audit, everything, partial(click.echo, err=True))
+    say = partial(click.echo, err=True)
+    speed = benchmark.measure(path, rounds, audit, everything, beside, say)
     if format == "json":
         options.write(options.as_json(**asdict(speed)), output)
         return
     rows = (
         (
             r.what, f"{r.seconds:.2f} s", r.baseline, f"{r.baseline_seconds:.2f} s",
-            f"{r.ratio:.2f}", r.target or "", f"{r.peak_bytes / 2**20:,.0f} MiB",
+            f"{r.ratio:.2f}", r.target or "", f"{r.cpu_seconds:.2f} s",
+            f"{r.baseline_cpu_seconds:.2f} s", f"{r.peak_bytes / 2**20:,.0f} MiB",
         )
         for r in speed.ratios
     )  # fmt: skip
     text = f"{speed.commits:,} commits, {speed.cores} cores\n"
-    text += options.as_table(("", "time", "baseline", "time", "ratio", "target", "memory"), *rows)
+    head = "", "time", "baseline", "time", "ratio", "target", "CPU", "baseline's", "memory"
+    text += options.as_table(head, *rows)
     text += f"Cache after the scan: {speed.cache_bytes / 2**20:.1f} MiB, "
     text += f"{speed.cache_bytes / speed.commits / 1024:.2f} KiB a commit\n"
     if speed.splitter_share is not None:

@@ -51,7 +51,8 @@ def _ranges(runner: Runner) -> Iterator[Ratio]:
         "RUNNER_TEMP": str(runner.folder),
     }
     for step in ("prepare", "check"):
-        yield Ratio.of(f"the Action's {step}", runner.tool("action", step, **job), *baseline)
+        cost = runner.tool("action", step, variables=job)
+        yield Ratio.of(f"the Action's {step}", cost, *baseline)
 
     scratch.git("update-ref", "refs/heads/main", base)
     tags = "".join(f"{_NO_COMMIT} {sha} refs/tags/t{i}\n" for i, sha in enumerate(shas))

@@ -1,7 +1,7 @@
 """Runs programs in a scratch clone, and sets each time beside its baseline."""
 
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -19,6 +19,8 @@ class Ratio(Struct, frozen=True):
     ratio: float
     target: float | None
     peak_bytes: int
+    cpu_seconds: float
+    baseline_cpu_seconds: float
 
     @classmethod
     def of(
@@ -29,26 +31,45 @@ class Ratio(Struct, frozen=True):
         base: meter.Cost,
         target: float | None = None,
     ) -> "Ratio":
-        ratio = cost.seconds / base.seconds
-        return cls(what, cost.seconds, baseline, base.seconds, ratio, target, cost.peak_bytes)
+        return cls(
+            what=what,
+            seconds=cost.seconds,
+            baseline=baseline,
+            baseline_seconds=base.seconds,
+            ratio=cost.seconds / base.seconds,
+            target=target,
+            peak_bytes=cost.peak_bytes,
+            cpu_seconds=cost.cpu_seconds,
+            baseline_cpu_seconds=base.cpu_seconds,
+        )
 
 
 @dataclass
 class Runner:
     scratch: Scratch
     folder: Path
+    """For caches and other files."""
     say: Callable[[str], None]
+    program: tuple[str, ...] = (sys.executable, "-m", "stylo_audit")
 
     def run(
-        self, *command: str, cache: str = "cache", stdin: str = "", **variables: str
+        self,
+        *command: str,
+        cache: str = "cache",
+        stdin: str = "",
+        fine: tuple[int, ...] = (0,),
+        variables: Mapping[str, str] = {},
     ) -> meter.Cost:
-        variables = environment(STYLO_AUDIT_CACHE=str(self.folder / cache), **variables)
-        fine = (0, 1) if "stylo_audit" in command else (0,)  # the tool exits 1 on a finding
-        return meter.run(command, self.scratch.path, variables, fine, stdin)
+        given = environment(STYLO_AUDIT_CACHE=str(self.folder / cache), **variables)
+        return meter.run(command, self.scratch.path, given, fine, stdin)
 
     def tool(
-        self, *arguments: str, cache: str = "cache", stdin: str = "", **variables: str
+        self,
+        *arguments: str,
+        cache: str = "cache",
+        stdin: str = "",
+        variables: Mapping[str, str] = {},
     ) -> meter.Cost:
-        return self.run(
-            sys.executable, "-m", "stylo_audit", *arguments, cache=cache, stdin=stdin, **variables
-        )
+        """It may exit 1, for a finding."""
+        command = *self.program, *arguments
+        return self.run(*command, cache=cache, stdin=stdin, fine=(0, 1), variables=variables)

@@ -1,6 +1,7 @@
 """A throw-away clone that borrows a repository's objects, so that the original stays as it is."""
 
 import os
+import re
 import subprocess
 from collections import Counter
 from pathlib import Path
@@ -36,14 +37,16 @@ def git(folder: Path, *arguments: str, stdin: str = "") -> str:
 
 
 class Scratch:
-    """It has an index and no files. Its user is the busiest of the recent authors."""
+    """It has all branches and tags, an index and no files. Its user is a busy author."""
 
     def __init__(self, source: Repo, path: Path) -> None:
         self.path, self._rng = path, Random(0)
         path.mkdir()
         self.git("init", "--quiet", "--initial-branch=main")
         (path / ".git/objects/info/alternates").write_bytes(os.fsencode(source.object_dirs[-1]))
+        self.git("config", "core.logAllRefUpdates", "false")  # or every ref would count as new
         self.git("update-ref", "HEAD", source.resolve("HEAD"))
+        self._copy_refs(source)
         self.git("read-tree", "HEAD")
         recent = self.git("log", "-500", "--no-merges", "--format=%an<%ae").split("\n")
         name, _, email = Counter(recent).most_common(1)[0][0].partition("<")
@@ -54,6 +57,18 @@ class Scratch:
 
     def git(self, *arguments: str, stdin: str = "") -> str:
         return git(self.path, *arguments, stdin=stdin)
+
+    def _copy_refs(self, source: Repo) -> None:
+        """The source's current branch is `main` here, so its own `main` needs another name."""
+        layout = "--format=%(refname) %(objectname) %(HEAD) %(symref)"
+        spaces = "refs/heads", "refs/tags", "refs/remotes"
+        lines = []
+        for line in git(source.git_dir, "for-each-ref", layout, *spaces).splitlines():
+            ref, target, *is_current_or_symbolic = filter(None, line.split(" "))
+            if not is_current_or_symbolic:
+                ref = re.sub(r"\Arefs/heads/main(?=/|$)", "refs/heads/main-of-source", ref)
+                lines.append(f"create {ref} {target}\n")
+        self.git("update-ref", "--stdin", stdin="".join(lines))
 
     def _stand_in_for_missing_files(self) -> None:
         """`git log -p` stops at a missing file. It follows replacements, and a scan does not."""
