@@ -1,6 +1,7 @@
 """Fits the reference for a point of history."""
 
 from collections.abc import Sequence
+from functools import partial
 
 import numpy as np
 
@@ -11,7 +12,7 @@ from stylo_audit.numeric.threads import one_thread
 from stylo_audit.profiles import epochs
 from stylo_audit.profiles.timeline import Timeline
 from stylo_audit.profiles.traces import Traces
-from stylo_audit.profiles.workers import Progress
+from stylo_audit.profiles.workers import Progress, alongside
 from stylo_audit.trace import Claim
 from stylo_audit.views.table import HABITS, SPACES, VIEWS
 from stylo_audit.views.view import Past
@@ -45,11 +46,8 @@ def fit(timeline: Timeline, traces: Traces, span: range, claims: Sequence[Claim]
         return premises.accepted.setdefault(known[row].sha, traces.is_accepted(known[row].sha))
 
     past = Past(sample, known, span.start, lambda: traces.vocabulary(tip), is_accepted)
-    return Reference(
-        sample,
-        HABITS,
-        {space.name: fit_space(space, sample, known, span.start) for space in SPACES},
-        {view.name: view.tabulate(past) for view in VIEWS if view.table_type},
-        premises,
-        lambda: known,
-    )
+    fit_one = partial(fit_space, sample=sample, traces=known, start=span.start)
+    with alongside(fit_one, SPACES) as models:
+        tables = {view.name: view.tabulate(past) for view in VIEWS if view.table_type}
+        spaces = {space.name: model for space, model in zip(SPACES, models, strict=True)}
+    return Reference(sample, HABITS, spaces, tables, premises, lambda: known)

@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import replace
+from mmap import ACCESS_READ, mmap
 from pathlib import Path
 from zlib import crc32
 
@@ -19,7 +20,6 @@ from stylo_audit.profiles import epochs, references
 from stylo_audit.profiles.timeline import Timeline
 from stylo_audit.profiles.traces import Traces
 from stylo_audit.profiles.workers import Progress
-from stylo_audit.resources import read_tensors
 from stylo_audit.trace import Claim
 from stylo_audit.tuning import EPOCH, ESTABLISHED
 from stylo_audit.views.table import HABITS, VIEWS
@@ -60,7 +60,7 @@ def fit(
 
 
 def _read(path: Path, key: str, timeline: Timeline, traces: Traces) -> Reference:
-    metadata, tensors = read_tensors(path)
+    metadata, tensors = _mapped(path)
     if (metadata["key"], metadata["checksum"]) != (key, _checksum(tensors, metadata["premises"])):
         raise ValueError("the file is damaged, or is another one")
     sample = nested.restore("sample", Sample, tensors)
@@ -72,6 +72,33 @@ def _read(path: Path, key: str, timeline: Timeline, traces: Traces) -> Reference
         msgspec.json.decode(metadata["premises"], type=Premises),
         lambda: traces.get(timeline.shas(sample.positions), learned=True),
     )
+
+
+class _Tensor(msgspec.Struct):
+    dtype: str
+    shape: list[int]
+    data_offsets: tuple[int, int]
+
+
+def _mapped(path: Path) -> tuple[dict[str, str], dict[str, Array]]:
+    """The library would copy each array, which is a twentieth of a hook's time."""
+    with path.open("rb") as file:
+        data = memoryview(mmap(file.fileno(), 0, access=ACCESS_READ))
+    start = 8 + int.from_bytes(data[:8], "little")
+    header = msgspec.json.decode(data[8:start], type=dict[str, msgspec.Raw])
+    metadata = msgspec.json.decode(header.pop("__metadata__"), type=dict[str, str])
+    tensors = {}
+    for name, raw in header.items():
+        tensor = msgspec.json.decode(raw, type=_Tensor)
+        kind = "?" if tensor.dtype == "BOOL" else _number_type(tensor.dtype)
+        stored = data[start:][slice(*tensor.data_offsets)]
+        tensors[name] = np.frombuffer(stored, kind).reshape(tensor.shape)
+    return metadata, tensors
+
+
+def _number_type(name: str) -> str:
+    """From "F32" to "<f4"."""
+    return f"<{name[:1].lower()}{int(name[1:]) // 8}"
 
 
 def _write(path: Path, key: str, fitted: Reference) -> None:

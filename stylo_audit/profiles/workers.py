@@ -86,6 +86,18 @@ def run_all(
         yield result
 
 
+@contextmanager
+def alongside(work: Callable[[Job], Result], jobs: Sequence[Job]) -> Iterator[Iterator[Result]]:
+    """The results in order, for work inside NumPy. With cores to spare, threads start on it now."""
+    if (threads := min(capacity(), len(jobs))) == 1:
+        yield map(work, jobs)
+        return
+    from concurrent.futures import ThreadPoolExecutor
+
+    with ThreadPoolExecutor(threads) as pool:
+        yield pool.map(work, jobs)
+
+
 def _spread(work: Callable[[Job], Result], jobs: Sequence[Job], workers: int) -> Iterator[Result]:
     import multiprocessing
     from concurrent.futures.process import BrokenProcessPool, ProcessPoolExecutor
