@@ -3,14 +3,18 @@
 import re
 
 _SCHEME = r"(?<=[a-z]):(?://?|\\\\)"  # as a path, an address has lost one of its slashes
-_USER = re.compile(rf"(?i)({_SCHEME})(?!/)\S{{0,2000}}@")
-_USER_WITHOUT_SCHEME = re.compile(r"(?<![^\s'\"(=])[\w.%-]+:[^\s/]{1,2000}@(?=\w)")
-_QUERY = re.compile(rf"(?i)({_SCHEME}[^\s?#]{{0,2000}})[?#][^\s'\"]+")
+# Each pattern takes the rest of its word whether or not that holds a secret, so none is read twice.
+_USER = re.compile(rf"(?i)({_SCHEME})(?!/)(?:\S*@)?(\S*)")
+_USER_WITHOUT_SCHEME = re.compile(r"(?<![^\s'\"(=])[\w.%-]++:[^\s/]++")
+_UP_TO_HOST = re.compile(r"\A[^:]*+:.+@(?=\w)")
+_QUERY = re.compile(rf"(?i)({_SCHEME}[^\s?#]*+)(?:[?#][^\s'\"]++)?")
 
 
 def redact(text: str) -> str:
     """`text` without the user, password and query of any address in it."""
-    return _QUERY.sub(r"\1", _USER_WITHOUT_SCHEME.sub("", _USER.sub(r"\1", text)))
+    text = _USER.sub(r"\1\2", text)
+    text = _USER_WITHOUT_SCHEME.sub(lambda word: _UP_TO_HOST.sub("", word[0]), text)
+    return _QUERY.sub(r"\1", text)
 
 
 class AuditError(Exception):

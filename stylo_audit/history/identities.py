@@ -19,14 +19,14 @@ _ANYONE = frozenset((
     "defaultuser", "youremail", "email", "noreply", "firstlast", "firstnamelastname",
 ))  # fmt: skip
 _ROLE = re.compile(
-    r"(.*[-._+])?(no|do-?not)-?reply([-._+].*)?"
+    r"(?s)(.*[-._+])?(no|do-?not)-?reply([-._+].*)?"
     r"|root|devnull|none|nobody|unknown|you|your(\W?_?(e?mail|name))?|e?mail|user|git"
 )
 _SHARED_HOSTS = (
     "", "example.com", "example.org", "github.com", "gmail.com", "domain.com", "email.com",
     "test.com", "none", "(none)",
 )  # fmt: skip
-_GITHUB = re.compile(r"\d+\+(?=.*@users\.noreply\.github\.com$)")
+_GITHUB = re.compile(r"\A\d++\+(?=.*@users\.noreply\.github\.com$)")
 _ALIAS, _LISTED = "<alias>", "<listed>"  # no name or e-mail holds a ">"
 
 

@@ -8,7 +8,7 @@ from pathlib import Path
 from stylo_audit.integrations.gate import Choices
 
 # Managers install one script under many names, or source a helper that reads the name.
-_READS_ITS_NAME = re.compile(rb"basename|\$\{0#|^\s*(\.|source)\s.*\$\{?0", re.MULTILINE)
+_READS_ITS_NAME = re.compile(rb"basename|\$\{0#|^[ \t]*(\.|source)[ \t].*\$\{?0", re.MULTILINE)
 _LEFTHOOK_SETTINGS = ("lefthook.*", ".lefthook.*", ".config/lefthook.*", "lefthook-local.*")
 
 

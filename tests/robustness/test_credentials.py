@@ -51,6 +51,12 @@ def test_ordinary_messages_are_left_alone():
     assert redact(text) == text
 
 
+def test_a_secret_of_any_length_is_redacted():
+    secret = "S" * 5_000
+    for url in (f"https://u:{secret}@h/a", f"u:{secret}@h:a", f"https://h/{'a' * 5_000}?{secret}"):
+        assert "S" not in redact(url)
+
+
 def test_a_password_is_used_but_not_stored(empty, tmp_path, monkeypatch):
     empty.grow(2)
     git(empty.path, "update-server-info")
