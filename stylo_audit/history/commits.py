@@ -53,7 +53,8 @@ def read_commit(objects: pygit2.Repository, sha: str) -> Commit:
     if not (links := _LINKS.match(raw)):
         raise incomplete(f"commit {sha}")
     head, _, message = raw.partition(b"\n\n")
-    fields = dict(_FIELD.findall(head))  # as in git, the last counts
+    found = _FIELD.findall(head)
+    fields = dict(found)  # as in git, the last counts, but signatures are joined
     encoding = fields.get(b"encoding", b"utf-8")[:40].decode(errors="replace")
     return Commit(
         sha,
@@ -62,7 +63,7 @@ def read_commit(objects: pygit2.Repository, sha: str) -> Commit:
         parse_signature(fields.get(b"author", b""), encoding),
         parse_signature(fields.get(b"committer", b""), encoding),
         decode(message[:_MESSAGE_BYTES], encoding),
-        fields.get(b"gpgsig", b""),
+        b"\n ".join(value for name, value in found if name == b"gpgsig"),
     )
 
 

@@ -171,7 +171,7 @@ def _matcher(patterns: tuple[str, ...], source: str) -> Callable[[str], bool]:
 
 
 def _check_certificate(text: str, where: str) -> None:
-    from stylo_audit.history.signatures.openpgp import keys_of
+    from stylo_audit.history.signatures.certificates import keys_of
 
     try:
         keys_of(text)

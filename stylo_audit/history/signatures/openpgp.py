@@ -1,30 +1,22 @@
-"""OpenPGP signatures, and the keys in certificates. RFC 9580 has the format.
+"""OpenPGP packets and signatures. RFC 9580 has the format.
 
-A certificate is trusted whole, since it comes from the settings. Its dates of expiry are not
-read: they could only be compared with a date that the signer writes.
+Sequoia is not used. It refuses what git calls good, such as old keys and SHA-1, which here would
+be a high finding, and it cannot tell a copied signature without its key.
 """
 
 import hashlib
-import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import lru_cache
 
-from stylo_audit.history.signatures.wire import Cursor, Outcome, unarmour
+from stylo_audit.history.signatures.wire import Cursor, Outcome
 
-_SIGNATURE, _KEY, _SUBKEY = 2, 6, 14
+SIGNATURE, _MARKER, _PADDING = 2, 10, 21
 _ISSUER, _ISSUER_FINGERPRINT = 16, 33
-_TEXT = 1
+_BINARY, _TEXT = 0, 1
 _HASHES = {
-    1: "md5", 2: "sha1", 8: "sha256", 9: "sha384", 10: "sha512", 11: "sha224", 12: "sha3_256",
-    14: "sha3_512",
+    2: "sha1", 3: "ripemd160", 8: "sha256", 9: "sha384", 10: "sha512", 11: "sha224",
+    12: "sha3_256", 14: "sha3_512",
 }  # fmt: skip
-_RIPEMD = 3
-_CURVES = {
-    "2a8648ce3d030107": "nistp256", "2b81040022": "nistp384", "2b81040023": "nistp521",
-    "2b06010401da470f01": "ed25519",
-}  # fmt: skip
-_RSA, _RSA_SIGN_ONLY, _ECDSA, _OLD_EDDSA, _ED25519 = 1, 3, 19, 22, 27
 # Until 2021-04-16, GitHub wrote the same two bytes in place of the digest's in every signature.
 _OLD_GITHUB, _OLD_GITHUB_UNTIL = ("4AEE18F83AFDEB23", b"tr"), 1_618_617_600
 
@@ -34,136 +26,116 @@ class Signature:
     key_id: str
     version: int
     kind: int
-    hash: int
+    hash: str
     salt: bytes
     trailer: bytes
     """What is hashed after the payload."""
+    signed: dict[int, bytes]
+    """The subpackets that it covers, by their type."""
+    unsigned: dict[int, bytes]
     check: bytes
     """The first two bytes of the digest."""
     value: bytes
 
     @classmethod
     def read(cls, data: bytes) -> "Signature":
-        tag, body = next(_packets(data), (0, b""))
-        cursor = Cursor(body)
-        if tag != _SIGNATURE or (version := cursor.number(1)) not in (3, 4, 5, 6):
+        """The first in some packets."""
+        cursor = Cursor(data)
+        tag, size = _header(cursor)
+        while tag in (_MARKER, _PADDING):
+            cursor.take(size)
+            tag, size = _header(cursor)
+        if tag != SIGNATURE:
             raise ValueError("it is no OpenPGP signature")
+        return cls.of_packet(cursor.rest()[:size])  # gpg does not mind a size that is too large
+
+    @classmethod
+    def of_packet(cls, body: bytes) -> "Signature":
+        cursor = Cursor(body)
+        version = cursor.number(1)
         if version == 3:
             trailer, issuer, (_, hash) = cursor.string(1), cursor.take(8), cursor.take(2)
-            kind = Cursor(trailer).number(1)
-        else:
+            kind, signed, unsigned = Cursor(trailer).number(1), {}, {}
+        elif version in (4, 5, 6):
             (kind, _, hash), size = cursor.take(3), 4 if version == 6 else 2
-            signed = cursor.string(size)
-            trailer = body[: cursor.at] + bytes([version, 0xFF]) + cursor.at.to_bytes(4)
-            unsigned = cursor.string(size)
+            signed = _subpackets(cursor.string(size))
+            trailer = _trailer(version, kind, body[: cursor.at])
+            unsigned = _subpackets(cursor.string(size))
             issuer = _issuer(signed) or _issuer(unsigned)
+        else:
+            raise ValueError(f"its version is {version}")
+        if hash not in _HASHES:
+            raise ValueError("its hash is unknown, or MD5")
         check, salt = cursor.take(2), cursor.string(1) if version == 6 else b""
-        return cls(issuer.hex().upper(), version, kind, hash, salt, trailer, check, cursor.rest())
+        return cls(
+            issuer.hex().upper(), version, kind, _HASHES[hash], salt, trailer, signed, unsigned,
+            check, cursor.rest(),
+        )  # fmt: skip
 
-    def verify(self, payload: bytes, time: int, certificates: Sequence[str]) -> Outcome:
-        """Without the key, the digest's first bytes still show a copy from another commit."""
-        keys = [key for text in certificates for key in keys_of(text) if key.id == self.key_id]
-        if self.version == 5 or self.hash == _RIPEMD:
-            # Only a key of version 5 makes the first, and those are never read.
-            return Outcome.WRONG if keys and self.version == 5 else Outcome.UNCHECKED
-        if self.hash not in _HASHES or self.kind > _TEXT:
-            return Outcome.UNREADABLE
+    def document(self, payload: bytes) -> bytes:
+        """A commit as this signature hashes it. In text mode, lines end as gpg ends them."""
         if self.kind == _TEXT:
-            payload = re.sub(rb"\r?\n", b"\r\n", payload)
-        hash, message = _HASHES[self.hash], self.salt + payload + self.trailer
-        digest = hashlib.new(hash, message, usedforsecurity=False).digest()
-        if not keys or not keys[0].algorithm:
-            excused = (self.key_id, self.check) == _OLD_GITHUB and time < _OLD_GITHUB_UNTIL
-            return Outcome.UNCHECKED if excused or digest.startswith(self.check) else Outcome.WRONG
+            return b"\r\n".join(line.rstrip(b"\r\0") for line in payload.split(b"\n"))
+        if self.kind != _BINARY:
+            raise ValueError("it is no signature of a document")
+        return payload
 
-        from stylo_audit.history.signatures.algorithms import check
+    def message(self, data: bytes) -> bytes:
+        return self.salt + data + self.trailer
 
-        key, value = keys[0], Cursor(self.value)
-        count = 1 if key.algorithm == "rsa" else 2
-        numbers = [self.value] if key.is_native else [_number(value) for _ in range(count)]
-        if key.algorithm == "ed25519":
-            numbers, message = [part.rjust(32, b"\0") for part in numbers], digest
-        outcome = check(key.algorithm, key.numbers, numbers, hash, message)
-        is_weak = hash in ("md5", "sha1")
-        return Outcome.UNCHECKED if is_weak and outcome is Outcome.VERIFIED else outcome
+    def digest(self, data: bytes) -> bytes:
+        return hashlib.new(self.hash, self.message(data), usedforsecurity=False).digest()
 
-
-@dataclass(frozen=True)
-class Key:
-    id: str
-    algorithm: str
-    """Empty for one that cannot be verified here."""
-    numbers: Sequence[bytes] = ()
-    is_native: bool = False
-    """Whether it and its signatures are plain bytes in place of numbers."""
+    def check_without_key(self, payload: bytes, time: int) -> Outcome:
+        """The digest's first bytes still show a copy from another commit."""
+        fits = self.digest(self.document(payload)).startswith(self.check)
+        excused = (self.key_id, self.check) == _OLD_GITHUB and time < _OLD_GITHUB_UNTIL
+        return Outcome.UNCHECKED if fits or excused else Outcome.WRONG
 
 
-@lru_cache(maxsize=1_024)
-def keys_of(certificates: str) -> list[Key]:
-    """The keys and subkeys in one or more armoured blocks. There is at least one."""
-    keys = []
-    for block in re.split(r"(?=-----BEGIN )", certificates)[1:]:
-        label, data = unarmour(block.encode())
-        if label != "PGP PUBLIC KEY BLOCK":
-            raise ValueError(f"it holds a {label}")
-        bodies = (body for tag, body in _packets(data) if tag in (_KEY, _SUBKEY))
-        keys += [_key(body) for body in bodies if body.startswith((b"\4", b"\6"))]
-    if not keys:
-        raise ValueError("it holds no public key of version 4 or 6")
-    return keys
-
-
-def _key(body: bytes) -> Key:
-    cursor = Cursor(body)
-    version, _, algorithm = cursor.number(1), cursor.take(4), cursor.number(1)
-    if version == 4:
-        framed = b"\x99" + (len(body) & 0xFFFF).to_bytes(2) + body
-        digest = hashlib.sha1(framed, usedforsecurity=False).digest()[-8:]
-    else:
-        digest = hashlib.sha256(b"\x9b" + len(body).to_bytes(4) + body).digest()[:8]
-        cursor.take(4)
-    name = digest.hex().upper()
-    if algorithm in (_RSA, _RSA_SIGN_ONLY):
-        return Key(name, "rsa", [_number(cursor) for _ in range(2)])
-    if algorithm == _ED25519:
-        return Key(name, "ed25519", [cursor.take(32)], is_native=True)
-    if algorithm in (_ECDSA, _OLD_EDDSA):
-        curve, point = _CURVES.get(cursor.string(1).hex(), ""), _number(cursor)
-        return Key(name, curve, [point[1:] if curve == "ed25519" else point])
-    return Key(name, "")
-
-
-def _number(cursor: Cursor) -> bytes:
-    return cursor.take((cursor.number(2) + 7) // 8)
-
-
-def _packets(data: bytes) -> Iterator[tuple[int, bytes]]:
+def packets(data: bytes) -> Iterator[tuple[int, bytes]]:
+    """Each one's tag and body."""
     cursor = Cursor(data)
     while cursor:
-        head = cursor.number(1)
-        if head & 0x40:
-            yield head & 0x3F, _sized(cursor)
-        else:
-            yield (
-                head >> 2 & 0xF,
-                cursor.rest() if head & 3 == 3 else cursor.string(1 << (head & 3)),
-            )
+        tag, size = _header(cursor)
+        yield tag, cursor.take(size)
 
 
-def _sized(cursor: Cursor) -> bytes:
+def _header(cursor: Cursor) -> tuple[int, int]:
+    """A packet's tag and size."""
+    head = cursor.number(1)
+    if not head & 0x80:
+        raise ValueError("it holds something that is no packet")
+    if head & 0x40:
+        return head & 0x3F, _size(cursor)
+    is_open = head & 3 == 3
+    size = len(cursor.data) - cursor.at if is_open else cursor.number(1 << (head & 3))
+    return head >> 2 & 0xF, size
+
+
+def _size(cursor: Cursor) -> int:
     first = cursor.number(1)
     if first == 255:
-        return cursor.string(4)
-    return cursor.take(first if first < 192 else (first - 192 << 8) + cursor.number(1) + 192)
+        return cursor.number(4)
+    return first if first < 192 else (first - 192 << 8) + cursor.number(1) + 192
 
 
-def _issuer(subpackets: bytes) -> bytes:
-    cursor = Cursor(subpackets)
+def _subpackets(data: bytes) -> dict[int, bytes]:
+    found: dict[int, bytes] = {}
+    cursor = Cursor(data)
     while cursor:
-        subpacket = Cursor(_sized(cursor))
-        kind = subpacket.number(1) & 0x7F
-        if kind == _ISSUER:
-            return subpacket.take(8)
-        if kind == _ISSUER_FINGERPRINT:
-            return subpacket.take(20)[-8:] if subpacket.number(1) == 4 else subpacket.take(8)
-    return b""
+        subpacket = Cursor(cursor.take(_size(cursor)))
+        found.setdefault(subpacket.number(1) & 0x7F, subpacket.rest())
+    return found
+
+
+def _trailer(version: int, kind: int, head: bytes) -> bytes:
+    if version == 5:  # GnuPG's own. For a document it has room for a file's name and date.
+        return head + bytes(6 * (kind <= _TEXT)) + b"\5\xff" + len(head).to_bytes(8)
+    return head + bytes([version, 0xFF]) + len(head).to_bytes(4)
+
+
+def _issuer(subpackets: dict[int, bytes]) -> bytes:
+    if fingerprint := subpackets.get(_ISSUER_FINGERPRINT):
+        return fingerprint[-8:] if fingerprint[0] == 4 else fingerprint[1:9]
+    return subpackets.get(_ISSUER, b"")[:8]

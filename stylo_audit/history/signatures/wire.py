@@ -17,9 +17,9 @@ class Outcome(Enum):
 
 
 def unarmour(text: bytes) -> tuple[str, bytes]:
-    """The label and the content of the first armoured block."""
-    if not (begin := _BEGIN.search(text)):
-        raise ValueError("it has no -----BEGIN line")
+    """The label and the content of the armoured block that `text` starts with."""
+    if not (begin := _BEGIN.match(text)):
+        raise ValueError("it does not start with a -----BEGIN line")
     lines = map(bytes.strip, text[begin.end() :].partition(b"-----END ")[0].split(b"\n"))
     body = b"".join(line for line in lines if b":" not in line and not line.startswith(b"="))
     return begin[1].decode(), base64.b64decode(body + b"==")
@@ -40,6 +40,10 @@ class Cursor:
 
     def rest(self) -> bytes:
         return self.take(len(self.data) - self.at)
+
+    def end(self) -> None:
+        if self:
+            raise ValueError("it goes on past its end")
 
     def number(self, size: int) -> int:
         return int.from_bytes(self.take(size))
