@@ -59,6 +59,7 @@ def test_the_file_is_appended_to_in_its_own_style_and_only_once(empty, old):
         ("<<<<<<< HEAD\n", "Fine", "not valid TOML"),
         ("version = 2\n", "Fine", "version"),
         ("[[accepted]]\nkey = 'k'\n", "Fine", "reason"),
+        ("[[accepted]]\nkey = 'k'\nreason = 'r'\nwho = 'x'\n", "Fine", "keys are: key, reason"),
         ("", " ", "reason is empty"),
         ("", "...", "is no reason"),
         ("", "…", "is no reason"),

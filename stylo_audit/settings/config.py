@@ -143,17 +143,34 @@ def parse_toml(data: bytes, source: str) -> dict[str, Any]:
             raise ValueError("a key has more than 64 parts")
         return tomli.loads(text)
     except (ValueError, RecursionError) as error:
-        raise AuditError(
-            f"{source} is not valid TOML: {error}", "Mend it and save it as UTF-8."
-        ) from None
+        raise AuditError(f"{source} is not valid TOML: {error}", _toml_cure(error)) from None
+
+
+def _toml_cure(error: Exception) -> str:
+    """Names what an editor does not show."""
+    at = getattr(error, "pos", 0)
+    found = getattr(error, "doc", "")[at : at + 1]
+    if isinstance(error, UnicodeError) or found == "\0":
+        return "Save it as UTF-8."
+    if found not in "\t\n" and not (found.isascii() and found.isprintable()):
+        return f"Replace the character U+{ord(found):04X} there with a plain one."
+    return "Mend it."
 
 
 def _convert(table: object, kind: type[T], source: str) -> T:
     try:
         return msgspec.convert(table, kind)
     except msgspec.ValidationError as error:
-        keys = ", ".join(kind.__struct_encode_fields__)
-        raise AuditError(f"{source}: {error}", f"The keys are: {keys}.") from None
+        raise AuditError(f"{source}: {error}", _value_cure(str(error), kind)) from None
+
+
+def _value_cure(complaint: str, kind: type[msgspec.Struct]) -> str:
+    if complaint.endswith("`$.fail-on`"):
+        return 'Write "low", "medium" or "high".'
+    if not complaint.startswith("Object "):  # which has an unknown key, or lacks one
+        return "Mend that value. Numbers, true and false take no quotes, and a list takes [ ]."
+    keys = (Acceptance if "$.accepted[" in complaint else kind).__struct_encode_fields__
+    return f"The keys are: {', '.join(keys)}."
 
 
 def _matcher(patterns: tuple[str, ...], source: str) -> Callable[[str], bool]:
