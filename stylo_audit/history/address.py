@@ -7,8 +7,8 @@ from urllib.parse import unquote
 from stylo_audit.errors import AuditError, redact
 
 _SCHEMES = ("https", "http", "ssh", "git", "file")
-_URL = re.compile(r"(?is)(?:git\+)?([a-z][a-z0-9+.-]*)://(?:([^/]*)@)?([^/]*)([^?#]*)(.*)")
-_SCP = re.compile(r"(?s)([\w.%-]+)(:[^/]*)?@([\w.-]+):(.*)")
+_URL = re.compile(r"(?is)\A(?:git\+)?([a-z][a-z0-9+.-]*)://(?:([^/]*)@)?([^/]*)([^?#]*)(.*)")
+_SCP = re.compile(r"(?s)\A([\w.%-]+)(:[^/]*)?@([\w.-]+):(.*)")
 _HOST = re.compile(r"(?:[\w.-]*|\[[0-9A-Fa-f:.]+\])(?::\d*)?")
 _HELPER = (
     "!f() { printf 'username=%s\\npassword=%s\\n' "

@@ -4,6 +4,7 @@ import hashlib
 import os
 import re
 import shutil
+import time
 from contextlib import suppress
 from pathlib import Path
 
@@ -34,6 +35,7 @@ _LEFTOVERS = (
     "objects/pack/tmp_*",
     "objects/pack/.tmp-*",
 )
+_CLASH = re.compile(r"cannot (lock|update) (the )?ref|fetching ref \S+ failed|\.lock\b")
 _LONGEST_FETCH = 6 * 3_600
 """How many seconds to wait for another run that is fetching into the same mirror."""
 
@@ -62,7 +64,7 @@ def update(address: Address, cache: Path, *, prompts: bool) -> Path:
             _remove_leftovers(mirror)
             if not _is_sound(mirror):
                 _create(mirror, address)
-        _fetch(mirror, address, prompts)
+        _fetch_patiently(mirror, address, prompts)
         seal.write_bytes(_state(mirror))
     return mirror
 
@@ -110,6 +112,18 @@ def _create(mirror: Path, address: Address) -> None:
                 "Check the permissions and the free disk space.",
             )
     partial.rename(mirror)
+
+
+def _fetch_patiently(mirror: Path, address: Address, prompts: bool) -> None:
+    """The git of a run that was killed can outlive it, and get to a ref first."""
+    for pause in (1, 4, 16):
+        try:
+            return _fetch(mirror, address, prompts)
+        except AuditError as error:
+            if not _CLASH.search(error.cause):
+                raise
+        time.sleep(pause)
+    return _fetch(mirror, address, prompts)
 
 
 def _fetch(mirror: Path, address: Address, prompts: bool) -> None:

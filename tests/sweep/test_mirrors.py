@@ -2,6 +2,7 @@
 
 import shutil
 from concurrent.futures import ThreadPoolExecutor
+from types import SimpleNamespace
 
 import pytest
 
@@ -42,6 +43,15 @@ def test_what_a_killed_git_leaves_is_cleared_and_old_tips_are_kept(update, empty
     assert_mirrors(update(), empty)
     assert Repo(mirror).find(old)
     assert not [name for name in left if (mirror / name).exists()]
+
+
+def test_a_git_that_outlived_its_run_is_waited_for(update, empty, monkeypatch):
+    lock = update() / "refs/heads/main.lock"
+    empty.grow(1)
+    monkeypatch.setattr(mirrors, "_remove_leftovers", lambda _: lock.touch())  # it is quicker
+    monkeypatch.setattr(mirrors, "time", SimpleNamespace(sleep=lambda _: lock.unlink()))
+    lock.touch()
+    assert_mirrors(update(), empty)
 
 
 @pytest.mark.parametrize("step", range(12))
