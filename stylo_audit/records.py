@@ -6,7 +6,6 @@ from functools import cached_property
 from typing import Literal
 
 from msgspec import Struct
-from msgspec.structs import replace
 
 STAGED = "staged"
 """Stands for the commit id of a change that is not committed yet."""
@@ -58,6 +57,25 @@ class Reason(Struct, frozen=True):
 
     view: View
     text: str
+
+
+class Signal(Struct, frozen=True):
+    """One thing that is wrong with a commit. `verdict.resolve` makes a verdict of them."""
+
+    kind: Kind
+    severity: Severity
+    rule: str
+    """What gave it, such as "signature" or "style"."""
+    reasons: tuple[Reason, ...] = ()
+    compared_with: str = ""
+    """In words: "the 120 commits up to 1a2b3c4d5e"."""
+    basis: Literal["commit", "surroundings", "other signals"] = "commit"
+    """What it rests on: the commit itself; other commits, or refs; or a signal of the first sort,
+    without which it does not count."""
+    raises: bool = False
+    """Beside a signal about the commit itself, it goes one step above the worse of the two."""
+    follows: str = ""
+    """The finding whose episode it joins."""
 
 
 class ViewEvidence(Struct, frozen=True):
@@ -121,12 +139,16 @@ class Judgement(Struct, frozen=True, kw_only=True):
     """A finding by rule, such as a bad signature, can have any p-value, or none."""
     severity: Severity | None = None
     kinds: tuple[Kind, ...] = ()
+    signals: tuple[Signal, ...] = ()
+    """Those of a mismatch. The first set its severity."""
     why: str | None = None
     """Why the verdict is neither `match` nor `mismatch`."""
     key: str = ""
     """Names the author and the change, and stays the same across a rebase."""
     accepted: str | None = None
     """The reviewer's reason, where a mismatch was accepted. The verdict is then `skipped`."""
+    accepted_kinds: tuple[Kind, ...] = ()
+    """The kinds that it would have, had they not been accepted."""
     profile_commits: int = 0
     reasons: tuple[Reason, ...] = ()
     views: tuple[ViewEvidence, ...] = ()
@@ -151,17 +173,6 @@ class Judgement(Struct, frozen=True, kw_only=True):
     nearest_spot: Spot | None = None
     annotated_spot: Spot | None = None
     """Where it is at the newest commit checked: a pull request's head, and not its merge."""
-
-    def flagged(self, kind: Kind, severity: Severity, *reasons: Reason) -> "Judgement":
-        """This judgement as a mismatch, with one more kind. It keeps the higher severity."""
-        return replace(
-            self,
-            verdict=Verdict.MISMATCH,
-            why=None,
-            kinds=tuple(dict.fromkeys([*self.kinds, kind])),
-            severity=max(severity, self.severity or severity, key=lambda one: one.rank),
-            reasons=(*reasons, *self.reasons),
-        )
 
 
 class Run(Struct, frozen=True):

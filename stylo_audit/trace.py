@@ -6,6 +6,8 @@ from msgspec import Struct
 
 from stylo_audit.records import Unread
 
+LISTED_PATHS = 30
+
 Answers = dict[str, str]
 """A commit's answer to each habit that applies to it, such as "single quotes"."""
 

@@ -16,6 +16,10 @@ MIN_PROFILE = 2
 ESTABLISHED = 10
 """Commits that make an author a regular, whose name is guarded and who may weaken settings. With
 fewer, a profile is thin and has a calibration of its own, and "never before" means little."""
+TAKEOVER = 100
+"""Commits with no word from the earlier regulars, who have then left."""
+BURST = 48
+"""At most so many of the latest commits are left out of a profile, as they could be forged too."""
 EPOCH = 256
 """Commits between two fits. A fit costs about as much as scoring this many."""
 SAMPLE = 900
@@ -97,8 +101,6 @@ DRIFT_SECONDS = 180 * 86_400
 DRIFT_FACTOR = 10
 """Habits drift. So today's profile needs this much stronger evidence against an old branch's commit
 that fitted its own day's. Without that, most findings on old branches are about the drift."""
-RUN_CORRELATION = 0.4
-"""Between the commits of an honest run. At this value, 1% of honest runs are flagged."""
 
 # Severity
 
@@ -109,6 +111,27 @@ HIGH = {"INERT": 0, "TESTS": 1e-4, "RUNS": 3e-4, "CAPABLE": 2e-3, "OPAQUE": 2e-3
 rules, these make under one honest commit in a thousand `high`."""
 MEDIUM_FACTOR = 8
 """`medium` reaches this many times as far."""
+
+# Rules
+
+NEW_LINE = 3
+"""The first commits under a look-alike author line are `high`. Later ones are `medium`."""
+LONG_USE, LONG_USE_DAYS, LONG_USE_AMONG = 10, 30, 200
+"""A key vouches once it has signed so many commits, over so many days, among the author's last."""
+NEIGHBOURS = 32
+"""How far back a commit's neighbours reach. Each check scores them too."""
+RUN_LENGTH = 10
+"""The most commits that are taken together as a run."""
+RUN_CORRELATION = 0.4
+"""Between the commits of an honest run. At this value, 1% of honest runs are flagged."""
+RUN_MEMBER = 0.1
+"""A run speaks only against those of its commits whose own p-value is under this."""
+SPREAD_SHARE = 1 / 3
+"""Backports spread too. So this share of a change's copies must be findings already."""
+SPREAD_MEDIUM, SPREAD_HIGH = (5, 3), (10, 5)
+"""So many places, or so many repositories."""
+BEYOND_BACKPORTS = 30
+"""Places. Short of that, a change that only mildly departs from a style stays under `high`."""
 
 # Reasons
 

@@ -141,7 +141,7 @@ def test_an_amended_tip_is_compared_with_the_commit_it_replaces(project):
     git(project.path, "commit", "-q", "--amend", "--no-edit")
     judgement = project.check("HEAD", trusted=old)
     assert judgement.verdict is Verdict.MISMATCH
-    assert f"replaces the trusted commit {old[:10]}" in judgement.reasons[0].text
+    assert any(f"replaces the trusted commit {old[:10]}" in r.text for r in judgement.reasons)
     assert judgement.hunk.path.startswith("cache/")
 
 
@@ -166,7 +166,7 @@ def test_since_takes_in_a_commit_dated_just_after_its_parent(project):
 def test_commits_as_arguments_are_judged_in_one_pass_and_as_each_alone(project):
     shas = [*project.grow(3), project.work(BEN, claimed=ADA), *project.grow(2)][::-1]
     auditor = project.auditor()
-    with patch.object(auditor, "judge", wraps=auditor.judge) as judge:
+    with patch.object(auditor.pipeline, "run", wraps=auditor.pipeline.run) as judge:
         together = auditor.check(shas).commits
     assert judge.call_count == 1
     for sha, judgement in zip(shas, together, strict=True):
@@ -175,15 +175,14 @@ def test_commits_as_arguments_are_judged_in_one_pass_and_as_each_alone(project):
         assert judgement.p_value == pytest.approx(alone.p_value, rel=0.01)
 
 
-def test_merges_and_their_side_commits_share_that_pass(project):
+def test_merges_and_their_side_commits_are_each_judged_by_their_first_parent(project):
     base, side = project.tip, project.work(BEN, claimed=ADA)
     main = project.change(CLEO, {"notes.txt": "Notes\n"}, parents=[base])
     project.checkout()
     git(project.path, "merge", "-q", "--no-edit", side)
-    auditor = project.auditor()
-    with patch.object(auditor, "judge", wraps=auditor.judge) as judge:
-        assert side in [c.sha for c in auditor.check([project.tip, main, side]).findings]
-    assert judge.call_count == 1
+    shas = [project.tip, main, side]
+    assert project.auditor().check(shas).commits == tuple(map(project.check, shas))
+    assert project.check(side).verdict is Verdict.MISMATCH
 
 
 def test_a_forgery_on_an_early_commit_is_judged_by_the_history_that_it_joins(project):

@@ -2,8 +2,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from msgspec.structs import replace
 
-from stylo_audit.episodes import with_episodes
 from stylo_audit.records import Excerpt, Judgement, Kind, Severity, Verdict, ViewEvidence
+from stylo_audit.verdict.episodes import with_episodes
 
 DAY = 86_400
 PAYLOAD = Excerpt("", "setup.py", 1, "handler = lookup('qzx')\nhandler('wvu' * 3, 'tsr' * 4)\n")

@@ -10,8 +10,8 @@ from stylo_audit.analyses import style_map
 from stylo_audit.profiles.timeline import NOBODY
 from stylo_audit.profiles.workers import Progress
 from stylo_audit.records import Author
+from stylo_audit.scoring.scorer import Scorer
 from stylo_audit.tuning import MIN_PROFILE
-from stylo_audit.verdict.scorer import Scorer
 
 _MAPPED = 60
 _MAP_COMMITS = 30

@@ -15,8 +15,8 @@ from stylo_audit.numeric.arrays import Array
 from stylo_audit.profiles import epochs
 from stylo_audit.profiles.workers import Progress, run_all
 from stylo_audit.records import Evaluation, Rate
+from stylo_audit.scoring.judge import Judge
 from stylo_audit.tuning import CALIBRATION, MIN_PROFILE
-from stylo_audit.verdict.judge import Judge
 
 _DEPTH = 2_048
 _SWAPPED, _PLANTED = 100, 40  # in each epoch

@@ -14,9 +14,9 @@ from stylo_audit.history.repo import Repo
 from stylo_audit.numeric import sparse
 from stylo_audit.profiles.workers import Progress
 from stylo_audit.records import Candidate
+from stylo_audit.scoring.scorer import Scorer
 from stylo_audit.snippets.extract import Snippet, extract
 from stylo_audit.trace import Facts
-from stylo_audit.verdict.scorer import Scorer
 from stylo_audit.views.table import SPACES, VIEWS
 
 _MOST_SNIPPETS = 100

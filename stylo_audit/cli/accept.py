@@ -5,7 +5,7 @@ import click
 
 from stylo_audit.cli import options
 from stylo_audit.errors import AuditError
-from stylo_audit.records import Judgement
+from stylo_audit.records import Judgement, Kind
 from stylo_audit.report.escape import plain
 
 _EPISODE = re.compile(r"E[0-9a-f]{11}")
@@ -20,9 +20,20 @@ _EPISODE = re.compile(r"E[0-9a-f]{11}")
     callback=options.filled,
     help="Accept all present findings, marked as not reviewed one by one.",
 )
+@click.option(
+    "--kind",
+    "kinds",
+    multiple=True,
+    type=click.Choice([kind.value for kind in Kind], False),
+    help="Also cover this kind, which a report showed and this clone may not.",
+)
 @options.model_options
 def command(
-    names: tuple[str, ...], reason: str | None, baseline: str | None, **settings: Any
+    names: tuple[str, ...],
+    reason: str | None,
+    baseline: str | None,
+    kinds: tuple[str, ...],
+    **settings: Any,
 ) -> None:
     """Keep reviewed findings quiet, also after a rebase or a squash."""
     if bool(names) == bool(baseline):
@@ -40,7 +51,8 @@ def command(
     receipt = auditor.accept_all(
         [name for name in names if name not in episodes],
         "In the baseline, and not reviewed" if reason is None else reason,
-        findings=[one.sha for one in present if baseline or one.episode in episodes],
+        findings=[one for one in present if baseline or one.episode in episodes],
+        kinds=[*map(Kind, kinds)],
         baseline=baseline or "",
     )
     for warning in receipt.warnings:

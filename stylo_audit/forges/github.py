@@ -19,7 +19,6 @@ _LIST_CURE = "To audit only some, give them with --list."
 class _Repository(Struct, frozen=True):
     clone_url: str | None = None
     full_name: str = ""
-    fork: bool = False
     disabled: bool = False
 
 
@@ -30,16 +29,10 @@ class _Account(Struct):
     """GitHub tells this only to some tokens, such as an owner's."""
 
 
-@dataclass(frozen=True)
-class Listed:
-    location: str = field(repr=False)
-    """The address to fetch from, which may hold the token."""
-    fork: bool
-
-
 @dataclass
 class Listing:
-    repositories: list[Listed] = field(default_factory=list)
+    repositories: list[str] = field(default_factory=list, repr=False)
+    """The addresses to fetch from, which may hold the token."""
     failures: list[Failure] = field(default_factory=list)
     """What is known to exist, and cannot be fetched."""
     notes: list[str] = field(default_factory=list)
@@ -64,7 +57,7 @@ def list_repositories(client: Client, name: str) -> Listing:
     listing = Listing()
     for repository in repositories:
         try:
-            listing.repositories.append(Listed(_location(client, repository), repository.fork))
+            listing.repositories.append(_location(client, repository))
         except AuditError as error:
             listing.failures.append(Failure(repository.full_name or name, error.cause, error.cure))
 

@@ -60,6 +60,10 @@ class Repo:
         self._refuse_damaged_clone()
         self.objects = open_objects(self.object_dirs)
 
+    def __reduce__(self) -> tuple[type["Repo"], tuple[Path]]:
+        """A spawned worker opens it again."""
+        return Repo, (self.path,)
+
     def _refuse_damaged_clone(self) -> None:
         """git passes over a clone that it cannot read, and goes on to the one around it."""
         if "GIT_DIR" in os.environ:  # git did not search

@@ -8,12 +8,12 @@ import msgspec
 from msgspec import Meta, Struct
 
 from stylo_audit.errors import AuditError
-from stylo_audit.integrations.batch import Batch
 from stylo_audit.integrations.checkout import Checkout
 from stylo_audit.integrations.graph import beyond
 from stylo_audit.integrations.ranges import Remote, plan
 from stylo_audit.integrations.remotes import lost_history
 from stylo_audit.integrations.updates import Update
+from stylo_audit.pipeline.batch import Batch
 
 PERIODIC = ("schedule", "workflow_dispatch")
 SUPPORTED = ("pull_request", "push", "merge_group", *PERIODIC)

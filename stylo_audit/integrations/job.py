@@ -11,11 +11,11 @@ from typing import TYPE_CHECKING, Any
 from msgspec.structs import replace
 
 from stylo_audit.complete import complete
-from stylo_audit.integrations.batch import Batch
 from stylo_audit.integrations.checkout import Checkout
 from stylo_audit.integrations.events import PERIODIC, Payload, batch_for, pushed
 from stylo_audit.integrations.gate import threshold
 from stylo_audit.integrations.unchecked import Record, check_push
+from stylo_audit.pipeline.batch import Batch
 from stylo_audit.profiles.build import build_id
 from stylo_audit.records import Report, Severity
 from stylo_audit.report import FORMATS, render
@@ -87,7 +87,7 @@ class Job:
         else:
             batch, report = self._check_new(auditor)
             report = complete(auditor, report, FORMATS)
-            settings = batch.settings(auditor)
+            settings = auditor.settings_of(batch)
             cause = "The default branch lost history" if batch.rolls_back else ""
         if report.fails(least := threshold(fail_on, settings)):
             cause = f"A finding's severity is at least {least}"
@@ -96,7 +96,7 @@ class Job:
     def _check_new(self, auditor: "Auditor") -> tuple[Batch, Report]:
         if self.event != "push":
             batch = batch_for(self.event, self.payload, self.checkout, self.sha)
-            return batch, batch.check(auditor)
+            return batch, auditor.check_batch(batch)
         update, record = pushed(self.payload), Record(self.record)
         checked = check_push(auditor, update, self.payload, self.checkout, record)
         record.add(update)

@@ -8,10 +8,10 @@ from dataclasses import replace
 from stylo_audit.errors import AuditError
 from stylo_audit.history.repo import Repo
 from stylo_audit.integrations import remotes
-from stylo_audit.integrations.batch import Batch
 from stylo_audit.integrations.fetch import fetch
 from stylo_audit.integrations.ranges import plan
 from stylo_audit.integrations.updates import Update
+from stylo_audit.pipeline.batch import Batch
 
 PASS_INPUT = "Pass git's arguments and standard input on to stylo-audit unchanged."
 

@@ -11,9 +11,9 @@ from itertools import chain
 
 from stylo_audit.history.repo import Repo
 from stylo_audit.history.settings_files import SETTINGS_FILES
-from stylo_audit.integrations.batch import Batch
 from stylo_audit.integrations.graph import Graph, beyond, fork_points, merge_base, reached
 from stylo_audit.integrations.updates import Update, written_as_notes
+from stylo_audit.pipeline.batch import Batch
 
 FEW = 10
 """A branch with fewer commits of its own knows no author whom the default branch does not."""

@@ -11,9 +11,9 @@ from typing import TYPE_CHECKING
 from stylo_audit.errors import AuditError
 from stylo_audit.history.repo import run_git
 from stylo_audit.integrations import pushes, staged
-from stylo_audit.integrations.batch import Batch
 from stylo_audit.integrations.gate import Gate
 from stylo_audit.integrations.graph import beyond
+from stylo_audit.pipeline.batch import Batch
 
 if TYPE_CHECKING:
     from stylo_audit.audit import Auditor
@@ -85,8 +85,8 @@ class Hook:
 
     def _judge(self, batch: Batch) -> None:
         if batch.commits:
-            self._gate.settings = batch.settings(self._auditor)
-            self._gate.show(batch.check(self._auditor))
+            self._gate.settings = self._auditor.settings_of(batch)
+            self._gate.show(self._auditor.check_batch(batch))
         else:
             self._gate.say(" ".join([f"No new commits in {batch.scope}.", *batch.notes]))
 

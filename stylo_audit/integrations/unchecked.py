@@ -14,11 +14,11 @@ import msgspec
 from msgspec import Struct
 
 from stylo_audit.history.repo import Repo
-from stylo_audit.integrations.batch import Batch
 from stylo_audit.integrations.checkout import Checkout
 from stylo_audit.integrations.events import Payload, Sha, push_batch
 from stylo_audit.integrations.graph import beyond
 from stylo_audit.integrations.updates import Update
+from stylo_audit.pipeline.batch import Batch
 from stylo_audit.records import Report
 from stylo_audit.report.words import count
 
@@ -67,18 +67,18 @@ def check_push(
     """Judge a push, with whatever came before it that no run is known to have checked."""
     batch = push_batch(update, payload, checkout)
     if update.old is None or update.new is None:  # a new ref is judged whole anyway
-        return batch, batch.check(auditor)
+        return batch, auditor.check_batch(batch)
 
     start = record.start_of(update)
     start = start and checkout.find(start)
     if start is None and update.ref == f"refs/heads/{payload.repository.default_branch}":
-        return batch, _with_earlier_findings(batch.check(auditor), auditor, update.new)
+        return batch, _with_earlier_findings(auditor.check_batch(batch), auditor, update.new)
 
     overtaken = start is not None and checkout.repo.is_ancestor(update.new, start)
     if start != update.old and not overtaken:
         whole = push_batch(Update(update.ref, start, update.new), payload, checkout)
         batch = _widened(batch, whole)
-    return batch, batch.check(auditor)
+    return batch, auditor.check_batch(batch)
 
 
 def _widened(push: Batch, whole: Batch) -> Batch:

@@ -17,10 +17,8 @@ from stylo_audit.profiles.saved_history import load_lineage, load_people
 from stylo_audit.profiles.store import Store
 from stylo_audit.settings.config import Policy
 from stylo_audit.trace import Claim
-from stylo_audit.tuning import ESTABLISHED, MIN_PROFILE
+from stylo_audit.tuning import BURST, ESTABLISHED, MIN_PROFILE, TAKEOVER
 
-MAX_SITTING = 48
-_TAKEOVER = 100  # commits with no word from the earlier regulars, who have then left
 _DAY = 86_400
 NOBODY = -1
 
@@ -74,7 +72,7 @@ class Timeline:
             return False
         colleagues = np.setdiff1d(self.regulars(since), person)
         followed = np.isin(self.person[since:before], colleagues).any()
-        return bool(followed or not len(colleagues) or before - since >= _TAKEOVER)
+        return bool(followed or not len(colleagues) or before - since >= TAKEOVER)
 
     def fingerprint(self, end: int) -> str:
         """Names the first `end` commits and who they are taken to be by."""
@@ -139,7 +137,7 @@ class Timeline:
         own = self.commits_of(person, limit)
         if len(own) <= MIN_PROFILE:
             return limit
-        floor = max(limit - MAX_SITTING, 0)
+        floor = max(limit - BURST, 0)
         start = limit
         for position in range(limit - 1, floor - 1, -1):
             other = int(self.person[position])

@@ -28,6 +28,16 @@ class Reason(Struct):
     text: str
 
 
+class Signal(Struct):
+    """One thing that is wrong with the commit."""
+
+    kind: str
+    severity: Severity
+    rule: Annotated[str, Meta(description="What gave it, such as signature or style.")]
+    reasons: tuple[Reason, ...]
+    compared_with: Annotated[str, Meta(description="The history behind it, in words.")]
+
+
 class View(Struct):
     """The share of honest commits that look at least this foreign in one view alone."""
 
@@ -73,6 +83,7 @@ class Commit(Struct, omit_defaults=True):
     committer: Annotated[str, Meta(description="Name <e-mail>.")] = ""
     severity: Annotated[Severity | None, Meta(description="On a mismatch.")] = None
     kinds: Annotated[tuple[str, ...], Meta(description="What is wrong, on a mismatch.")] = ()
+    signals: Annotated[tuple[Signal, ...], Meta(description="The first set the severity.")] = ()
     refs: Annotated[tuple[str, ...] | None, Meta(description="Those that hold a mismatch.")] = None
     episode: Annotated[str, Meta(description="The same for findings that belong together.")] = ""
     accepted: Annotated[str | None, Meta(description="The reviewer's reason.")] = None
@@ -86,7 +97,7 @@ class Commit(Struct, omit_defaults=True):
 
 
 class Run(Struct):
-    """One author's judged commits in a range, taken together. It leaves the exit status alone."""
+    """One author's judged commits in a range, taken together."""
 
     author: str
     commits: tuple[Sha, ...]

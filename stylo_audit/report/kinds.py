@@ -70,7 +70,7 @@ KINDS = {
     ),
     Kind.UNLIKE_AUTHOR: Wording(
         "unlike its author",
-        "is unlike this author's earlier commits",
+        "is unlike this author's other commits",
         "The code, message, clock, headers or files differ from the habits of the author that the "
         "commit names. A new machine or a journey can cause this, and so can a forged author "
         "line or a stolen account.",

@@ -10,6 +10,7 @@ from stylo_audit.report import words
 
 _MANY = 100
 _FEW = 5
+_SEEN_FROM_AFAR = ("ref-move", "spread")
 
 
 class Entry(NamedTuple):
@@ -77,7 +78,10 @@ def accept_command(commits: Sequence[Judgement]) -> str | None:
     A staged change has no id to accept yet.
     """
     ids = [commit.sha[:12] for commit in commits if commit.sha != STAGED and commit.kinds]
-    return f"stylo-audit accept {' '.join(ids)} --reason" if ids else None
+    # The reviewer's clone may know nothing of the refs and repositories behind these.
+    afar = (s.kind for commit in commits for s in commit.signals if s.rule in _SEEN_FROM_AFAR)
+    options = "".join(f" --kind {kind}" for kind in sorted(set(afar)))
+    return f"stylo-audit accept {' '.join(ids)}{options} --reason" if ids else None
 
 
 def refs(commits: Sequence[Judgement]) -> str:

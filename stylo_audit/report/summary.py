@@ -23,8 +23,6 @@ def _outcome(report: Report) -> str:
         return "No commit was checked" if report.failures else "No commits to check"
     if flagged := report.counts[Verdict.MISMATCH]:
         return f"{words.count(flagged, 'commit')} to review"
-    if flagged := len(odd_runs(report)):
-        return f"{words.count(flagged, 'run')} of commits to review"
     if not judged(report):
         return "No commit was judged"
     return f"No mismatch in {words.count(judged(report), 'judged commit')}"

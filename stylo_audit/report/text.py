@@ -162,6 +162,11 @@ def _every_view(commit: Judgement, width: int) -> Iterator[Line]:
     yield f"   Compared with {words.count(commit.profile_commits, 'earlier commit')}", ""
     if commit.paths:
         yield from _wrap(f"Files: {', '.join(commit.paths)}", width, "   ")
+    if commit.signals:
+        yield BLANK
+        yield "   Signals; the first set the severity:", ""
+    for signal in commit.signals:
+        yield from _wrap(words.signal(signal), width, "     ")
     if commit.views:
         yield BLANK
     for view in sorted(commit.views, key=lambda view: view.p_value):

@@ -9,6 +9,7 @@ from stylo_audit.records import (
     Judgement,
     Kind,
     Severity,
+    Signal,
     Verdict,
     View,
     zone_text,
@@ -100,6 +101,12 @@ def details(commit: Judgement) -> str:
     parts: list[str | None] = [severity(commit), labels([commit])] if flagged else []
     value = score(commit)
     return "; ".join(filter(None, [*parts, None if value is None else p(value), excuse(commit)]))
+
+
+def signal(one: Signal) -> str:
+    """Such as "high: risky content, by the rule content, against the 9 commits up to 1a2b3c"."""
+    against = f", against {one.compared_with}" if one.compared_with else ""
+    return f'{one.severity}: {KINDS[one.kind].label}, by the rule "{one.rule}"{against}'
 
 
 def score(commit: Judgement) -> float | None:

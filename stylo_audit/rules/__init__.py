@@ -1,1 +1,1 @@
-"""Findings that come by rule at any p-value, and which settings count."""
+"""Each rule gives signals, and changes no verdict. Also here: which settings count."""

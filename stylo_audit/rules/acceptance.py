@@ -1,64 +1,71 @@
-"""Quiets the findings that were reviewed."""
+"""Looks a commit up among the accepted findings."""
 
 from collections.abc import Sequence
 
 import pygit2
-from msgspec.structs import replace
 
 from stylo_audit.history.commits import Commit
 from stylo_audit.history.keys import keys_of
-from stylo_audit.records import Judgement, Verdict
+from stylo_audit.records import Judgement, Kind
 from stylo_audit.rules.squashes import BY_ANYONE, BY_FORGE, squash_keys
-from stylo_audit.settings.config import Accepted
+from stylo_audit.settings.config import Accepted, Grant
+from stylo_audit.verdict.resolve import Cover
+
+STYLE = frozenset((Kind.UNLIKE_AUTHOR, Kind.FOREIGN_CODE))
+"""These only ask whether a commit is genuine, which the review of any of its faults answers."""
+_OF_A_BRANCH = STYLE | {Kind.RISKY_CONTENT, Kind.WEAKENED_SETTINGS}
+"""A squash has a key only once no finding is left on its branch."""
 
 
-def accepted_for(
-    objects: pygit2.Repository, commit: Commit, accepted: Accepted
-) -> tuple[str, str | None]:
-    """A commit's key, and the reviewer's reason if it is accepted."""
-    keys = keys_of(objects, commit)
-    for key in (keys.key, keys.partial):
-        for reviewed, reason in accepted.get(key, {}).items():
-            if keys.matches(key, reviewed):
-                return key, reason
-    if any(key.startswith((BY_ANYONE, BY_FORGE)) for key in accepted):
-        for key in squash_keys(objects, commit):
-            for reason in accepted.get(key, {}).values():
-                return key, reason
-    return keys.key, None
+def cover_of(objects: pygit2.Repository, commit: Commit, accepted: Accepted) -> Cover:
+    """A commit's key, and what is accepted of it."""
+    key, grants = _grants(objects, commit, accepted)
+    kinds = {grant.kind for grant in grants}
+    if kinds - {Kind.REWRITTEN_HISTORY}:
+        kinds |= STYLE
+    return Cover(key, frozenset(kinds), grants[-1].reason if grants else None)
 
 
-def is_accepted(objects: pygit2.Repository, commit: Commit, accepted: Accepted) -> bool:
-    return accepted_for(objects, commit, accepted)[1] is not None
-
-
-def with_acceptance(
-    objects: pygit2.Repository, commit: Commit, judged: Judgement, accepted: Accepted
-) -> Judgement:
-    key, reason = accepted_for(objects, commit, accepted)
-    if reason is None or judged.verdict is not Verdict.MISMATCH:
-        return replace(judged, key=key)
-    return replace(
-        judged,
-        key=key,
-        accepted=reason,
-        verdict=Verdict.SKIPPED,
-        why="reviewed and accepted",
-        p_value=None,
-        severity=None,
-        kinds=(),
-    )
+def is_reviewed(objects: pygit2.Repository, commit: Commit, accepted: Accepted, kind: Kind) -> bool:
+    """Only then does a finding count for later commits. Nobody has read those of a baseline."""
+    _, grants = _grants(objects, commit, accepted)
+    return any(grant.kind is kind and not grant.is_baseline for grant in grants)
 
 
 def unused_note(accepted: Accepted, judged: Sequence[Judgement]) -> list[str]:
     """Names the entries that quiet nothing in a whole history."""
-    used = {one.key for one in judged} & accepted.keys()
-    served = {commit for key in used for commit in accepted[key]} - {""}
+    used = {one.key for one in judged if one.accepted_kinds} & accepted.keys()
+    served = {grant.commit for key in used for grant in accepted[key]} - {""}
     unused = sorted(
         key
         for key in accepted.keys() - used
-        if served.isdisjoint(accepted[key]) and not key.startswith((BY_ANYONE, BY_FORGE))
+        if not _is_squash(key) and served.isdisjoint(grant.commit for grant in accepted[key])
     )
     if not unused:
         return []
     return [f"{len(unused)} accepted finding(s) quieted nothing here: {', '.join(unused[:10])}."]
+
+
+def _grants(
+    objects: pygit2.Repository, commit: Commit, accepted: Accepted
+) -> tuple[str, list[Grant]]:
+    """All that apply to a commit, and the key of the first."""
+    keys = keys_of(objects, commit)
+    found = [
+        (key, grant)
+        for key in dict.fromkeys((keys.key, keys.partial))
+        for grant in accepted.get(key, ())
+        if keys.matches(key, grant.commit) and (not grant.is_baseline or grant.commit == commit.sha)
+    ]
+    if any(map(_is_squash, accepted)):
+        found += [
+            (key, grant._replace(kind=kind))
+            for key in squash_keys(objects, commit)
+            for grant in accepted.get(key, ())
+            for kind in _OF_A_BRANCH
+        ]
+    return found[0][0] if found else keys.key, [grant for _, grant in found]
+
+
+def _is_squash(key: str) -> bool:
+    return key.startswith((BY_ANYONE, BY_FORGE))

@@ -1,6 +1,6 @@
-"""The finding that an author line is made to pass for somebody else's."""
+"""The rule against an author line that is made to pass for somebody else's."""
 
-import pygit2
+from collections.abc import Iterator
 
 from stylo_audit.analyses.aliases import handles
 from stylo_audit.history.commits import Commit, read_commit
@@ -8,12 +8,11 @@ from stylo_audit.history.identities import Identity, name_key
 from stylo_audit.history.look_alikes import Likeness
 from stylo_audit.profiles.names import Borrowed
 from stylo_audit.profiles.timeline import Timeline
-from stylo_audit.records import Judgement, Kind, Reason, Severity, Verdict
-from stylo_audit.rules.acceptance import accepted_for
-from stylo_audit.settings.config import Accepted
+from stylo_audit.records import Kind, Reason, Severity, Signal
+from stylo_audit.rules.acceptance import is_reviewed
+from stylo_audit.rules.rule import Ground
+from stylo_audit.tuning import NEW_LINE
 
-_NEW = 3
-"""An author line's first commits are `high`. Later ones are only if they are unlike the owner."""
 _HOW = {
     Likeness.LETTERS: "but for letters that look alike or are doubled",
     Likeness.NUMBER: "with a number added",
@@ -23,31 +22,25 @@ _HOW = {
 }
 
 
-def with_identity(
-    objects: pygit2.Repository,
-    timeline: Timeline,
-    accepted: Accepted,
-    commit: Commit,
-    judged: Judgement,
-    limit: int,
-) -> Judgement:
+def identity(ground: Ground, commit: Commit, position: int) -> Iterator[Signal]:
     """Accepting one commit under an author line settles it for those that follow."""
-    identity = commit.author.identity
-    person = int(timeline.person[limit]) if limit < len(timeline) else timeline.person_of(identity)
-    borrowed = timeline.names.borrowed(identity, person, limit)
+    timeline, accepted = ground.timeline, ground.standing.policy.accepted
+    line = commit.author.identity
+    is_landed = position < len(timeline)
+    person = int(timeline.person[position]) if is_landed else timeline.person_of(line)
+    borrowed = timeline.names.borrowed(line, person, position)
     if borrowed is None or not borrowed.is_suspect:
-        return judged
+        return
     for sha in timeline.shas(borrowed.uses) if accepted else ():
-        earlier = read_commit(objects, sha)
-        if earlier.author.identity == identity and accepted_for(objects, earlier, accepted)[1]:
-            return judged
-    is_plain = len(borrowed.uses) < _NEW and not _may_be_chance(
-        borrowed, identity, timeline, person, limit
-    )
-    severity = Severity.HIGH if is_plain or judged.verdict is Verdict.MISMATCH else Severity.MEDIUM
-    return judged.flagged(
-        Kind.IDENTITY, severity, Reason("headers", _words(borrowed, timeline, person))
-    )
+        earlier = read_commit(ground.objects, sha)
+        is_same = earlier.author.identity == line
+        if is_same and is_reviewed(ground.objects, earlier, accepted, Kind.IDENTITY):
+            return
+    is_new = len(borrowed.uses) < NEW_LINE
+    is_plain = is_new and not _may_be_chance(borrowed, line, timeline, person, position)
+    severity = Severity.HIGH if is_plain else Severity.MEDIUM
+    reason = Reason("headers", _words(borrowed, timeline, person))
+    yield Signal(Kind.IDENTITY, severity, "identity", (reason,), raises=True)
 
 
 def _may_be_chance(

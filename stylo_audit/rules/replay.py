@@ -16,40 +16,40 @@ from stylo_audit.history.commits import Commit, read_commit
 from stylo_audit.history.lineage import Lineage
 from stylo_audit.profiles.store import Store
 from stylo_audit.profiles.timeline import Timeline
-from stylo_audit.rules.acceptance import accepted_for
+from stylo_audit.records import Kind
+from stylo_audit.rules.acceptance import is_reviewed
+from stylo_audit.rules.remapping import only_tidies
 from stylo_audit.rules.standing import Breakage, Refusal, Standing
-from stylo_audit.rules.weakening import A_FINDING, STRANGER, in_words, may_weaken, weakening
-from stylo_audit.settings.config import Policy
+from stylo_audit.rules.weakening import (
+    A_FINDING,
+    STRANGER,
+    in_words,
+    is_routine,
+    may_weaken,
+    weakening,
+)
 from stylo_audit.settings.items import (
     ACCEPTED,
-    MAILMAP,
     Edits,
+    Items,
     edited,
     edits_between,
     policy_of,
-    reviewed,
 )
 from stylo_audit.settings.written import Reader
-
-SETTLED = 512
-"""After this many commits, a regular's change of the mailmap in their usual time zone is not
-judged again. Each such change would cost a pass over the history as it was then."""
 
 
 @dataclass(frozen=True)
 class Replay:
     reader: Reader
     store: Store
-    recipe: str
-    """Differs whenever the same commit could get another verdict."""
-    is_finding: Callable[[Commit, str, Policy], bool]
-    """Judges a commit, given the trusted commit and its policy."""
+    is_finding: Callable[[str, str, Items], bool]
+    """Judges a commit, given the trusted commit and the settings in force there."""
 
     def standing(self, lineage: Lineage) -> Standing:
         """Goes on from the latest state that the store has."""
         changes = np.flatnonzero(lineage.rows["settings"]).tolist()
-        horizon = max(len(lineage) - SETTLED, 0)
-        standing, done = self._resume(lineage, changes, horizon)
+        standing, done = self._resume(lineage, changes)
         whole = True
         for position in changes[done:]:
             commit = read_commit(self.reader.repo.objects, lineage.sha(position))
@@ -57,7 +57,7 @@ class Replay:
             if written.missing and position == changes[-1]:
                 raise next(iter(written.missing.values()))
             whole &= not written.missing
-            landing = _Landing(self, standing, lineage, position, horizon)
+            landing = _Landing(self, standing, lineage, position)
             landing.note_broken(written.broken)
             edits, standing.written = edits_between(standing.written, written.items), written.items
             if edits:
@@ -66,14 +66,13 @@ class Replay:
             self.store.put({self._key(lineage, changes[-1]): msgspec.msgpack.encode(standing)})
         return standing
 
-    def _resume(self, lineage: Lineage, changes: list[int], horizon: int) -> tuple[Standing, int]:
+    def _resume(self, lineage: Lineage, changes: list[int]) -> tuple[Standing, int]:
         for wanted in (changes[-1:], changes[-200:-1]):
             keys = {self._key(lineage, position): position for position in wanted}
-            found = self.store.get([*keys]) if keys else {}
-            for key in sorted(found, key=lambda key: -keys[key]):
+            if found := self.store.get([*keys]) if keys else {}:
+                key = max(found, key=keys.__getitem__)
                 standing = msgspec.msgpack.decode(found[key], type=Standing)
-                if standing.holds_at(horizon):
-                    return standing, changes.index(keys[key]) + 1
+                return standing, changes.index(keys[key]) + 1
         return Standing(self.reader.defaults, self.reader.defaults), 0
 
     def _key(self, lineage: Lineage, position: int) -> str:
@@ -81,19 +80,16 @@ class Replay:
 
     @cached_property
     def _digest(self) -> str:
-        return hashlib.sha256(repr((self.recipe, self.reader.outside)).encode()).hexdigest()[:16]
+        return hashlib.sha256(repr(self.reader.outside).encode()).hexdigest()[:16]
 
 
 class _Landing:
     """One commit of the spine with the side commits that it merges, and its effect."""
 
-    def __init__(
-        self, replay: Replay, standing: Standing, lineage: Lineage, position: int, horizon: int
-    ) -> None:
+    def __init__(self, replay: Replay, standing: Standing, lineage: Lineage, position: int) -> None:
         self._replay, self._standing, self._lineage = replay, standing, lineage
         self._objects = replay.reader.repo.objects
         self._positions = range(lineage.landing_start(position), position + 1)
-        self._is_old = position < horizon
         self._force, self._written = standing.force, standing.written
 
     @cached_property
@@ -101,12 +97,8 @@ class _Landing:
         return self._lineage.prefix(self._positions.start)
 
     @cached_property
-    def _policy(self) -> Policy:
-        return policy_of(self._force)
-
-    @cached_property
     def _timeline(self) -> Timeline:
-        return Timeline.of(self._trusted, self._policy)
+        return Timeline.of(self._trusted, policy_of(self._force))
 
     @cached_property
     def _commits(self) -> list[Commit]:
@@ -148,38 +140,26 @@ class _Landing:
     def _weigh(self, commit: Commit, edits: Edits) -> None:
         weak = self._weakening(edits)
         if weak and (why := self._objection(commit, weak)):
-            self._standing.refusals.append(Refusal(commit.sha, in_words(weak), why, weak))
+            tidies = only_tidies(weak, self._standing.force, self._trusted, commit.author.identity)
+            self._standing.refusals.append(Refusal(commit.sha, in_words(weak), why, tidies, weak))
             edits = {item: value for item, value in edits.items() if item not in weak}
         self._standing.force = edited(self._standing.force, edits)
 
     def _objection(self, commit: Commit, weak: Edits) -> str | None:
-        standing, position = self._standing, self._positions[-1]
         if not may_weaken(self._timeline, commit):
             return STRANGER
-        if not self._trusted:
+        if not self._trusted or is_routine(weak, self._timeline, commit):
             return None
-        may_settle = all(item.setting == MAILMAP for item in weak) and self._in_usual_zone(commit)
-        if may_settle and self._is_old:
-            standing.unjudged = position
-            return None
-        if not self._replay.is_finding(commit, self._trusted.tip, self._policy):
-            return None
-        if may_settle and standing.doubted is None:
-            standing.doubted = position
-        return A_FINDING
-
-    def _in_usual_zone(self, commit: Commit) -> bool:
-        timeline = self._timeline
-        own = timeline.person == timeline.people.find(*commit.author.identity)
-        return commit.author.zone in timeline.rows["zone"][own]
+        is_finding = self._replay.is_finding(commit.sha, self._trusted.tip, self._force)
+        return A_FINDING if is_finding else None
 
     def _apply_accepted(self, refusals: list[Refusal]) -> bool:
         """Whether one more refused commit turned out to be accepted. It may accept others."""
-        standing = self._standing
-        accepted = reviewed(standing.force) if refusals else {}
+        standing, kind = self._standing, Kind.WEAKENED_SETTINGS
+        accepted = policy_of(standing.force).accepted if refusals else {}
         for refusal in refusals if accepted else ():
             commit = read_commit(self._objects, refusal.sha)
-            if refusal.waiting and accepted_for(self._objects, commit, accepted)[1] is not None:
+            if refusal.waiting and is_reviewed(self._objects, commit, accepted, kind):
                 still = {k: v for k, v in refusal.waiting.items() if standing.written.get(k) == v}
                 standing.force, refusal.waiting = edited(standing.force, still), {}
                 return True

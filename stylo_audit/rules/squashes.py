@@ -38,9 +38,14 @@ def target_of(repo: Repo, sha: str) -> str | None:
     head = repo.head()
     if head and not repo.is_ancestor(sha, head):
         return head
+    return default_tip(repo)
+
+
+def default_tip(repo: Repo) -> str | None:
+    """The tip of the branch that work lands on, as far as a clone can tell."""
     if repo.git("branch", "--show-current") in ("main", "master"):
-        return head
-    return next(filter(None, map(repo.find, _TARGETS)), head)
+        return repo.find("HEAD")
+    return next(filter(None, map(repo.find, (*_TARGETS, "HEAD"))), None)
 
 
 def branches_of(repo: Repo, sha: str, target: str) -> Iterator[Branch]:

@@ -14,6 +14,7 @@ class Refusal(msgspec.Struct, array_like=True):
     sha: str
     what: str
     why: str
+    only_tidies: bool
     waiting: Edits
     """What applies if the commit is accepted, and the files still say so."""
 
@@ -33,10 +34,6 @@ class Standing(msgspec.Struct, array_like=True, dict=True):
     """What the files said when they last parsed."""
     refusals: list[Refusal] = []
     broken: dict[str, Breakage] = {}
-    unjudged: int = -1
-    """The last position at which a change of the mailmap counted for its age."""
-    doubted: int | None = None
-    """The first position at which one was refused that might have, had it been older."""
 
     @cached_property
     def policy(self) -> Policy:
@@ -45,10 +42,6 @@ class Standing(msgspec.Struct, array_like=True, dict=True):
     @cached_property
     def refused(self) -> dict[str, Refusal]:
         return {refusal.sha: refusal for refusal in self.refusals}
-
-    def holds_at(self, horizon: int) -> bool:
-        """Whether a replay would agree in which the positions before `horizon` are old."""
-        return self.unjudged < horizon and (self.doubted is None or horizon <= self.doubted)
 
     def notes(self) -> list[str]:
         notes = [

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from functools import cached_property
 from pathlib import Path
-from typing import Annotated, Any, TypeVar
+from typing import Annotated, Any, NamedTuple, TypeVar
 
 import msgspec
 
@@ -15,7 +15,7 @@ from stylo_audit.errors import AuditError
 from stylo_audit.history.settings_files import ACCEPTED_FILE as ACCEPTED_FILE
 from stylo_audit.history.settings_files import CONFIG_FILE as CONFIG_FILE
 from stylo_audit.history.settings_files import PROJECT_FILE, SETTINGS_FILES
-from stylo_audit.records import Severity
+from stylo_audit.records import Kind, Severity
 
 # tomli takes quadratic time and memory over the parts of a dotted key.
 _ENDLESS_KEY = re.compile(
@@ -65,6 +65,8 @@ class Acceptance(msgspec.Struct, frozen=True, forbid_unknown_fields=True, omit_d
     """The label of the findings that were accepted wholesale, without a review of each."""
     squashed: tuple[str, ...] = ()
     """The keys of the branches that held the commit, each taken as one change."""
+    kinds: tuple[Kind, ...] = ()
+    """Those that were reviewed. An entry that names none covers them all."""
 
 
 class AcceptedFile(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
@@ -72,8 +74,17 @@ class AcceptedFile(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     accepted: tuple[Acceptance, ...] = ()
 
 
-Accepted = dict[str, dict[str, str]]
-"""For each key, the commits that it was accepted for, each with the reason."""
+class Grant(NamedTuple):
+    """What an entry of the accepted file says of one of its keys and one kind."""
+
+    commit: str
+    kind: Kind
+    is_baseline: bool
+    reason: str
+
+
+Accepted = dict[str, list[Grant]]
+"""By key."""
 
 
 @dataclass(frozen=True)

@@ -9,8 +9,8 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from stylo_audit.history.mailmap import Mailmap
-from stylo_audit.records import Severity
-from stylo_audit.settings.config import Accepted, AcceptedFile, Config, Policy
+from stylo_audit.records import Kind, Severity
+from stylo_audit.settings.config import Accepted, AcceptedFile, Config, Grant, Policy
 
 MAILMAP, ACCEPTED, ALIASES = ".mailmap", "accepted", "aliases"
 _ORDER = "order"
@@ -20,6 +20,8 @@ class Item(NamedTuple):
     setting: str
     key: str = ""
     part: str = ""
+    kind: str = ""
+    is_baseline: bool = False
 
 
 Items = dict[Item, str]
@@ -51,11 +53,12 @@ def mailmap_items(text: str) -> Items:
 def accepted_items(file: AcceptedFile) -> Items:
     """The value says who accepted and when, so that accepting once more is an edit."""
     return {
-        Item(ACCEPTED, key.lower(), entry.commit): json.dumps(
-            [entry.reason, entry.by, str(entry.at), entry.baseline]
+        Item(ACCEPTED, key.lower(), entry.commit, kind.value, bool(entry.baseline)): json.dumps(
+            [entry.reason, entry.by, str(entry.at)]
         )
         for entry in file.accepted
         for key in (entry.key, *entry.squashed)
+        for kind in entry.kinds or Kind
     }
 
 
@@ -64,7 +67,7 @@ def policy_of(items: Items) -> Policy:
     for item, value in items.items():
         of[item.setting][item] = value
     aliases: dict[str, tuple[str, ...]] = {}
-    for _, person, other in of[ALIASES]:
+    for _, person, other, *_ in of[ALIASES]:
         aliases[person] = aliases.get(person, ()) + (() if other == person else (other,))
     exclude = _strictest_order(item.key for item in of["exclude"] if not item.part)
     written = tuple(json.loads(items.get(Item("exclude", part=_ORDER), "[]")))
@@ -77,15 +80,10 @@ def policy_of(items: Items) -> Policy:
         certificates=tuple(item.key for item in of["certificates"]),
     )
     accepted: Accepted = {}
-    for (_, key, commit), value in of[ACCEPTED].items():
-        accepted.setdefault(key, {})[commit] = json.loads(value)[0]
+    for item, value in of[ACCEPTED].items():
+        grant = Grant(item.part.lower(), Kind(item.kind), item.is_baseline, json.loads(value)[0])
+        accepted.setdefault(item.key, []).append(grant)
     return Policy(config, "\n".join(of[MAILMAP].values()), accepted)
-
-
-def reviewed(items: Items) -> Accepted:
-    """The accepted findings, without those of a baseline."""
-    entries = {item: value for item, value in items.items() if item.setting == ACCEPTED}
-    return policy_of({k: v for k, v in entries.items() if not json.loads(v)[-1]}).accepted
 
 
 def edits_between(old: Items, new: Items) -> Edits:

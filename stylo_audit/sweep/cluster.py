@@ -12,9 +12,9 @@ from stylo_audit.errors import AuditError
 from stylo_audit.profiles.build import PACKAGE, build_id, contents_id
 from stylo_audit.profiles.workers import Progress, alone
 from stylo_audit.records import Failure
+from stylo_audit.survey.repository import Survey
 from stylo_audit.sweep.job import Job
 from stylo_audit.sweep.local import LABEL
-from stylo_audit.sweep.survey import Survey
 
 _ONE_AT_A_TIME = threading.Lock()  # parsers are shared by a process's threads
 _PATIENCE = 60

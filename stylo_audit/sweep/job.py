@@ -20,14 +20,12 @@ from stylo_audit.profiles.build import PACKAGE, contents_id
 from stylo_audit.profiles.store import Store
 from stylo_audit.profiles.workers import Progress
 from stylo_audit.records import Failure
-from stylo_audit.report.words import count
-from stylo_audit.sweep import mirrors, refs
-from stylo_audit.sweep.copies import describe
-from stylo_audit.sweep.habits import Habits, read_habits
-from stylo_audit.sweep.moves import Find, past_of
-from stylo_audit.sweep.scope import Scope
+from stylo_audit.survey.moves import Find
+from stylo_audit.survey.repository import Survey
+from stylo_audit.survey.scope import Scope
+from stylo_audit.survey.state import read_state, survey
+from stylo_audit.sweep import mirrors
 from stylo_audit.sweep.sources import Source
-from stylo_audit.sweep.survey import Survey, survey
 
 T = TypeVar("T")
 
@@ -40,9 +38,7 @@ class Job:
     options: dict[str, Any]
     """For `Auditor`."""
     alone: bool = False
-    """Then git may ask for a password, and no other repository needs this one's habits."""
-    also: tuple[str, ...] = ()
-    """More commits to have in `Survey.copies`."""
+    """Then git may ask for a password."""
 
     def attempt(self, progress: Progress | None = None) -> Survey | Failure:
         """Whatever goes wrong here must not cost the other repositories their results."""
@@ -70,40 +66,17 @@ class Job:
             path = mirrors.update(self.source.address, cache, prompts=self.alone)
         options: dict[str, Any] = {**self.options, "cache": cache}
         auditor = Auditor(path, progress=progress, **options)
-        repo = auditor.repo
-        self.source.confirm(repo)
-        tips, warnings = refs.read_tips(repo)
-        tip = refs.trusted_tip(repo, self.scope.trusted, tips)
-        moves, lost, notes = past_of(repo, tips, cache, find)
-        kept = _Kept(Store.open(repo.common_dir, cache), self._stamp(auditor, tip, tips, moves))
-
-        found = kept.get("survey", Survey, lambda: survey(auditor, self.scope, tip, tips, moves))
+        self.source.confirm(auditor.repo)
+        state = read_state(auditor.pipeline, self.scope.trusted, find)
+        stamp = self._stamp(auditor, state.tip, state.tips, state.moves)
+        kept = _Kept(auditor.pipeline.store, stamp)
+        found = kept.get("survey", Survey, lambda: survey(auditor.pipeline, self.scope, state))
         report = found.report
         if "html" in self.formats:  # its profiles are slow to sum up
             page = kept.get("page", type(report), lambda: complete(auditor, found.report, ["html"]))
             report = replace(page, made=int(time.time()))
         report = complete(auditor, report, set(self.formats) - {"html"})
-        notes += [f"git says: {warning}" for warning in warnings[:10]]
-        if lost:
-            note = f"{count(len(lost), 'ref')} moved from a commit that is gone, so what changed "
-            notes.append(f"{note}could not be compared: {', '.join(lost[:10])}.")
-        report = replace(report, notes=(*report.notes, *notes))
-        if self.alone or tip is None:
-            return replace(found, report=report)
-
-        def habits() -> Habits:
-            timeline = auditor.judge(tip).scorer.timeline
-            side = [c.sha for c in report.commits if timeline.lineage.position(c.sha) is None]
-            return read_habits(repo.objects, timeline, side)
-
-        def more_copies() -> Survey:
-            held = refs.Graph(repo, [*tips.values(), *self.also]).refs_of(set(self.also), tips)
-            policy = auditor.policy(tip)
-            more = {sha: describe(repo.objects, policy, sha, held[sha]) for sha in self.also}
-            return replace(found, copies=found.copies | more)
-
-        found = more_copies() if self.also else found
-        return replace(found, report=report, habits=kept.get("habits", Habits, habits))
+        return replace(found, report=replace(report, notes=(*report.notes, *state.notes)))
 
     def _stamp(self, auditor: Auditor, *state: object) -> bytes:
         """Names all that goes into a result, but for what the store's own name covers."""

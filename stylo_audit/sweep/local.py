@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from stylo_audit.errors import AuditError
 from stylo_audit.profiles.workers import Progress, capacity, run_all
 from stylo_audit.records import Failure
+from stylo_audit.survey.repository import Survey
 from stylo_audit.sweep.job import Job
-from stylo_audit.sweep.survey import Survey
 
 LABEL = "Auditing repositories"
 _MEMORY = 2 * 2**30

@@ -4,9 +4,9 @@ from collections.abc import Collection, Sequence
 
 from stylo_audit.errors import AuditError
 from stylo_audit.records import Failure
+from stylo_audit.survey.repository import Survey
+from stylo_audit.survey.scope import Scope
 from stylo_audit.sweep.people import by_author
-from stylo_audit.sweep.scope import Scope
-from stylo_audit.sweep.survey import Survey
 
 _FAILURES_NAMED = 5
 

@@ -1,9 +1,8 @@
 """The whole sweep: from locations to one report."""
 
-import dataclasses
 import os
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -14,14 +13,14 @@ from stylo_audit.history.dates import parse_date, parse_end
 from stylo_audit.profiles.workers import Progress
 from stylo_audit.records import Failure, Report
 from stylo_audit.report.merge import merge
+from stylo_audit.survey.moves import Find
+from stylo_audit.survey.repository import Survey
+from stylo_audit.survey.scope import Scope
 from stylo_audit.sweep.cluster import run_on_cluster
 from stylo_audit.sweep.job import Job
 from stylo_audit.sweep.local import run_locally
 from stylo_audit.sweep.matches import require_matches
-from stylo_audit.sweep.moves import Find
-from stylo_audit.sweep.scope import Scope
 from stylo_audit.sweep.sources import Location, gather
-from stylo_audit.sweep.survey import Survey
 from stylo_audit.sweep.together import together
 
 
@@ -73,17 +72,11 @@ def audit_all(
     surveys = {name: found for name, (_, found) in done.items()}
     require_matches(scope, author, surveys.values(), failures)
 
-    def look_up(commits: Mapping[str, list[str]]) -> dict[str, Survey]:
-        again = [dataclasses.replace(done[n][0], also=tuple(shas)) for n, shas in commits.items()]
-        found = zip(commits, _run(again, scheduler, None), strict=True)
-        return {name: result for name, result in found if isinstance(result, Survey)}
-
     words = _scope_in_words(scope, since, until, author)
     parts = (replace(one.report, repository=name, scope=words) for name, one in surveys.items())
     report = merge(parts, failures)
     report = replace(report, notes=(*report.notes, *notes))
-    forks = {name for name, (job, _) in done.items() if job.source.fork}
-    return together(report, surveys, forks, look_up, author)
+    return together(report, surveys, author)
 
 
 def _run(

@@ -17,7 +17,6 @@ Location = str | os.PathLike[str]
 class Source:
     location: str = field(repr=False)
     """An absolute path, or an address that may hold credentials."""
-    fork: bool = False
     here: bool = False
     """The current folder, which stands for the repository around it, as it does for git."""
 
@@ -70,7 +69,7 @@ def gather(
         from stylo_audit.forges import github
 
         listing = github.list_repositories(github.client_from_environment(), name)
-        sources += (Source(one.location, one.fork) for one in listing.repositories)
+        sources += map(Source, listing.repositories)
         failures += listing.failures
         notes += listing.notes
     if not (sources or failures):

@@ -1,1 +1,1 @@
-"""From profiles and a commit to a calibrated verdict with reasons."""
+"""From signals to a verdict. Nothing here reads git or the disk."""

@@ -28,14 +28,15 @@ class Calibration:
         self._shape, self._scale = _pareto(ranked[len(self._body) :] - self._body[-1])
         self._farthest = ranked[int(len(ranked) * (1 - LOCAL_TAIL))]
 
-    def __call__(self, scores: Floats) -> Array:
-        expected = self._expected(scores)
-        if not (expected < ORDINARY).any():
+    def __call__(self, scores: Floats, under: Array | float = ORDINARY) -> Array:
+        """Only where the shipped scores give a p-value under `under` is it corrected."""
+        expected = self.uncorrected(scores)
+        if not (stands_out := expected < under).any():
             return expected
         # The ceiling keeps corrected values under ordinary ones, and in their order.
         ceiling = ORDINARY * (expected / ORDINARY) ** _CEILING_POWER
         corrected = np.minimum(expected * self._correction(scores), ceiling)
-        return np.where(expected < ORDINARY, corrected, expected)
+        return np.where(stands_out, corrected, expected)
 
     @cached_property
     def _own(self) -> Floats:
@@ -46,10 +47,11 @@ class Calibration:
         seen = np.minimum(scores, self._farthest)  # further out, the repository has too few
         steps, own = (-_BLUR, 0, _BLUR), self._own
         higher = np.mean([len(own) - own.searchsorted(seen + step) for step in steps], axis=0)
-        factor = (higher / self._expected(seen) + PRIOR_COMMITS) / (len(own) + PRIOR_COMMITS)
+        factor = (higher / self.uncorrected(seen) + PRIOR_COMMITS) / (len(own) + PRIOR_COMMITS)
         return np.minimum(factor, MOST_LENIENCY)
 
-    def _expected(self, scores: Array) -> Array:
+    def uncorrected(self, scores: Array) -> Array:
+        """By the shipped scores alone."""
         beyond = np.maximum(scores.astype(np.float64) - self._body[-1], 0)
         tail = np.log1p(self._shape * beyond / self._scale) / self._shape
         return np.exp(np.interp(scores, self._body, self._log_shares) - tail)

@@ -1,4 +1,4 @@
-"""One verdict on an author's commits in a branch, which may each be only a little foreign."""
+"""One p-value for several commits of one author, which may each be only a little foreign."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
@@ -17,15 +17,16 @@ def combined(p_values: Sequence[float], correlation: float = RUN_CORRELATION) ->
 
 
 def runs(commits: Iterable[Judgement], budget: float) -> tuple[Run, ...]:
-    """A run for each claimed author who has two judged commits or more."""
-    by_author: dict[str, dict[str, float]] = defaultdict(dict)
+    """Sums up each author's judged commits. `rules.runs` has made a finding of any odd run."""
+    by_author = defaultdict(list)
     for commit in commits:
         if commit.p_value is not None:
-            by_author[commit.author][commit.sha] = commit.p_value
+            by_author[commit.author].append(commit)
     found = []
     for author, judged in by_author.items():
         if len(judged) > 1:
-            p_value = float(f"{combined([*judged.values()]):.6g}")
-            verdict = Verdict.MISMATCH if p_value < budget else Verdict.MATCH
-            found.append(Run(author, tuple(judged), verdict, p_value))
+            p_value = float(f"{combined([commit.p_value or 0 for commit in judged]):.6g}")
+            is_odd = p_value < budget and any(commit.signals for commit in judged)
+            verdict = Verdict.MISMATCH if is_odd else Verdict.MATCH
+            found.append(Run(author, tuple(commit.sha for commit in judged), verdict, p_value))
     return tuple(found)

@@ -14,11 +14,13 @@ from stylo_audit.numeric.arrays import Floats, Mask
 
 def excused(comparison: Comparison, scores: Mapping[str, Floats]) -> Iterator[tuple[str, Mask]]:
     """Views, each with the commits that it may not count against."""
+    # A staged change may yet get any message.
+    unwritten = np.array([trace.answer("form") is None for trace in comparison.traces], bool)
 
     def precedents(*habits: str) -> Mask:
         alike = comparison.own.copy()
         for now, past in map(comparison.habit, habits):
-            alike &= (now[:, None] == past) & (past != 0)
+            alike &= ((now[:, None] == past) | (unwritten & (now == 0))[:, None]) & (past != 0)
         return alike
 
     # A release, say: the same subject, numbers aside, on the same files.

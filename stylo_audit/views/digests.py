@@ -8,11 +8,11 @@ from stylo_audit.trace import Part
 
 SHORTEST_HUNK = 40
 """Fewer characters are the same in two commits by chance."""
-_MOST_HUNKS = 50
+MOST_HUNKS = 50
 _TELLING = 12  # characters; `uses: a/b@main` has more
 
 
-def parts_of(files: Sequence[FileChange], most: int | None = _MOST_HUNKS) -> tuple[Part, ...]:
+def parts_of(files: Sequence[FileChange], most: int | None = MOST_HUNKS) -> tuple[Part, ...]:
     """The whole change, and then its largest hunks.
 
     White space does not count. A change to no file has no parts.

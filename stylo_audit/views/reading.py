@@ -19,7 +19,7 @@ from stylo_audit.languages.language import NOT_PARSED
 from stylo_audit.records import Unread
 from stylo_audit.settings.config import Config, Policy
 from stylo_audit.snippets.extract import Snippet, extract
-from stylo_audit.trace import Content, Envelope, Facts
+from stylo_audit.trace import LISTED_PATHS, Content, Envelope, Facts
 from stylo_audit.views.digests import parts_of
 from stylo_audit.views.table import VIEWS
 
@@ -119,7 +119,9 @@ def _content(change: Change, learned: bool) -> tuple[Content, list[Snippet]]:
         language=max(sizes, key=sizes.__getitem__, default=""),
         is_merge=change.is_merge,
         only_joins=change.is_merge and change.only_resolves,
-        paths=tuple(dict.fromkeys(f.path for f in change.files if f.status != "deleted"))[:30],
+        paths=tuple(dict.fromkeys(f.path for f in change.files if f.status != "deleted"))[
+            :LISTED_PATHS
+        ],
         unread=tuple(dict.fromkeys(Unread(f.path, f.unread) for f in change.files if f.unread)),
         missing=tuple(change.missing),
         borrowed=tuple(

@@ -13,7 +13,7 @@ def listing(name="acme"):
 
 
 def addresses(name="acme"):
-    return [Address.parse(one.location) for one in listing(name).repositories]
+    return [Address.parse(one) for one in listing(name).repositories]
 
 
 def entries(*urls):

@@ -3,8 +3,9 @@
 import pytest
 
 from stylo_audit.integrations.gate import Choices, Gate
-from stylo_audit.records import Judgement, Kind, Report, Severity, Verdict
+from stylo_audit.records import Judgement, Kind, Report, Severity, Signal, Verdict
 from stylo_audit.settings.config import Config
+from stylo_audit.verdict.resolve import Cover, with_signals
 
 LOW, MEDIUM, HIGH = Severity
 
@@ -13,7 +14,8 @@ def report_with(severity):
     commit = Judgement(
         sha="1" * 40, name="Ada Demo", email="ada@demo.invalid", author="Ada Demo", time=0, zone=0,
         subject="Change", verdict=Verdict.MATCH, p_value=0.001,
-    ).flagged(Kind.UNLIKE_AUTHOR, severity)  # fmt: skip
+    )  # fmt: skip
+    commit = with_signals(commit, [Signal(Kind.UNLIKE_AUTHOR, severity, "style")], Cover())
     return Report(
         command="check", repository="demo", scope="a push", budget=0.01, commits=(commit,)
     )

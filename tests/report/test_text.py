@@ -13,7 +13,7 @@ def test_findings_are_ranked_and_carry_their_evidence():
     output = text.render(every_verdict(), width=100)
     assert output.index(f"1. Commit {sha(2)[:10]}") < output.index(f"2. Commit {sha(1)[:10]}")
     for expected in (
-        "is unlike this author's earlier commits",
+        "is unlike this author's other commits",
         "Views that disagree: hour and time zone, code style\n",
         "- single quotes; 3% of their snippets use them",
         "10 | def fetchRemote(",

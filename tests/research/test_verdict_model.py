@@ -4,7 +4,7 @@ from msgspec.structs import replace
 
 from stylo_audit.research.verdict import reasons, trees
 from stylo_audit.resources import read_tensors
-from stylo_audit.verdict.model import Model, shipped_model
+from stylo_audit.scoring.model import Model, shipped_model
 from tests.support import ADA, BEN, PERSONAS, Project, run
 
 

@@ -7,7 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from stylo_audit.history.lineage import ROW, Lineage
-from stylo_audit.rules import weakening
+from stylo_audit.rules import remapping, weakening
 from stylo_audit.settings.config import Config
 from stylo_audit.settings.items import config_items, edits_between, mailmap_items
 
@@ -39,6 +39,6 @@ def test_it_agrees_with_working_everyone_out(commits, old, added, dropped, alias
     before, after = (mailmap_items("\n".join(x)) for x in (old, old[dropped:] + added))
     force = before | config_items(Config(aliases=aliases))
     asked = edits_between(before, after), force, Lineage(b"", rows, [*commits]), []
-    with patch.object(weakening, "_connected", lambda keys, links: keys.union(*links)):
+    with patch.object(remapping, "_connected", lambda keys, links: keys.union(*links)):
         expected = weakening.weakening(*asked)
     assert weakening.weakening(*asked) == expected

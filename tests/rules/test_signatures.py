@@ -53,7 +53,9 @@ def test_only_a_key_that_the_author_has_long_used_vouches(project, signers):
 
     def vouches(commit):
         timeline = project.auditor().judge(commit.parents[0]).scorer.timeline
-        return Voucher(project.git, timeline, ())(commit, timeline.claim(commit, len(timeline)))
+        return Voucher(project.auditor().repo, timeline, ())(
+            commit, timeline.claim(commit, len(timeline))
+        )
 
     for i in range(10):
         commit = signed(project, own, project.work(ADA))

@@ -2,12 +2,11 @@
 
 import dataclasses
 
-import pygit2
 import pytest
 
 from stylo_audit import AuditError, Verdict
+from stylo_audit.pipeline.batch import Batch
 from stylo_audit.records import Kind, Severity
-from stylo_audit.rules import replay
 from stylo_audit.settings.config import ACCEPTED_FILE, CONFIG_FILE, Policy
 from tests.support import ADA, BEN, CLEO, git
 
@@ -174,7 +173,7 @@ def test_a_maintainers_mistake_stops_the_commands_but_no_gate_and_not_the_cure(p
     work = project.work(BEN)
     with pytest.raises(AuditError, match="budgte"):
         project.auditor().check([work])
-    assert not project.auditor().check_commits([work], broken, "a push").findings
+    assert not project.auditor().check_batch(Batch((work,), broken)).findings
     assert not project.auditor().check([change(project, ADA, {CONFIG_FILE: None})]).findings
     assert not project.auditor().audit().findings
 
@@ -187,19 +186,28 @@ def test_with_settings_from_outside_the_repositorys_own_do_not_matter(project, t
     assert weakened(project.auditor(config=outside).check([sha])) == {sha}
 
 
-def test_what_counts_does_not_depend_on_the_cache(project, tmp_path, monkeypatch):
-    """Nor when a change of the mailmap grows old enough to count without being judged."""
-    monkeypatch.setattr(replay, "SETTLED", 4)
-    when = project.signature(ADA)
-    author = pygit2.Signature(ADA.name, ADA.email, when.time + 15 * 3600, when.offset)
-    path, code, message = BEN.work(project.rng)
-    shas = [
-        project.commit(author, {path: code, **REMAP}, message, committer=project.signature(BEN))
-    ]
-    shas += [change(project, NEW, TINY), *project.grow(4)]
+def test_what_counts_does_not_depend_on_the_cache(project, tmp_path):
+    shas = [change(project, FORGER, REMAP), change(project, ADA, TINY), *project.grow(4)]
     warm = [project.auditor().policy(sha) for sha in (shas[0], shas[-1], shas[1])]
-    assert [bool(policy.mailmap) for policy in warm] == [False, True, False]
+    assert warm[0] == Policy() != warm[1] == warm[2]
     assert project.auditor(cache=tmp_path / "cold").policy(shas[-1]) == warm[1]
+
+
+def test_a_regulars_edit_of_the_mailmap_costs_no_second_sample(project, monkeypatch):
+    change(project, ADA, {".mailmap": f"{ADA.name} <{ADA.email}> <ada@home.invalid>\n"})
+    monkeypatch.setattr("stylo_audit.profiles.references.fit", lambda *_: pytest.fail("a fit"))
+    assert in_force(project).mailmap
+
+
+def test_a_newcomers_tidy_first_mailmap_does_not_count_and_stops_nothing(project):
+    laptop = dataclasses.replace(ADA, name="ada", email="ada@laptop.invalid")
+    project.work(laptop)
+    tidy = {".mailmap": f"{ADA.name} <{ADA.email}> <{laptop.email}>\n"}
+    base, sha = project.tip, change(project, NEW, tidy)
+    audited = next(one for one in project.auditor().audit().commits if one.sha == sha)
+    assert audited.severity is project.check(sha).severity is Severity.LOW
+    assert in_force(project) == Policy()
+    assert project.check(change(project, laptop, tidy, parents=[base])).severity is Severity.HIGH
 
 
 def test_the_files_of_the_settings_cannot_be_excluded_from_being_judged(project):

@@ -14,14 +14,14 @@ from msgspec.structs import replace
 from stylo_audit.history.objects import forget
 from stylo_audit.profiles import workers
 from stylo_audit.profiles.workers import alone
-from stylo_audit.records import Kind, Severity, Verdict
+from stylo_audit.records import Kind, Severity, Signal, Verdict
+from stylo_audit.rules.spread import Copy, with_spread
 from stylo_audit.sweep import audit_all, job
-from stylo_audit.sweep.copies import Copy, describe
-from stylo_audit.sweep.spread import weigh_spread
+from stylo_audit.verdict.resolve import Cover, with_signals
+from tests.report.samples import judgement
 from tests.robustness.tools import linux_only
 from tests.support import ADA, BEN, git, run
 from tests.sweep.tools import on, plant
-from tests.test_episodes import finding
 
 REFS = [*(f"refs/heads/work/{number}" for number in range(60)), "refs/tags/v1"]
 
@@ -153,19 +153,17 @@ def test_a_mirror_follows_new_deleted_and_default_branches(empty):
 )
 def test_spread_is_evidence_only_against_a_foreign_change(verdicts, forks, expected):
     """Each copy is a Finding of style, one of foreign Code, a Match, or by someone Unknown."""
-    others = {"M": Verdict.MATCH, "U": Verdict.UNKNOWN_AUTHOR}
-    commits = [finding(0 if forks else n, repository=str(n)) for n in range(len(verdicts))]
-    commits = [
-        replace(c, kinds=(Kind.FOREIGN_CODE,)) if letter == "C" else c
-        for c, letter in zip(commits, verdicts, strict=True)
-    ]
-    commits = [
-        replace(c, verdict=others[letter], severity=None, kinds=()) if letter in others else c
-        for c, letter in zip(commits, verdicts, strict=True)
-    ]
-    copy = Copy({"digest": "a.py"}, "digest", "key", False, ("refs/heads/main",), 0)
-    weighed, _ = weigh_spread(commits, {(c.repository, c.sha): copy for c in commits})
-    assert [c.severity for c in weighed] == [name and Severity(name) for name in expected]
+    kinds = {"F": Kind.UNLIKE_AUTHOR, "C": Kind.FOREIGN_CODE}
+    commits = {}
+    for number, letter in enumerate(verdicts):
+        plain = judgement(0 if forks else number)
+        plain = replace(plain, verdict=Verdict.UNKNOWN_AUTHOR) if letter == "U" else plain
+        signals = [Signal(kinds[letter], Severity.LOW, "style")] if letter in kinds else []
+        commits[str(number), plain.sha] = with_signals(plain, signals, Cover())
+    copy = Copy({"digest": "a.py"}, "digest", Cover("key"), ("refs/heads/main",), 0)
+    raised, _ = with_spread(commits, dict.fromkeys(commits, copy))
+    severities = [c.severity for c in (commits | raised).values()]
+    assert severities == [name and Severity(name) for name in expected]
 
 
 @pytest.mark.parametrize(
@@ -181,9 +179,10 @@ def test_spread_is_evidence_only_against_a_foreign_change(verdicts, forks, expec
 )
 def test_trifles_in_different_files_are_no_copies(project, before, after, is_copy):
     def digest(path):
-        start = project.commit(project.signature(ADA), {path: before}, "Add\n")
+        project.commit(project.signature(ADA), {path: before}, "Add\n")
         sha = project.commit(project.signature(ADA), {path: after}, "Change\n")
-        return describe(project.git, project.auditor().policy(start), sha, ()).foreign
+        (trace,) = project.auditor().judge(sha).scorer.traces.get([sha])
+        return trace.content.parts[0].digest
 
     one, other, again = map(digest, ["a.dat", "b.dat", "a.dat"])
     assert one == again and (one == other) == is_copy

@@ -5,9 +5,9 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from stylo_audit.history.repo import Repo
+from stylo_audit.survey.moves import past_of
+from stylo_audit.survey.refs import read_tips
 from stylo_audit.sweep import audit_all
-from stylo_audit.sweep.moves import past_of
-from stylo_audit.sweep.refs import read_tips
 from tests.support import git
 
 
@@ -20,7 +20,7 @@ def memory(empty):
 
 
 def tips_now(project):
-    return read_tips(Repo(project.path))[0]
+    return read_tips(Repo(project.path))
 
 
 def old_tags(project, tips, **options):

@@ -4,12 +4,10 @@ from datetime import UTC, datetime
 
 import pygit2
 import pytest
-from msgspec.structs import replace
 
-from stylo_audit import Auditor
-from stylo_audit.records import Kind, Severity
+from stylo_audit.records import Severity
+from stylo_audit.scoring.judge import Judge
 from stylo_audit.sweep import audit_all
-from stylo_audit.verdict.judge import Judge
 from tests.support import ADA, BEN, CLEO, git
 from tests.sweep.tools import findings, on, plant
 
@@ -39,32 +37,17 @@ def test_each_commit_of_every_branch_and_tag_is_judged_once(project):
     assert "matches no ref" in project.run("audit", "--ref", "tpoic").err
 
 
-def test_only_an_old_commit_that_fitted_may_differ_mildly_from_todays_habits(project, monkeypatch):
+def test_neither_an_old_base_nor_an_old_date_lessens_a_verdict(project):
     start, root = project.tip, git(project.path, "rev-list", "--max-parents=0", "main")
-    with on(project, "refs/heads/old"):
-        honest = project.work(ADA)
-    with on(project, "refs/heads/backdated"):
-        forged = project.work(BEN, claimed=ADA)
-    with on(project, "refs/heads/before-any-profile", root):
-        early = project.work(ADA)
+    long_ago = project.signature(BEN).time
     project.grow(200)
-    today, (path, code, message) = project.signature(ADA), ADA.work(project.rng)
-    with on(project, "refs/heads/recent", start):
-        recent = project.commit(today, {path: f"{project.read(path)}\n\n{code}"}, message)
-
-    def flagged_if_today_gives(p_value):
-        def check_commits(*arguments):
-            report = real(*arguments)
-            unlike = (c.flagged(Kind.UNLIKE_AUTHOR, Severity.LOW) for c in report.commits)
-            return replace(report, commits=tuple(replace(c, p_value=p_value) for c in unlike))
-
-        monkeypatch.setattr(Auditor, "check_commits", check_commits)
-        git(project.path, "tag", f"nothing-kept-{p_value}")
-        return findings(audit_all(project.path)).keys() & {honest, forged, early, recent}
-
-    real = Auditor.check_commits
-    assert flagged_if_today_gives(0.005) == {forged, early, recent}
-    assert honest in flagged_if_today_gives(0.0005)
+    forged = []
+    for base, time in ((None, None), (start, long_ago), (root, long_ago)):
+        with on(project, f"refs/heads/work-{len(forged)}", base):
+            forged.append(plant(project, time=time))
+    found = findings(audit_all(project.path))
+    assert len({found[sha].severity for sha in forged}) == 1
+    assert "dated after this one" in found[forged[1]].reasons[-1].text
 
 
 def test_a_trusted_history_that_was_cut_short_hides_nothing(project):
@@ -74,31 +57,18 @@ def test_a_trusted_history_that_was_cut_short_hides_nothing(project):
     assert forged in findings(audit_all(project.path))
 
 
-def test_a_built_site_goes_unread_and_says_so_unless_it_could_run_elsewhere(project):
-    def publish(ref, more=(), parents=()):
-        files = {"index.html": "<p>Docs</p>\n", "js/app.js": f"f({ref!r});\n"}
-        with on(project, ref):
-            files |= dict.fromkeys(more, "run = 1\n")
-            return project.commit(project.signature(BEN), files, "Deploy\n", parents=parents)
-
-    site = publish("refs/heads/gh-pages")
-    publish("refs/tags/gh-pages")
-    publish("refs/remotes/a/gh-pages", [".github/workflows/x.yml"])
-    publish("refs/remotes/b/gh-pages", ["setup.py"])
-    publish("refs/remotes/c/gh-pages", parents=[project.tip])
-    git(project.path, "tag", "v1", publish("refs/remotes/d/gh-pages"))
-    report = audit_all(project.path, since="1 day")
-    assert [c.sha for c in report.commits if "web site" in (c.why or "")] == [site]
-    assert any("built web site in 1 commit" in note for note in report.notes)
-    named = audit_all(project.path, since="1 day", refs=["gh-pages"])
-    assert not any("web site" in (c.why or "") for c in named.commits)
+def test_a_branchs_name_spares_it_nothing(project):
+    files = {"index.html": "<p>Docs</p>\n", "app.js": f"eval(atob('{'UXp4V3Z1' * 40}'))\n"}
+    with on(project, "refs/heads/gh-pages"):
+        site = project.commit(project.signature(BEN), files, "Deploy\n", parents=[])
+    assert findings(audit_all(project.path))[site].severity is Severity.HIGH
 
 
 def test_a_damaged_ref_is_not_passed_over(project):
     (project.path / ".git/refs/heads/broken").write_text("1" * 40 + "\n")
     assert project.run("audit").status == 2
     (project.path / ".git/refs/heads/broken").write_text("garbled\n")
-    assert "refs/heads/broken" in audit_all(project.path).notes[-1]
+    assert "refs/heads/broken" in project.run("audit").err
 
 
 def test_names_that_are_not_utf8_stay_apart(empty):
@@ -153,10 +123,10 @@ def test_thousands_of_refs_cost_a_few_judgings_and_a_second_run_none(project, mo
             shas.append(project.work(CLEO))
     lines = (f"{shas[n % len(shas)]} refs/tags/t{n:04}\n" for n in range(3000))
     (project.path / ".git/packed-refs").write_text("".join(lines))
-    calls, real = [], Judge.commits
-    monkeypatch.setattr(Judge, "commits", lambda *a, **k: calls.append(len(a[1])) or real(*a, **k))
+    calls, real = [], Judge.groups
+    monkeypatch.setattr(Judge, "groups", lambda *a: calls.append(len(a[1])) or real(*a))
     report = audit_all(project.path)
-    assert len(report.commits) == 150 and len(calls) <= 4 and sum(calls) <= 60
+    assert len(report.commits) == 150 and calls == [150]
     monkeypatch.setattr("stylo_audit.sweep.job.survey", lambda *_: pytest.fail("judged again"))
     assert audit_all(project.path) == report
 

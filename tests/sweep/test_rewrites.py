@@ -20,7 +20,7 @@ def test_a_mirror_shows_an_amended_default_branch_on_every_later_run(project):
     new = amend(project, old, PAYLOAD)
     report = audit_all(url)
     assert rewritten(report) == {new: Severity.HIGH}
-    assert f"from {old[:10]} to {new[:10]}" in report.findings[0].reasons[0].text
+    assert any(f"from {old[:10]} to {new[:10]}" in r.text for r in report.findings[0].reasons)
     project.work(CLEO)
     assert rewritten(audit_all(url)) == {new: Severity.HIGH}
 

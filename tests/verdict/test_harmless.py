@@ -7,6 +7,7 @@ import pygit2
 import pytest
 
 from stylo_audit import Verdict
+from stylo_audit.pipeline.batch import Batch
 from stylo_audit.records import Kind, Severity
 from stylo_audit.views.daylight import places
 from tests.support import ADA, BEN, CLEO, git
@@ -109,7 +110,7 @@ def test_a_branch_is_not_blamed_for_lacking_what_a_squash_adds(empty):
         empty.commit(when, files, f"{subject} (#{number})\n{body}", committer=forge)
     base, own = empty.tip, empty.work(ADA)
     branch, direct = (
-        empty.auditor().check_commits([own], base, "", on_branch=on_branch).commits[0]
+        empty.auditor().check_batch(Batch((own,), base, on_branch=on_branch)).commits[0]
         for on_branch in (True, False)
     )
     assert branch.verdict is Verdict.MATCH

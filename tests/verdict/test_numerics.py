@@ -7,9 +7,9 @@ from stylo_audit import tuning
 from stylo_audit.numeric import ridge, sparse
 from stylo_audit.numeric.bags import pack_hashes
 from stylo_audit.numeric.forest import Forest
+from stylo_audit.scoring.model import COLUMNS, PROFILE, shipped_model
 from stylo_audit.settings.config import Config
 from stylo_audit.verdict.calibration import Calibration
-from stylo_audit.verdict.model import COLUMNS, PROFILE, shipped_model
 
 
 def p_values(scores, own, prior):

@@ -6,7 +6,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from stylo_audit import Verdict
+from stylo_audit.records import Kind, Severity, Signal
 from stylo_audit.report import render
+from stylo_audit.rules.neighbours import Judged, Neighbourhood
+from stylo_audit.rules.runs import odd_runs
+from stylo_audit.verdict.resolve import Cover, with_signals
 from stylo_audit.verdict.runs import combined, runs
 from tests.report.samples import judgement, report
 from tests.support import ADA, BEN, CLEO
@@ -30,14 +34,39 @@ def test_a_more_foreign_commit_never_helps_its_run(p_values):
 
 
 @pytest.mark.parametrize("format", ["text", "markdown", "html", "github"])
-def test_mildly_foreign_commits_add_up(format):
+def test_a_report_sums_up_an_odd_run(format):
     commits = [judgement(number, p_value=0.02) for number in range(5)]
+    commits[-1] = with_signals(
+        commits[-1], [Signal(Kind.UNLIKE_AUTHOR, Severity.LOW, "run")], Cover()
+    )
     commits += [judgement(5, author="Bo Demo"), judgement(6, p_value=None)]
     (run,) = runs(commits, 0.01)
     assert (run.verdict, len(run.commits)) == (Verdict.MISMATCH, 5)
     shown = render(report(*commits, command="check", runs=(run,)), format)
     assert "Taken together, 5 commits by Ada Demo" in shown
-    assert "No mismatch" not in shown
+
+
+def flagged_in_runs(*commits, landed=False):
+    """Each commit is an author and a p-value, and follows the one before."""
+    known, parents = {}, ()
+    for number, (author, p_value) in enumerate(commits):
+        one = judgement(number, author=author, p_value=p_value)
+        known[one.sha] = Judged(one, number if landed else len(commits), parents, ())
+        parents = (one.sha,)
+    return [list(known).index(sha) for sha, _ in odd_runs(Neighbourhood(known, len(commits)), 0.01)]
+
+
+def test_mildly_foreign_commits_add_up_to_a_finding():
+    mild, usual, other = ("Ada", 0.02), ("Ada", 0.6), ("Ben", 0.5)
+    assert flagged_in_runs(mild, mild, mild, mild)[-1] == 3
+    assert flagged_in_runs(usual, usual, usual, mild, mild, mild, mild)[-1] == 6
+    assert flagged_in_runs(mild, other, mild, other, mild, other, mild)[-1] == 6
+    assert not flagged_in_runs(mild, other, mild, other, mild, landed=True)
+    assert not flagged_in_runs(mild, usual, mild, usual)
+
+
+def test_one_finding_does_not_drag_an_ordinary_commit_along():
+    assert not flagged_in_runs(("Ada", 1e-9), ("Ada", 0.09))
 
 
 def test_a_range_has_runs_and_single_commits_have_none(project):

@@ -4,8 +4,8 @@ from stylo_audit.encoder.features import featurize
 from stylo_audit.history.changes import Change, FileChange
 from stylo_audit.history.commits import Commit, Signature
 from stylo_audit.history.hunks import diff
+from stylo_audit.scoring.model import members
 from stylo_audit.snippets.extract import extract
-from stylo_audit.verdict.model import members
 from stylo_audit.views import fit, message
 from stylo_audit.views.clock import Clock
 from stylo_audit.views.code import Code

@@ -9,14 +9,15 @@ from tempfile import TemporaryDirectory
 from msgspec import Struct
 
 from stylo_audit.audit import Auditor
-from stylo_audit.history.commits import read_commit
 from stylo_audit.history.repo import Repo
-from stylo_audit.records import Kind, Severity, Verdict
+from stylo_audit.records import Judgement, Kind, Severity, Verdict
 from stylo_audit.research.corpus import Source
 from stylo_audit.research.incidents import hidden, shapes, unseen
 from stylo_audit.research.incidents.forgery import Forgery
 from stylo_audit.research.incidents.scene import NotApplicable, Scene
 from stylo_audit.research.incidents.scratch import Scratch
+from stylo_audit.scoring.judge import Judge, Subject
+from stylo_audit.verdict.resolve import Cover, resolve
 
 GROUPS = {"Written for": shapes.ROWS | hidden.ROWS, "Unseen": unseen.ROWS}
 ROWS = {name: shape for rows in GROUPS.values() for name, shape in rows.items()}
@@ -58,13 +59,20 @@ def try_source(source: Source, variants: int, seed: int, work: Path | None) -> l
         auditor = Auditor(folder, cache=work and work / source.name.replace("/", "+"))
         for trusted, batch in batches.items():
             # Below the rules, which would find each copied signature where an attacker has the key.
-            commits = [read_commit(scratch.objects, one.sha) for _, one in batch]
-            judged = {one.sha: one for one in auditor.judge(trusted).commits(commits, None)}
+            judged = _by_views(auditor.judge(trusted), [one.sha for _, one in batch])
             for row, (variant, sha, _) in batch:
                 one = judged[sha]
                 outcome = one.verdict, one.p_value, one.severity, one.kinds
                 cases.append(Case(source.name, row, variant, *outcome))
     return sorted(cases, key=lambda case: list(ROWS).index(case.row))
+
+
+def _by_views(judge: Judge, shas: Sequence[str]) -> dict[str, Judgement]:
+    end = len(judge.scorer.timeline)
+    subjects = [Subject(sha, end, under_test=True, on_branch=True) for sha in shas]
+    reads = (read for group in judge.groups(subjects, None) for read in judge.read(group, None))
+    verdicts = (resolve(read.readings, Cover())[0] for read in reads)
+    return {one.sha: one for one in verdicts}
 
 
 def table(cases: Sequence[Case]) -> str:

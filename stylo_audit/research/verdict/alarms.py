@@ -7,7 +7,7 @@ from stylo_audit import tuning
 from stylo_audit.analyses.forgeries import OUTSIDERS
 from stylo_audit.numeric.arrays import Array, Floats
 from stylo_audit.research.verdict.examples import LEVELS, SETS, Examples
-from stylo_audit.verdict.model import PROFILE, Alarms, members, speaking
+from stylo_audit.scoring.model import PROFILE, Alarms, members, speaking
 from stylo_audit.views.table import VIEWS
 
 _SHARES = np.geomspace(0.0005, 0.02, 12)

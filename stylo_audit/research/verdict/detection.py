@@ -19,8 +19,8 @@ from stylo_audit.research.corpus import Source
 from stylo_audit.research.verdict import branches, reasons, runs
 from stylo_audit.research.verdict.examples import Examples, lender
 from stylo_audit.research.verdict.windows import windows
+from stylo_audit.scoring.judge import Judge
 from stylo_audit.tuning import ESTABLISHED, MIN_PROFILE
-from stylo_audit.verdict.judge import Judge
 from stylo_audit.views.foreign import Foreign
 
 _PLANTED_EPOCHS = 2

@@ -24,9 +24,9 @@ from stylo_audit.profiles.timeline import Timeline
 from stylo_audit.profiles.traces import Traces
 from stylo_audit.research.corpus import Source
 from stylo_audit.research.verdict import branches, common_names
+from stylo_audit.scoring.model import strength
 from stylo_audit.settings.config import Policy
 from stylo_audit.snippets.vocabulary import Counts
-from stylo_audit.verdict.model import strength
 from stylo_audit.views import foreign
 from stylo_audit.views.allowances import excused
 from stylo_audit.views.oddities import Oddities, oddities

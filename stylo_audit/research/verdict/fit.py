@@ -15,8 +15,8 @@ from stylo_audit.numeric import nested
 from stylo_audit.numeric.arrays import Array, Floats, Ints, Mask
 from stylo_audit.research.verdict import alarms, trees
 from stylo_audit.research.verdict.examples import LEVELS, SETS, Examples, joined
+from stylo_audit.scoring.model import COLUMNS, PROFILE, Header
 from stylo_audit.snippets.vocabulary import Counts
-from stylo_audit.verdict.model import COLUMNS, PROFILE, Header
 from stylo_audit.views.foreign import Foreign, worst_of
 from stylo_audit.views.oddities import Oddities, Oddity
 from stylo_audit.views.table import VIEWS

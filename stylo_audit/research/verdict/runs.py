@@ -9,9 +9,9 @@ import numpy as np
 from stylo_audit.analyses import forgeries
 from stylo_audit.profiles import epochs
 from stylo_audit.profiles.timeline import NOBODY
+from stylo_audit.scoring.judge import Judge
+from stylo_audit.scoring.scorer import Scorer
 from stylo_audit.trace import Claim
-from stylo_audit.verdict.judge import Judge
-from stylo_audit.verdict.scorer import Scorer
 
 _DEPTH = 1792
 _SHORTEST, _LONGEST = 2, 20

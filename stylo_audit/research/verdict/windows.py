@@ -14,8 +14,8 @@ import numpy as np
 from stylo_audit.analyses import forgeries
 from stylo_audit.history.commits import read_commit
 from stylo_audit.profiles.timeline import Timeline
+from stylo_audit.scoring.scorer import Scorer
 from stylo_audit.trace import Trace
-from stylo_audit.verdict.scorer import Scorer
 from stylo_audit.views.view import DAY
 
 _DAYS = 45

@@ -1,1 +1,0 @@
-"""Gives a finding its reasons and the lines to look at."""

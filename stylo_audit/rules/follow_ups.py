@@ -1,0 +1,103 @@
+"""The rule against a commit that carries on the work of a `high` finding."""
+
+import re
+from collections.abc import Callable, Iterator
+
+from stylo_audit.history.changes import Change
+from stylo_audit.history.file_change import FileChange
+from stylo_audit.history.hunks import Hunk, lines_of
+from stylo_audit.records import Excerpt, Judgement, Reason, Severity, Signal
+from stylo_audit.rules.neighbours import Judged, Neighbourhood
+from stylo_audit.trace import LISTED_PATHS
+
+_TELLING = 8  # characters; a shorter line is the same in two commits by chance
+_WORD = re.compile(r"\w+")
+
+
+def follow_ups(
+    around: Neighbourhood, change_of: Callable[[str], Change]
+) -> Iterator[tuple[str, Signal]]:
+    """Taking the finding's lines out again, or restoring what it replaced, is no follow-up."""
+    for first in around.commits.values():
+        finding = first.judgement
+        if finding.severity is not Severity.HIGH:
+            continue
+        planted = _Planted(finding.hunk, change_of(finding.sha)) if finding.hunk else None
+        for later in around.after(first):
+            hunks = planted.new_work(later, change_of) if planted else []
+            name = f"the high finding {finding.sha[:10]}"
+            if planted and any(planted.is_edited(*found) for found in hunks):
+                text, severity = f"it edits the lines of {name}", Severity.HIGH
+            elif not any(one is first for one in around.run_before(later)):
+                continue
+            elif hunks:
+                text, severity = f"it continues {name}, in the same file", Severity.MEDIUM
+            elif later.paths and _has_odd_zone(finding, later.judgement):
+                text, severity = f"it continues {name}, from the same time zone", Severity.MEDIUM
+            else:
+                continue
+            yield (
+                later.judgement.sha,
+                Signal(
+                    finding.kinds[0],
+                    severity,
+                    "follow-up",
+                    (Reason("content", text),),
+                    basis="surroundings",
+                    follows=finding.sha,
+                ),
+            )
+
+
+class _Planted:
+    """The lines that a finding shows, and those that it took away."""
+
+    def __init__(self, shown: Excerpt, change: Change) -> None:
+        self._path = shown.path
+        hunks = [hunk for file in change.files if file.path == shown.path for hunk in file.hunks]
+        numbers = range(shown.line, shown.line + shown.text.count("\n") + 1)
+        added = (pair for hunk in hunks for pair in enumerate(hunk.added, hunk.line))
+        solid = (_solid(line) for number, line in added if number in numbers)
+        self._lines = {line for line in solid if len(line) >= _TELLING}
+        self._replaced = {_solid(line) for hunk in hunks for line in hunk.removed} - self._lines
+
+    def new_work(
+        self, commit: Judged, change_of: Callable[[str], Change]
+    ) -> list[tuple[FileChange, Hunk]]:
+        """A later commit's hunks that add to the file, as long as some of the lines stay in it."""
+        if self._path not in commit.paths and len(commit.paths) < LISTED_PATHS:
+            return []
+        found = []
+        for file in change_of(commit.judgement.sha).files:
+            if file.path == self._path:
+                stays = not self._lines.isdisjoint(map(_solid, lines_of(file.after)))
+                found += [
+                    (file, hunk)
+                    for hunk in file.hunks
+                    if {*map(_solid, hunk.added)} - self._replaced - {""}
+                    and (stays or self._rewrites(hunk))
+                ]
+        return found
+
+    def is_edited(self, file: FileChange, hunk: Hunk) -> bool:
+        lines, start = lines_of(file.after), hunk.line - 1
+        sides = [*lines[start - 1 : start], *lines[start + len(hunk.added) :][:1]]
+        is_inside = len(sides) == 2 and self._lines.issuperset(map(_solid, sides))
+        return is_inside or self._rewrites(hunk)
+
+    def _rewrites(self, hunk: Hunk) -> bool:
+        """Whether it replaces one of the lines, and keeps most of that line's words."""
+        words = set(_WORD.findall("\n".join(hunk.added)))
+        replaced = (
+            set(_WORD.findall(line)) for line in hunk.removed if _solid(line) in self._lines
+        )
+        return any(2 * len(old & words) > len(old) for old in replaced)
+
+
+def _has_odd_zone(finding: Judgement, later: Judgement) -> bool:
+    is_odd = any(reason.text.startswith("time zone") for reason in finding.reasons)
+    return is_odd and later.zone == finding.zone
+
+
+def _solid(line: str) -> str:
+    return "".join(line.split())

@@ -1,0 +1,62 @@
+"""The rule against rewritten branches and moved tags."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+
+from stylo_audit.records import Judgement, Kind, Reason, Severity, Signal
+
+_TOLD = 3
+
+
+@dataclass(frozen=True)
+class Rewrite:
+    ref: str
+    old: str
+    new: str
+    brought: tuple[str, ...]
+    """The commits that the move answers for, oldest first."""
+    amended: tuple[str, ...]
+    """Those that may be an amended commit of `old`'s."""
+    severity: Severity | None
+    """How much the move matters by itself."""
+
+    def __str__(self) -> str:
+        verb = "moved" if self.ref.startswith("refs/tags/") else "rewritten"
+        return f"{self.ref} was {verb} from {self.old[:10]} to {self.new[:10]}"
+
+
+def moved_refs(
+    rewrites: Iterable[Rewrite], judged: Mapping[str, Judgement]
+) -> dict[str, list[Signal]]:
+    """A move counts against the findings that it brings, or else against its new tip."""
+    bringing, ending = defaultdict(list), defaultdict(list)
+    for rewrite in rewrites:
+        suspects = [sha for sha in rewrite.brought if sha in judged and _is_suspect(judged[sha])]
+        for sha in suspects:
+            bringing[sha].append(rewrite)
+        if rewrite.severity and not suspects:
+            ending[rewrite.new].append(rewrite)
+    kind, signals = Kind.REWRITTEN_HISTORY, defaultdict(list)
+    for sha, moves in bringing.items():
+        raises = any(move.severity for move in moves)
+        signals[sha].append(
+            Signal(
+                kind, Severity.LOW, "ref-move", _told(moves), basis="other signals", raises=raises
+            )
+        )
+    for sha, moves in ending.items():
+        severity = max((move.severity for move in moves if move.severity), key=lambda x: x.rank)
+        signals[sha].append(Signal(kind, severity, "ref-move", _told(moves), basis="surroundings"))
+    return signals
+
+
+def _is_suspect(commit: Judgement) -> bool:
+    return any(signal.basis == "commit" for signal in commit.signals)
+
+
+def _told(moves: list[Rewrite]) -> tuple[Reason, ...]:
+    texts = list({move.ref: str(move) for move in moves}.values())
+    if texts[_TOLD:]:
+        texts[_TOLD:] = [f"{len(texts) - _TOLD:,} more refs were moved or rewritten to hold it"]
+    return tuple(Reason("headers", text) for text in texts)

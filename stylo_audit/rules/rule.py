@@ -1,0 +1,29 @@
+"""What a rule about one commit may look at."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+
+import pygit2
+
+from stylo_audit.history.commits import Commit
+from stylo_audit.profiles.timeline import Timeline
+from stylo_audit.records import Signal
+from stylo_audit.rules.standing import Standing
+from stylo_audit.settings.written import Reader
+
+
+@dataclass(frozen=True)
+class Ground:
+    """A trusted history, and the settings that count at its tip."""
+
+    reader: Reader
+    timeline: Timeline
+    standing: Standing
+
+    @property
+    def objects(self) -> pygit2.Repository:
+        return self.reader.repo.objects
+
+
+Rule = Callable[[Ground, Commit, int], Iterator[Signal]]
+"""Given a commit and its position in the trusted history, or the length of that if it is new."""

@@ -1,0 +1,39 @@
+"""The rule against a run of one author's commits that are each only a little foreign."""
+
+from collections.abc import Iterator
+
+from stylo_audit.records import Kind, Reason, Severity, Signal
+from stylo_audit.rules.neighbours import Judged, Neighbourhood
+from stylo_audit.tuning import RUN_MEMBER
+from stylo_audit.verdict.runs import combined
+
+
+def suspect_runs(around: Neighbourhood) -> Iterator[list[Judged]]:
+    """Each run that ends in a commit which is a little foreign and no finding, the latest first."""
+    for last in around.commits.values():
+        if not last.judgement.signals and _p_value(last) < RUN_MEMBER:
+            yield [last, *(one for one in around.run_before(last) if one.judgement.p_value)]
+
+
+def odd_runs(around: Neighbourhood, budget: float) -> Iterator[tuple[str, Signal]]:
+    for run in suspect_runs(around):
+        sha = run[0].judgement.sha
+        # A finding is reported by itself, and must not drag ordinary commits along.
+        p_values = [max(_p_value(commit), budget) for commit in run]
+        stretches = [(combined(p_values[:size]), size) for size in range(2, len(run) + 1)]
+        p_value, size = min(stretches, default=(1.0, 0))
+        if p_value < budget:
+            text = (
+                f"it ends a run of {size} commits under this name, from "
+                f"{run[size - 1].judgement.sha[:10]}, that together are unlike the author's work; "
+                f"about 1 in {1 / p_value:,.0f} honest runs differs as much"
+            )
+            reasons = (Reason("headers", text),)
+            yield (
+                sha,
+                Signal(Kind.UNLIKE_AUTHOR, Severity.LOW, "run", reasons, basis="surroundings"),
+            )
+
+
+def _p_value(commit: Judged) -> float:
+    return commit.judgement.p_value or 1

@@ -1,0 +1,1 @@
+"""Scores commits against a trusted history, and turns the scores into signals with reasons."""

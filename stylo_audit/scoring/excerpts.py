@@ -1,0 +1,84 @@
+"""Reads the lines that a finding rests on from git, with the author's nearest snippet."""
+
+import numpy as np
+from msgspec.structs import replace
+
+from stylo_audit.history.changes import Change
+from stylo_audit.history.commits import Commit
+from stylo_audit.history.hunks import lines_of
+from stylo_audit.history.objects import remembered
+from stylo_audit.numeric.arrays import Floats
+from stylo_audit.profiles.traces import Traces
+from stylo_audit.records import Excerpt, Judgement
+from stylo_audit.snippets.extract import MAX_LINES, Snippet, extract
+from stylo_audit.verdict.resolve import Lines
+from stylo_audit.views.reading import styled_snippets
+
+_WIDTH = 300
+_CONTEXT = 3
+_COMPARED = 6  # snippets of each commit
+
+
+def with_excerpts(judgement: Judgement, commit: Commit, lines: Lines, traces: Traces) -> Judgement:
+    change = traces.change(replace(commit, parents=(lines.replaces,)) if lines.replaces else commit)
+    snippets = (
+        _at(change, *lines.place) if lines.place else styled_snippets(extract(change))[:_COMPARED]
+    )
+    if not snippets:
+        return judgement
+    if not lines.place:  # the score rests on the commit's main language, or on its prose
+        snippets = [s for s in snippets if s.language == snippets[0].language]
+    own = [
+        (sha, snippet, vector)
+        for sha in lines.alike
+        for snippet, vector in zip(*_embedded(traces, sha), strict=True)
+        if snippet.language == snippets[0].language
+    ]
+    if not own:
+        return replace(judgement, hunk=_excerpt(commit.sha, snippets[0], change))
+    cosines = traces.embed(snippets) @ np.stack([vector for *_, vector in own]).T
+    # A long stretch that is far from the author's own says more than a short one.
+    weights = [min(len(snippet.text), 600) ** 0.5 for snippet in snippets]
+    farthest = int(((1 - cosines.max(axis=1)) * weights).argmax())
+    return replace(
+        judgement,
+        hunk=_excerpt(commit.sha, snippets[farthest], change),
+        nearest=_excerpt(*own[cosines[farthest].argmax()][:2]),
+        similarity=round(min(float(cosines[farthest].max()), 1.0), 4),
+    )
+
+
+@remembered(256)  # an author's findings often have the same neighbours
+def _embedded(traces: Traces, sha: str) -> tuple[list[Snippet], Floats]:
+    written = [snippet for snippet in traces.snippets(traces.commit(sha)) if not snippet.borrowed]
+    snippets = styled_snippets(written)[:_COMPARED]
+    return snippets, traces.embed(snippets)
+
+
+def _at(change: Change, path: str, line: int, count: int) -> list[Snippet]:
+    """The added lines from `line` on, as one snippet. None if that line was not added."""
+    # Code inside a page or a notebook comes after the file that holds it.
+    for file in reversed(change.files):
+        for hunk in file.hunks if file.path == path else ():
+            if hunk.line <= line < hunk.line + len(hunk.added):
+                text = "\n".join(hunk.added[line - hunk.line :][: max(count, 1)]).rstrip()
+                return [Snippet(path, line, text, "hunk", False, file.language)]
+    return []
+
+
+def _excerpt(sha: str, snippet: Snippet, change: Change | None = None) -> Excerpt:
+    """With `change`, the lines keep their indentation and come with those around them."""
+    lines = snippet.text.split("\n", MAX_LINES)[:MAX_LINES]
+    for file in change.files if change else ():
+        if (file.path, file.language) == (snippet.path, snippet.language) and file.after:
+            whole, start = lines_of(file.after), snippet.line - 1
+            end = start + len(lines)
+            if [x.strip() for x in whole[start:end]] == [x.strip() for x in lines]:
+                parts = whole[start:end], whole[max(start - _CONTEXT, 0) : start]
+                texts = map(_clipped, (*parts, whole[end : end + _CONTEXT]))
+                return Excerpt(sha, snippet.path, snippet.line, *texts)
+    return Excerpt(sha, snippet.path, snippet.line, _clipped(lines))
+
+
+def _clipped(lines: list[str]) -> str:
+    return "\n".join(line if len(line) <= _WIDTH else line[:_WIDTH] + "…" for line in lines)

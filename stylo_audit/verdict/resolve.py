@@ -1,0 +1,130 @@
+"""The resolver. It alone orders readings, raises a severity and applies acceptances."""
+
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+from msgspec.structs import replace
+
+from stylo_audit.records import Judgement, Kind, Severity, Signal, Verdict
+
+AMEND = "amend"
+"""The rule for what a commit adds to the trusted one that it replaces."""
+
+
+class Lines(NamedTuple):
+    """Where to find the lines that a reading rests on."""
+
+    place: tuple[str, int, int] | None
+    """A path, the first line and the number of lines. None stands for the commit's longest."""
+    alike: tuple[str, ...]
+    """The claimed author's commits that are nearest to them."""
+    replaces: str | None
+    """The commit that they are added to, if not the parent."""
+
+
+class Reading(NamedTuple):
+    """One commit, compared with one history in one way."""
+
+    plain: Judgement
+    """The verdict if no signal counts."""
+    signals: tuple[Signal, ...] = ()
+    lines: Lines | None = None
+
+
+class Cover(NamedTuple):
+    """What the accepted findings say of one commit."""
+
+    key: str = ""
+    kinds: frozenset[Kind] = frozenset()
+    reason: str | None = None
+
+
+def resolve(readings: Sequence[Reading], cover: Cover) -> tuple[Judgement, Lines | None]:
+    """The worst reading stands, with the signals of them all."""
+    judged = [with_signals(reading.plain, reading.signals, cover) for reading in readings]
+    if len(judged) == 1:
+        return judged[0], readings[0].lines
+    return worst(judged), readings[judged.index(max(judged, key=_gravity))].lines
+
+
+def worst(judged: Sequence[Judgement]) -> Judgement:
+    """One verdict of several on the same commit, whatever their order."""
+    first, *others = sorted(judged, key=_gravity, reverse=True)
+    more = [signal for other in others for signal in other.signals]
+    return with_signals(first, more, Cover()) if more else first
+
+
+def mildest(readings: Sequence[Reading]) -> Reading:
+    """Of readings between which the commit's author can choose at no cost."""
+    return min(readings, key=lambda one: _gravity(with_signals(one.plain, one.signals, Cover())))
+
+
+def with_signals(judged: Judgement, more: Iterable[Signal], cover: Cover) -> Judgement:
+    """`judged` with these signals besides any that it has."""
+    if cover.key:
+        judged = replace(judged, key=cover.key)
+    given = [*judged.signals, *more]
+    if not given:
+        return judged
+    signals = _weighed([signal for signal in given if signal.kind not in cover.kinds])
+    quieted = [signal for signal in _weighed(given) if signal.kind in cover.kinds]
+    if not (signals or quieted):
+        return judged
+    reasons = [reason for signal in signals or quieted for reason in signal.reasons]
+    judged = replace(
+        judged,
+        reasons=tuple(dict.fromkeys([*reasons, *judged.reasons])),
+        accepted_kinds=tuple(dict.fromkeys([*judged.accepted_kinds, *_kinds(quieted)])),
+    )
+    if not signals:
+        why = "reviewed and accepted"
+        return replace(
+            judged, verdict=Verdict.SKIPPED, why=why, accepted=cover.reason, p_value=None
+        )
+    return replace(
+        judged,
+        verdict=Verdict.MISMATCH,
+        why=None,
+        accepted=None,
+        signals=tuple(signals),
+        severity=signals[0].severity,
+        kinds=_kinds(signals),
+    )
+
+
+def _weighed(signals: Sequence[Signal]) -> list[Signal]:
+    """Those that count, each with its final severity. The most severe is first."""
+    weighed = []
+    for signal in signals:
+        company = [
+            other.severity
+            for other in signals
+            if other.basis == "commit" and other.kind is not signal.kind
+        ]
+        if signal.basis == "other signals" and not company:
+            continue
+        if signal.raises and company:
+            lesser = all(one is Severity.LOW for one in (signal.severity, *company))
+            signal = replace(signal, severity=Severity.MEDIUM if lesser else Severity.HIGH)
+        weighed.append(replace(signal, raises=False))
+    distinct: dict[tuple[Kind, str], Signal] = {}
+    for signal in sorted(weighed, key=lambda signal: -signal.severity.rank):
+        distinct.setdefault((signal.kind, signal.rule), signal)
+    return list(distinct.values())
+
+
+def _kinds(signals: Iterable[Signal]) -> tuple[Kind, ...]:
+    return tuple(dict.fromkeys(signal.kind for signal in signals))
+
+
+def _gravity(judged: Judgement) -> tuple[object, ...]:
+    """Orders the verdicts on one commit, the worst last."""
+    return (
+        judged.severity.rank if judged.severity else -1,
+        any(signal.rule == AMEND for signal in judged.signals),  # it shows just what was added
+        judged.accepted is not None,
+        judged.verdict is not Verdict.SKIPPED,
+        -(2 if judged.p_value is None else judged.p_value),
+        judged.profile_commits,
+        [signal.compared_with for signal in judged.signals],
+    )
