@@ -5,11 +5,11 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
 from stylo_audit.history.identities import Identity, email_key, is_given_name, name_key
-from stylo_audit.history.look_alikes import Likeness, disguises, imitations
+from stylo_audit.history.look_alikes import Resemblance, disguises, imitations
 from stylo_audit.records import Author
 
 # Not the look-alike letters and digits, which are what a forger would choose.
-_HONEST = (Likeness.ORDER, Likeness.ADDITION)
+_HONEST = (Resemblance.ORDER, Resemblance.ADDITION)
 _SHORTEST_HANDLE = 6
 _ROLES = frozenset(("github", "gitlab", "contact", "support", "python", "opensource", "commits"))
 
@@ -22,7 +22,7 @@ def suggest_aliases(authors: Sequence[Author]) -> dict[str, list[str]]:
         identities = _identities(author)
         sought = [key for identity in identities for key in handles(*identity)]
         alike = [pair for identity in identities for pair in imitations(*identity)]
-        if not any(how is Likeness.LETTERS and key in holders for how, key in alike):
+        if not any(how is Resemblance.LETTERS and key in holders for how, key in alike):
             sought += [key for how, key in alike if how in _HONEST]
         main = min((holders[key] for key in sought if key in holders), default=number)
         groups[main].append(number)

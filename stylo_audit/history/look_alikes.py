@@ -23,7 +23,7 @@ _SHORT_NAME, _LONG_NAME, _LONG_EMAIL = 5, 10, 18
 _MACHINE_WORDS = frozenset(("bot", "robot", "ci", "automation", "release", "releases"))
 
 
-class Likeness(Enum):
+class Resemblance(Enum):
     """The closest first."""
 
     SAME = auto()
@@ -51,24 +51,24 @@ def disguises(name: str, email: str) -> Iterator[str]:
     yield from _email_keys(email)
 
 
-def imitations(name: str, email: str) -> Iterator[tuple[Likeness, str]]:
+def imitations(name: str, email: str) -> Iterator[tuple[Resemblance, str]]:
     """The keys of the identities that this one could be imitating."""
     if key := name_key(name)[: 2 * _LONGEST]:
         words = _words(name)[:8]
-        yield Likeness.SAME, key
+        yield Resemblance.SAME, key
         if not (is_given_name(name) and key.isascii()):
-            yield Likeness.LETTERS, "~" + _skeleton(key)
+            yield Resemblance.LETTERS, "~" + _skeleton(key)
         elif len(key) > _SHORT_NAME:  # Ana and Anna are both common
-            yield Likeness.TYPO, "~" + _skeleton(key)
+            yield Resemblance.TYPO, "~" + _skeleton(key)
         for bare in _without_number(name):
-            yield Likeness.NUMBER, "~" + _skeleton(name_key(bare))
-            yield Likeness.NUMBER, "+" + " ".join(sorted(_words(bare)))
-        yield Likeness.ORDER, "+" + " ".join(sorted(words))
+            yield Resemblance.NUMBER, "~" + _skeleton(name_key(bare))
+            yield Resemblance.NUMBER, "+" + " ".join(sorted(_words(bare)))
+        yield Resemblance.ORDER, "+" + " ".join(sorted(words))
         for part in _parts(words):
-            yield Likeness.ADDITION, "+" + " ".join(sorted(part))
+            yield Resemblance.ADDITION, "+" + " ".join(sorted(part))
         if not _is_numbered(key):
-            yield from ((Likeness.TYPO, typo) for typo in _typos(key, _LONG_NAME))
-    yield from ((Likeness.EMAIL, typo) for typo in _email_keys(email))
+            yield from ((Resemblance.TYPO, typo) for typo in _typos(key, _LONG_NAME))
+    yield from ((Resemblance.EMAIL, typo) for typo in _email_keys(email))
 
 
 def could_be_called(identity: Identity, name: str) -> bool:

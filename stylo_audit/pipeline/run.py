@@ -36,7 +36,7 @@ from stylo_audit.scoring.model import shipped_model
 from stylo_audit.scoring.scorer import Scorer
 from stylo_audit.settings.config import Policy, load_config
 from stylo_audit.settings.items import Items
-from stylo_audit.settings.written import Reader
+from stylo_audit.settings.written import SettingsReader
 from stylo_audit.verdict.episodes import with_episodes
 from stylo_audit.verdict.resolve import Cover, Lines, Reading, resolve, with_signals
 
@@ -63,7 +63,7 @@ class Pipeline:
         self.repo, self.progress = Repo(path), progress
         self._budget, self._model, self._device = budget, model, device
         self.cache, self.store = cache, Store.open(self.repo.common_dir, cache)
-        self.trust = Trust(Reader(self.repo, outside), self.store, self._is_finding)
+        self.trust = Trust(SettingsReader(self.repo, outside), self.store, self._is_finding)
 
     def policy(self, trusted: str | None) -> Policy:
         """The configuration, mailmap and accepted findings that count at a commit."""

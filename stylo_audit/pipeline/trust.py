@@ -13,14 +13,14 @@ from stylo_audit.rules.replay import Replay
 from stylo_audit.rules.standing import Standing
 from stylo_audit.settings.config import Policy
 from stylo_audit.settings.items import Items
-from stylo_audit.settings.written import Reader
+from stylo_audit.settings.written import SettingsReader
 
 
 class Trust:
     """Takes full ids, or None for no history. It remembers the last few answers."""
 
     def __init__(
-        self, reader: Reader, store: Store, is_finding: Callable[[str, str, Items], bool]
+        self, reader: SettingsReader, store: Store, is_finding: Callable[[str, str, Items], bool]
     ) -> None:
         self.reader, self._store, self._objects = reader, store, reader.repo.objects
         self._replay = Replay(reader, store, is_finding)

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from stylo_audit.analyses.aliases import handles
 from stylo_audit.history.commits import Commit, read_commit
 from stylo_audit.history.identities import Identity, name_key
-from stylo_audit.history.look_alikes import Likeness
+from stylo_audit.history.look_alikes import Resemblance
 from stylo_audit.profiles.names import Borrowed
 from stylo_audit.profiles.timeline import Timeline
 from stylo_audit.records import Kind, Reason, Severity, Signal
@@ -14,11 +14,11 @@ from stylo_audit.rules.rule import Ground
 from stylo_audit.tuning import NEW_LINE
 
 _HOW = {
-    Likeness.LETTERS: "but for letters that look alike or are doubled",
-    Likeness.NUMBER: "with a number added",
-    Likeness.ORDER: "in another order",
-    Likeness.ADDITION: "with something added",
-    Likeness.TYPO: "but for a letter or two",
+    Resemblance.LETTERS: "but for letters that look alike or are doubled",
+    Resemblance.NUMBER: "with a number added",
+    Resemblance.ORDER: "in another order",
+    Resemblance.ADDITION: "with something added",
+    Resemblance.TYPO: "but for a letter or two",
 }
 
 
@@ -47,25 +47,25 @@ def _may_be_chance(
     borrowed: Borrowed, identity: Identity, timeline: Timeline, person: int, limit: int
 ) -> bool:
     """Whether honest people often come by such a line. It is still judged as the owner's."""
-    if borrowed.likeness is Likeness.EMAIL:  # relatives, each under a full name of their own
+    if borrowed.likeness is Resemblance.EMAIL:  # relatives, each under a full name of their own
         return (
             " " in identity[0] and name_key(identity[0])[:3] != name_key(borrowed.original[0])[:3]
         )
-    if borrowed.likeness is Likeness.SAME:  # one person, whom history has as two
+    if borrowed.likeness is Resemblance.SAME:  # one person, whom history has as two
         ours, theirs = (
             {key for known in timeline.names.identities_of(one, limit) for key in handles(*known)}
             for one in (person, borrowed.owner)
         )
         return not ours.isdisjoint(theirs)
-    return borrowed.likeness is Likeness.TYPO
+    return borrowed.likeness is Resemblance.TYPO
 
 
 def _words(borrowed: Borrowed, timeline: Timeline, person: int) -> str:
     original = "{} <{}>".format(*borrowed.original)
-    if borrowed.likeness is Likeness.SAME:
+    if borrowed.likeness is Resemblance.SAME:
         other = timeline.names.identities_of(person, len(timeline))[0][0]
         return f"the name is that of {original}, but the address belongs to {other}"
-    if borrowed.likeness is Likeness.EMAIL:
+    if borrowed.likeness is Resemblance.EMAIL:
         return f"the address resembles that of {original}, and is not theirs"
     return (
         f"the name is that of {original} {_HOW[borrowed.likeness]}, and the address is not theirs"

@@ -36,12 +36,12 @@ from stylo_audit.settings.items import (
     edits_between,
     policy_of,
 )
-from stylo_audit.settings.written import Reader
+from stylo_audit.settings.written import SettingsReader
 
 
 @dataclass(frozen=True)
 class Replay:
-    reader: Reader
+    reader: SettingsReader
     store: Store
     is_finding: Callable[[str, str, Items], bool]
     """Judges a commit, given the trusted commit and the settings in force there."""

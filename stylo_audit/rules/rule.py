@@ -9,14 +9,14 @@ from stylo_audit.history.commits import Commit
 from stylo_audit.profiles.timeline import Timeline
 from stylo_audit.records import Signal
 from stylo_audit.rules.standing import Standing
-from stylo_audit.settings.written import Reader
+from stylo_audit.settings.written import SettingsReader
 
 
 @dataclass(frozen=True)
 class Ground:
     """A trusted history, and the settings that count at its tip."""
 
-    reader: Reader
+    reader: SettingsReader
     timeline: Timeline
     standing: Standing
 

@@ -18,6 +18,7 @@ from stylo_audit.compare.comparison import Comparison
 from stylo_audit.numeric import nested
 from stylo_audit.numeric.arrays import Array, Floats, Ints, Mask
 from stylo_audit.numeric.forest import Forest
+from stylo_audit.numeric.threads import one_thread
 from stylo_audit.resources import VERDICT, read_tensors
 from stylo_audit.views.allowances import excused
 from stylo_audit.views.table import VIEWS
@@ -90,6 +91,7 @@ class Model:
         alarms = nested.restore("alarms", Alarms, tensors)
         return cls(header.fingerprint, views, alarms, tensors["honest"].astype(np.float32))
 
+    @one_thread()
     def assess(self, comparison: Comparison) -> Assessment:
         opinions = {view.name: view.assess(comparison, self.views[view.name]) for view in VIEWS}
         columns: dict[str, Array] = {"profile": strength(comparison)}

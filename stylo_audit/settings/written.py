@@ -58,7 +58,7 @@ def source_of(item: Item) -> str:
 
 
 @dataclass(frozen=True)
-class Reader:
+class SettingsReader:
     repo: Repo
     outside: Config | None = None
     """Takes the place of the configuration of every commit."""
