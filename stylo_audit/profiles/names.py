@@ -11,7 +11,7 @@ from stylo_audit.history.forges import private_host
 from stylo_audit.history.identities import Identity, People, is_given_name, name_key
 from stylo_audit.history.lineage import Lineage
 from stylo_audit.history.look_alikes import (
-    Likeness,
+    Resemblance,
     could_be_called,
     disguises,
     imitations,
@@ -26,7 +26,7 @@ class Borrowed:
     owner: int
     original: Identity
     """The identity of the owner's that is imitated."""
-    likeness: Likeness
+    likeness: Resemblance
     is_suspect: bool
     """False where honest people often do the same: a shared given name, one's own other name,
     or a bot's new name."""
@@ -59,11 +59,11 @@ class Names:
         if not (is_theirs and self._regular_since(person) <= since):
             for likeness, owner, original in self._imitated(identity, since):
                 if owner != person:
-                    is_suspect = likeness is not Likeness.SAME or is_change
+                    is_suspect = likeness is not Resemblance.SAME or is_change
                     is_suspect &= not is_renamed_bot(identity, original)
                     return Borrowed(owner, original, likeness, is_suspect, uses)
         if is_change and (taken := self._taken(identity[0], person, since)):
-            return Borrowed(*taken, Likeness.SAME, not is_renamed_bot(identity, taken[1]), uses)
+            return Borrowed(*taken, Resemblance.SAME, not is_renamed_bot(identity, taken[1]), uses)
         return None
 
     def is_first_private(self, identity: Identity, person: int, limit: int) -> bool:
@@ -79,7 +79,7 @@ class Names:
 
     def _imitated(
         self, identity: Identity, before: int
-    ) -> Iterator[tuple[Likeness, int, Identity]]:
+    ) -> Iterator[tuple[Resemblance, int, Identity]]:
         """The regulars whom an identity resembles, as written or as the mailmap shows it."""
         for shown in dict.fromkeys([identity, self._people.canonical(*identity)]):
             for likeness, key in imitations(*shown):
