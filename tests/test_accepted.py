@@ -1,11 +1,13 @@
 import codecs
 import dataclasses
+import time
 from concurrent.futures import ThreadPoolExecutor
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
 import pygit2
 import pytest
+import tomli_w
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
@@ -81,7 +83,12 @@ def test_nothing_is_written_through_a_link(empty, tmp_path):
     assert not outside.exists()
 
 
-def test_writers_at_once_lose_no_entry(empty):
+def test_writers_at_once_lose_no_entry(empty, monkeypatch):
+    def slowly(table, dumps=tomli_w.dumps):
+        time.sleep(0.02)  # between reading the file and writing it, so that the others catch up
+        return dumps(table)
+
+    monkeypatch.setattr(tomli_w, "dumps", slowly)
     files = [AcceptedFindings(Repo(empty.path)) for _ in range(6)]
     added = [Acceptance(f"key {n}", "Seen") for n in range(6)]
     with ThreadPoolExecutor(6) as pool:
