@@ -12,7 +12,7 @@ _STRING = r'"(?:[^"\\]++|\\.)*+"'
 # Every string is matched, so that none is searched twice or taken for a key.
 _SOURCE = re.compile(
     rf'"(?:source|input)"\s*+:\s*+(?:\[\s*+((?:{_STRING}\s*+,\s*+)*+{_STRING})|({_STRING}))'
-    rf"|{_STRING}"
+    rf"|{_STRING}?"
 )
 _MAGIC = re.compile(r"\s*+%%(?:script )?(\S++)")
 

@@ -18,7 +18,7 @@ PASS_INPUT = "Pass git's arguments and standard input on to stylo-audit unchange
 _ID = rb"[0-9a-f]{40,64}"
 _RECEIVED = re.compile(rb"(?P<old>%b) (?P<new>%b) (?P<ref>refs/[^ ]+)" % (_ID, _ID))
 # The local side of a push can be `main@{1 day ago}`.
-_PUSHED = re.compile(rb".+ (?P<new>%b) (?P<ref>[^ ]+) (?P<old>%b)" % (_ID, _ID))
+_PUSHED = re.compile(rb"\A.+ (?P<new>%b) (?P<ref>[^ ]+) (?P<old>%b)" % (_ID, _ID))
 
 
 def received(repo: Repo, stdin: bytes) -> Batch:

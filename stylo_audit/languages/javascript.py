@@ -11,7 +11,8 @@ _HEADS = (
     r" ?(?:async ?)?(?:function\b|(?:[(<].*|[\w$]++ ?)=> ?\{$|\($)",
     # A method.
     rf"(?:(?:static|async|get|set|public|private|protected|override) )*+{common.CONTROL}"
-    r"[*#]?(?:[\w$]++|\[[\w.]++\]) ?(?:<.*>)?\((?!.*(?:=> ?\{$|\bfunction\b)).*\)(?::.*)? ?\{$",
+    r"(?=.*\{$)[*#]?(?:[\w$]++|\[[\w.]++\]) ?(?:<[^(]*+)?\("
+    r"(?!.*(?:=> ?\{$|\bfunction\b)).*\)(?::| ?\{$)",
     r"(?:(?:static|async|public|private|protected|override) )++[\w$#]++(?:<.*>)?\($",
     r"(?:it|test)(?:\.\w+)?\(.*\{$",
 )

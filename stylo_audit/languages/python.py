@@ -5,7 +5,7 @@ from stylo_audit.languages.functions import Functions
 from stylo_audit.languages.language import Language, words
 
 _TRIPLE_QUOTED = "|".join(
-    rf"{q * 3}(?:[^{q}\\]++|\\(?s:.?)|{q}(?!{q * 2}))*+(?:{q * 3})?" for q in "\"'"
+    rf"{q * 3}(?:[^{q}\\]++|\\(?s:.?)|{q}{q}?(?!{q}))*+(?:{q * 3})?" for q in "\"'"
 )
 
 LANGUAGE = Language(
