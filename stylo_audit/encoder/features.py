@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from enum import IntEnum
+from functools import cached_property
 from itertools import chain
 from zlib import crc32
 
@@ -13,7 +14,7 @@ from stylo_audit.encoder.conventions import split_by_convention
 from stylo_audit.encoder.syntax import tree_walks
 from stylo_audit.encoder.tokens import describe, tokeniser
 from stylo_audit.languages import Language, python
-from stylo_audit.numeric.arrays import Hashes, Ints
+from stylo_audit.numeric.arrays import Hashes, Ints, run_starts
 
 MAX_CHARS = 2_000
 """Style shows early: only this much of a snippet is turned into features."""
@@ -47,7 +48,7 @@ class Bags:
     def __len__(self) -> int:
         return len(self.starts) - 1
 
-    @property
+    @cached_property
     def rows(self) -> Ints:
         """The snippet that each entry of `ids` belongs to."""
         return np.repeat(np.arange(len(self)), np.diff(self.starts))
@@ -78,7 +79,9 @@ def featurize(texts: Sequence[str], languages: Sequence[Language | None] | None 
         rows << 32 | (int(family) << FAMILY_SHIFT | hashes >> (32 - FAMILY_SHIFT))
         for family, rows, hashes in chain(_lexical(split), _syntactic([x or [] for x in walks]))
     ]
-    distinct, counts = np.unique(np.concatenate(keys), return_counts=True)
+    ranked = np.sort(np.concatenate(keys))
+    firsts = run_starts(ranked)
+    distinct, counts = ranked[firsts], np.diff(firsts, append=len(ranked))
     starts = np.searchsorted(distinct >> 32, np.arange(len(texts) + 1))
     unparsed = tuple(i for i, walk in enumerate(walks) if walk is None)
     return Bags(starts, distinct.astype(np.uint32), counts, unparsed)

@@ -50,6 +50,8 @@ class Lineage:
         return self.sha(len(self) - 1)
 
     def position(self, sha: str) -> int | None:
+        if not self.shas:
+            return None
         key = bytes.fromhex(sha)
         self._lookups += 1
         if self._lookups > 200:  # from here an index is quicker than searching
@@ -121,6 +123,7 @@ class Lineage:
                 on_spine = sha == top
                 changed = on_spine and stamp != earlier
                 rows[sha] = (identity, *node.facts, graph.depth(sha), on_spine, changed)
+                graph.drop(sha)
         return Lineage(
             self.shas + bytes.fromhex("".join(rows)),
             np.concatenate([self.rows, np.array(list(rows.values()), ROW)]),
@@ -144,6 +147,7 @@ class _Graph:
         self.objects, self._known = objects, known
         self._nodes: dict[str, _Node] = {}
         self._depths: dict[str, int] = {}
+        self._identities: dict[Identity, Identity] = {}
 
     def node(self, sha: str) -> _Node:
         if sha not in self._nodes:
@@ -151,8 +155,13 @@ class _Graph:
             author, committer = commit.author, commit.committer
             merge, web = len(commit.parents) > 1, is_forge(committer.email)
             facts = (author.time, committer.time, author.zone, merge, web)
-            self._nodes[sha] = _Node(commit.parents, commit.tree, author.identity, facts)
+            identity = self._identities.setdefault(author.identity, author.identity)
+            self._nodes[sha] = _Node(commit.parents, commit.tree, identity, facts)
         return self._nodes[sha]
+
+    def drop(self, sha: str) -> None:
+        """Free a commit that has its place, so that a long history is not held twice."""
+        del self._nodes[sha]
 
     def walk(self, top: str, done: Callable[[str], bool]) -> Iterator[str]:
         """`top` and its ancestors that are not `done`, parents first."""

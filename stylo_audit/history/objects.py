@@ -25,6 +25,8 @@ class _Objects(pygit2.Repository):
     def __init__(self, directories: tuple[str, ...], token: bytes) -> None:
         # git hashes an object when it arrives and not on each read.
         pygit2.option(pygit2.enums.Option.ENABLE_STRICT_HASH_VERIFICATION, False)
+        # Its default of 256 MiB fills up with commits and trees that are never read again.
+        pygit2.option(pygit2.enums.Option.SET_CACHE_MAX_SIZE, 8 * 2**20)
         odb = pygit2.Odb(directories[0])
         for alternate in directories[1:]:
             odb.add_disk_alternate(alternate)
