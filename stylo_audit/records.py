@@ -1,9 +1,10 @@
 """What the commands return. Strings that come from a repository are valid Unicode but raw."""
 
 from collections import Counter
+from collections.abc import Sequence
 from enum import StrEnum
 from functools import cached_property
-from typing import Literal
+from typing import TYPE_CHECKING, Literal
 
 from msgspec import Struct
 
@@ -175,6 +176,12 @@ class Judgement(Struct, frozen=True, kw_only=True):
     """Where it is at the newest commit checked: a pull request's head, and not its merge."""
 
 
+if TYPE_CHECKING:
+    Judgements = Sequence[Judgement]
+else:  # what msgspec decodes them to
+    Judgements = tuple[Judgement, ...]
+
+
 class Run(Struct, frozen=True):
     """The verdict on one author's judged commits in a range or a push, taken together."""
 
@@ -242,8 +249,8 @@ class Report(Struct, frozen=True, kw_only=True, dict=True):
     scope: str
     """What was looked at, in words: "staged changes", "main..topic"."""
     budget: float
-    commits: tuple[Judgement, ...]
-    """Every commit looked at, oldest first."""
+    commits: Judgements
+    """Every commit looked at, oldest first. A tuple, or in a very large audit a `Packed` one."""
     runs: tuple[Run, ...] = ()
     trusted: str | None = None
     web_url: str | None = None
@@ -276,7 +283,7 @@ class Report(Struct, frozen=True, kw_only=True, dict=True):
     def source_of(self, commit: Judgement) -> Repository:
         return self.sources[commit.repository if self.merged else self.repository]
 
-    @property
+    @cached_property
     def findings(self) -> list[Judgement]:
         """The mismatches, by severity and then the most foreign first."""
         flagged = (c for c in self.commits if c.verdict is Verdict.MISMATCH)
@@ -286,7 +293,7 @@ class Report(Struct, frozen=True, kw_only=True, dict=True):
         """Whether a finding is at least this severe."""
         return any((c.severity or Severity.LOW).rank >= threshold.rank for c in self.findings)
 
-    @property
+    @cached_property
     def counts(self) -> dict[Verdict, int]:
         seen = Counter(c.verdict for c in self.commits)
         return {verdict: seen[verdict] for verdict in Verdict}

@@ -15,7 +15,7 @@ from stylo_audit.cli.progress import progress_bar
 from stylo_audit.complete import complete
 from stylo_audit.errors import AuditError
 from stylo_audit.records import Report, Severity
-from stylo_audit.report import FORMATS, render
+from stylo_audit.report import FORMATS, pieces
 from stylo_audit.report.escape import plain
 
 if TYPE_CHECKING:
@@ -128,11 +128,12 @@ def fails(report: Report, fail_on: Severity | None) -> bool:
 
 def show(report: Report, format: str, output: Path | None) -> None:
     color = not output and sys.stdout.isatty() and not os.environ.get("NO_COLOR")
-    text = render(report, format, color=color)
+    text = pieces(report, format, color=color)
     if output or format == "text":
         write(text, output)
     else:  # these formats are UTF-8 whatever the terminal is
-        click.echo(text.encode(), nl=False)
+        for piece in text:
+            click.echo(piece.encode(), nl=False)
 
 
 def as_json(**fields: object) -> str:

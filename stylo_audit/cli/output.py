@@ -1,6 +1,7 @@
 """Writes to `--output` so that a failure leaves the last report as it was."""
 
 import os
+from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 
@@ -9,21 +10,23 @@ import click
 from stylo_audit.files import replacing
 
 
-def write(text: str, output: Path | None) -> None:
+def write(text: str | Iterable[str], output: Path | None) -> None:
+    pieces = [text] if isinstance(text, str) else text
     if output is None:
-        click.echo(text, nl=False, color=True)
+        for piece in pieces:
+            click.echo(piece, nl=False, color=True)
         return
-    data = text.encode(errors="backslashreplace")
+    data = (piece.encode(errors="backslashreplace") for piece in pieces)
     if is_stream(output):
         with output.open("ab") as stream:
-            stream.write(data)
+            stream.writelines(data)
         return
     target = output.resolve()
     if _renaming_would_harm(target):
-        _overwrite(target, data)
+        _overwrite(target, b"".join(data))
     else:
-        with replacing(target) as draft:
-            draft.write_bytes(data)
+        with replacing(target) as draft, draft.open("wb") as file:
+            file.writelines(data)
 
 
 def is_stream(path: Path) -> bool:

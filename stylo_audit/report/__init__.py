@@ -1,5 +1,6 @@
 """Turns a Report into text, JSON, SARIF, HTML, Markdown or GitHub annotations."""
 
+from collections.abc import Iterable
 from importlib import import_module
 
 from stylo_audit.errors import AuditError
@@ -17,3 +18,10 @@ def render(report: Report, format: str, *, color: bool = False) -> str:
         raise AuditError(f"{format!r} is not a format", f"Choose one of {', '.join(FORMATS)}.")
     module = import_module(f"{__name__}.{format}")
     return module.render(report, color=color) if format == "text" else module.render(report)
+
+
+def pieces(report: Report, format: str, *, color: bool = False) -> Iterable[str]:
+    """What `render` gives, in parts where it can be too long to hold at once."""
+    if format == "json":
+        return import_module(f"{__name__}.json").pieces(report)
+    return [render(report, format, color=color)]

@@ -7,6 +7,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from stylo_audit.errors import AuditError
+from stylo_audit.packed import collected
 from stylo_audit.records import Judgement, LeftOut, Report, Severity, Verdict
 from stylo_audit.report import words
 from stylo_audit.report.json import Sha
@@ -57,7 +58,7 @@ def only_new(report: Report, earlier: Earlier) -> Report:
         old = known.get((report.source_of(commit).name if by_name else "", commit.sha))
         return old is None or _is_worse(commit, old)
 
-    narrowed = replace(report, commits=tuple(filter(is_new, report.commits)))
+    narrowed = replace(report, commits=collected(Judgement, filter(is_new, report.commits)))
     left_out = [
         LeftOut(report.source_of(c).name, c.sha, c.verdict, c.severity, tuple(map(str, c.kinds)))
         for c in report.commits

@@ -1,5 +1,7 @@
 """The JSON report. Its types are its own, so that a change inside does not reach its readers."""
 
+from collections.abc import Iterator
+from itertools import islice
 from typing import Annotated, Any, Literal
 
 import msgspec
@@ -10,6 +12,9 @@ from stylo_audit.report import words
 from stylo_audit.report.escape import to_json
 from stylo_audit.report.kinds import kinds_of
 from stylo_audit.report.queue import queue
+
+_COMMITS = '\n  "commits": ['  # no string holds a line break, and no other key has this indent
+_AT_A_TIME = 500
 
 Verdict = Literal["match", "mismatch", "insufficient", "unknown-author", "skipped"]
 Sha = Annotated[str, Meta(pattern="^([0-9a-f]{40}|staged)$")]
@@ -184,6 +189,11 @@ class Report(Struct):
 
 
 def render(report: records.Report) -> str:
+    return "".join(pieces(report))
+
+
+def pieces(report: records.Report) -> Iterator[str]:
+    """The text, a few commits at a time. All those of a sweep at once would take gigabytes."""
     fields = msgspec.structs.asdict(report) | {
         "schema_version": 1,
         "tool_version": __version__,
@@ -202,9 +212,14 @@ def render(report: records.Report) -> str:
     for run in document["runs"]:
         run["repository"] = run["repository"] or report.repository
     document = msgspec.to_builtins(msgspec.convert(document, Report))
-    # As dictionaries, all the commits of a sweep at once would take gigabytes.
-    document["commits"] = [_commit(commit, report.repository) for commit in report.commits]
-    return to_json(document) + "\n"
+    head, tail = to_json(document).split(_COMMITS + "]")
+    yield head + _COMMITS
+    commits, comma = (_commit(commit, report.repository) for commit in report.commits), ""
+    while batch := list(islice(commits, _AT_A_TIME)):
+        text = to_json({"commits": batch})
+        yield comma + text.removeprefix("{" + _COMMITS).removesuffix("\n  ]\n}")
+        comma = ","
+    yield ("\n  ]" if comma else "]") + tail + "\n"
 
 
 def _commit(judgement: records.Judgement, repository: str) -> Commit:

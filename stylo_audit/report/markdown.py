@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable
+from itertools import islice
 
 from stylo_audit.records import Excerpt, Judgement, Report, Verdict
 from stylo_audit.report import summary, words
@@ -60,9 +61,9 @@ def _head(report: Report) -> str:
 
 
 def _tail(report: Report) -> str:
-    others = [c for c in reversed(report.commits) if words.excuse(c)]
-    accepted = [c for c in others if c.accepted is not None]
-    unjudged = [c for c in others if c.accepted is None]
+    accepted = [c for c in reversed(report.commits) if c.accepted is not None and words.excuse(c)]
+    others = (c for c in reversed(report.commits) if c.accepted is None and words.excuse(c))
+    unjudged = list(islice(others, LIST_ITEMS + 1))
     if len(unjudged) > LIST_ITEMS:
         causes = [f"{words.count(n, 'commit')}: {_prose(why)}" for why, n in summary.causes(report)]
     else:

@@ -1,12 +1,15 @@
 """Joins the reports of several repositories into one, and takes one apart again."""
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping, Sequence
+from itertools import groupby
+from operator import attrgetter
 
 from msgspec.structs import asdict, replace
 
 from stylo_audit.errors import AuditError
-from stylo_audit.records import Failure, Judgement, Report, Repository, Run
+from stylo_audit.packed import Packed, collected
+from stylo_audit.records import Failure, Judgement, Report, Repository
 from stylo_audit.report.words import count
 
 
@@ -37,9 +40,10 @@ def merge(reports: Iterable[Report], failures: Iterable[Failure] = ()) -> Report
             notes=tuple(dict.fromkeys(n for one in given if one.merged for n in one.notes)),
             made=max((one.made for one in given if one.made is not None), default=None),
         )
+    named = (replace(c, repository=r.repository) for r in parts for c in r.commits)
     return replace(
         whole,
-        commits=tuple(replace(c, repository=r.repository) for r in parts for c in r.commits),
+        commits=collected(Judgement, named),
         runs=tuple(replace(run, repository=r.repository) for r in parts for run in r.runs),
     )
 
@@ -48,20 +52,24 @@ def split(report: Report) -> list[Report]:
     """A report for each repository that was checked. Findings keep their episodes."""
     if not report.merged:
         return [report]
-    commits: dict[str, list[Judgement]] = defaultdict(list)
-    runs: dict[str, list[Run]] = defaultdict(list)
-    for commit in report.commits:
-        commits[commit.repository].append(commit)
+    commits, runs = _by_repository(report.commits), defaultdict(list)
     for run in report.runs:
         runs[run.repository].append(run)
     return [
         Report(
             command=report.command,
             repository=source.name,
-            commits=tuple(commits[source.name]),
+            commits=commits.get(source.name, ()),
             runs=tuple(runs[source.name]),
             made=report.made,
             **{field: value for field, value in asdict(source).items() if field != "name"},
         )
         for source in report.repositories
     ]
+
+
+def _by_repository(commits: Sequence[Judgement]) -> Mapping[str, Sequence[Judgement]]:
+    name = attrgetter("repository")
+    if isinstance(commits, Packed):  # `merge` has put them in that order
+        return {key: Packed(Judgement, group) for key, group in groupby(commits, name)}
+    return {key: tuple(group) for key, group in groupby(sorted(commits, key=name), name)}

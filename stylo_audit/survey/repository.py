@@ -8,6 +8,7 @@ from msgspec.structs import replace
 
 from stylo_audit.history.commits import read_commit
 from stylo_audit.history.lineage import ALWAYS_RECENT
+from stylo_audit.packed import Packed
 from stylo_audit.pipeline.batch import Batch
 from stylo_audit.pipeline.run import Pipeline
 from stylo_audit.records import Judgement, Report, Verdict
@@ -32,12 +33,17 @@ class Survey(Struct, frozen=True):
     """An audit, with what a sweep of many repositories needs to know of it."""
 
     report: Report
-    copies: dict[str, Copy] = {}
+    copies: Sequence[tuple[str, Copy]] = ()
     """For findings, commits outside the trusted history, and the last ones in it."""
     identities: list[tuple[str, str]] = []
     """The author lines of the trusted history, also from before the period."""
     idle: list[str] = []
     """The patterns that match no ref."""
+
+    def packed(self) -> "Survey":
+        """To be kept beside those of many other repositories."""
+        report = replace(self.report, commits=Packed(Judgement, self.report.commits))
+        return replace(self, report=report, copies=Packed(tuple[str, Copy], self.copies))
 
 
 class Surveyor:
@@ -74,7 +80,7 @@ class Surveyor:
         report = pipeline.report("audit", "", self._tip, commits, notes)
         patterns = (pattern for pattern in scope.refs if pattern != "*")
         idle = [p for p in patterns if not any(map(Scope(refs=(p,)).takes, self._chosen))]
-        return Survey(report, copies, self._lineage.identities, idle)
+        return Survey(report, [*copies.items()], self._lineage.identities, idle)
 
     def verdicts(self, shas: Sequence[str], *, explain: bool = False) -> list[Judgement]:
         """What the audit says of these commits, for which it judges only what bears on them.

@@ -43,7 +43,7 @@ class Job:
     def attempt(self, progress: Progress | None = None) -> Survey | Failure:
         """Whatever goes wrong here must not cost the other repositories their results."""
         try:
-            return self.run(progress)
+            return self.run(progress).packed()
         except AuditError as error:
             return self.failure(error)
         except (OSError, MemoryError) as error:

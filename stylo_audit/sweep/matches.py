@@ -29,11 +29,11 @@ def _unmatched(scope: Scope, author: str | None, surveys: Collection[Survey]) ->
     for pattern in scope.refs:
         if pattern != "*" and all(pattern in found.idle for found in with_history):
             return AuditError(f"{pattern!r} matches no ref", "`git for-each-ref` lists them.")
-    commits = [commit for found in surveys for commit in found.report.commits]
-    if scope.until is not None and not commits:
+    if scope.until is not None and not any(found.report.commits for found in surveys):
         return AuditError("no commit is dated in that period", "Give a later --until, or none.")
-    identities = (who for found in surveys for who in found.identities)
-    if author is not None and by_author(commits, identities, author) is None:
+    if author is not None and all(
+        by_author(found.report.commits, found.identities, author) is None for found in surveys
+    ):
         return AuditError(
             f"no author or committer matches {author!r}",
             "Give a part of a name or an e-mail. `stylo-audit authors --all` lists them.",
