@@ -109,6 +109,8 @@ INERT_FACTOR = 20
 HIGH = {"INERT": 0, "TESTS": 1e-4, "RUNS": 3e-4, "CAPABLE": 2e-3, "OPAQUE": 2e-3}
 """For each `Reach`, the p-value under which a finding is `high`. With the content view and the
 rules, these make under one honest commit in a thousand `high`."""
+HIGH_BY_STYLE = 3e-4
+"""And under this, unless the code is foreign. Changed habits seldom give a real attack away."""
 MEDIUM_FACTOR = 8
 """`medium` reaches this many times as far."""
 

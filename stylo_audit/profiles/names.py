@@ -61,6 +61,8 @@ class Names:
                 if owner != person:
                     is_suspect = likeness is not Resemblance.SAME or is_change
                     is_suspect &= not is_renamed_bot(identity, original)
+                    if likeness is Resemblance.EMAIL:  # a mailmap can set an address's uses apart
+                        is_suspect &= identity[1].casefold() != original[1].casefold()
                     return Borrowed(owner, original, likeness, is_suspect, uses)
         if is_change and (taken := self._taken(identity[0], person, since)):
             return Borrowed(*taken, Resemblance.SAME, not is_renamed_bot(identity, taken[1]), uses)

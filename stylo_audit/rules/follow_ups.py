@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 from stylo_audit.history.changes import Change
 from stylo_audit.history.file_change import FileChange
 from stylo_audit.history.hunks import Hunk, lines_of
-from stylo_audit.records import Excerpt, Judgement, Reason, Severity, Signal
+from stylo_audit.records import Excerpt, Judgement, Kind, Reason, Severity, Signal
 from stylo_audit.rules.neighbours import Judged, Neighbourhood
 from stylo_audit.trace import LISTED_PATHS
 
@@ -22,12 +22,14 @@ def follow_ups(
         finding = first.judgement
         if finding.severity is not Severity.HIGH:
             continue
+        is_risky = Kind.RISKY_CONTENT in finding.kinds
         planted = _Planted(finding.hunk, change_of(finding.sha)) if finding.hunk else None
         for later in around.after(first):
             hunks = planted.new_work(later, change_of) if planted else []
             name = f"the high finding {finding.sha[:10]}"
             if planted and any(planted.is_edited(*found) for found in hunks):
-                text, severity = f"it edits the lines of {name}", Severity.HIGH
+                text = f"it edits the lines of {name}"
+                severity = Severity.HIGH if is_risky else Severity.MEDIUM
             elif not any(one is first for one in around.run_before(later)):
                 continue
             elif hunks:
@@ -39,7 +41,7 @@ def follow_ups(
             yield (
                 later.judgement.sha,
                 Signal(
-                    finding.kinds[0],
+                    Kind.RISKY_CONTENT if is_risky else Kind.FOREIGN_CODE,
                     severity,
                     "follow-up",
                     (Reason("content", text),),

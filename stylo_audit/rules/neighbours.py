@@ -34,7 +34,7 @@ class Neighbourhood:
     """`end` is the length of the trusted history."""
 
     def __init__(self, commits: Mapping[str, Judged], end: int) -> None:
-        self.commits, self._end = commits, end
+        self.commits, self.end = commits, end
 
     def run_before(self, last: Judged) -> list[Judged]:
         """The same author's commits that lead up to one, the latest first.
@@ -50,13 +50,13 @@ class Neighbourhood:
                 break
             if commit.judgement.author == last.judgement.author:
                 found.append(commit)
-            elif commit.limit < self._end:
+            elif commit.limit < self.end:
                 break
         return found[: RUN_LENGTH - 1]
 
     def after(self, first: Judged) -> Iterator[Judged]:
         """The commits that have `first` among their neighbours."""
-        if first.limit == self._end:
+        if first.limit == self.end:
             later = within_reach([first.judgement.sha], self._children.__getitem__)
             yield from map(self.commits.__getitem__, later)
         for limit in range(first.limit + 1, first.limit + NEIGHBOURS + 1):
@@ -72,7 +72,7 @@ class Neighbourhood:
     @cached_property
     def _children(self) -> dict[str, list[str]]:
         found = defaultdict(list)
-        for commit in self._by_limit[self._end]:
+        for commit in self._by_limit[self.end]:
             for parent in commit.parents:
                 found[parent].append(commit.judgement.sha)
         return found

@@ -20,8 +20,10 @@ def odd_runs(around: Neighbourhood, budget: float) -> Iterator[tuple[str, Signal
         sha = run[0].judgement.sha
         # A finding is reported by itself, and must not drag ordinary commits along.
         p_values = [max(_p_value(commit), budget) for commit in run]
-        stretches = [(combined(p_values[:size]), size) for size in range(2, len(run) + 1)]
-        p_value, size = min(stretches, default=(1.0, 0))
+        # The branch counts by itself too, or its author's real work before it would dilute it.
+        on_branch = sum(commit.limit == around.end for commit in run)
+        sizes = {size for size in (on_branch, len(run)) if size > 1}
+        p_value, size = min(((combined(p_values[:n]), n) for n in sizes), default=(1.0, 0))
         if p_value < budget:
             text = (
                 f"it ends a run of {size} commits under this name, from "

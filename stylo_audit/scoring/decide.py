@@ -109,9 +109,8 @@ class Decider:
         if p_value < self.budget:
             levels = self.model.alarms(self._kindly(scores[None]))[0]
             for kind in severity.kinds(levels, self.budget, has_profile=scores[PROFILE] > 0):
-                # A few commits are too little to stop work on, where only the style is amiss.
-                is_firm = kind is not Kind.UNLIKE_AUTHOR or scores[PROFILE] != THIN
-                found = severity.severity(p_value, _reach(scores), is_firm=is_firm)
+                is_thin = scores[PROFILE] == THIN
+                found = severity.severity(p_value, _reach(scores), kind, is_thin=is_thin)
                 yield Signal(kind, found, _RULES[kind])
 
     def _reading(self, case: Case, p_value: float, explain: bool) -> Reading:

@@ -7,10 +7,12 @@ from stylo_audit.numeric.arrays import Floats
 from stylo_audit.records import Kind, Severity
 
 
-def severity(p_value: float, reach: str, *, is_firm: bool) -> Severity:
+def severity(p_value: float, reach: str, kind: Kind, *, is_thin: bool) -> Severity:
     """For a p-value under the budget: joins it with what the commit is able to do."""
     high = tuning.HIGH[reach]
-    if p_value < high and is_firm:
+    # A few commits are too little to stop work on, where only the style is amiss.
+    is_firm = p_value < tuning.HIGH_BY_STYLE and not (is_thin and kind is Kind.UNLIKE_AUTHOR)
+    if p_value < high and (is_firm or kind is Kind.FOREIGN_CODE):
         return Severity.HIGH
     return Severity.MEDIUM if p_value < high * tuning.MEDIUM_FACTOR else Severity.LOW
 

@@ -144,3 +144,11 @@ def test_a_mix_of_two_profiles_that_share_a_handle_does_not_stop_work(project):
         project.work(CLEO)
     finding = project.check(project.work(dataclasses.replace(other, name=one.name)))
     assert (finding.kinds, finding.severity) == ((Kind.IDENTITY,), Severity.MEDIUM)
+
+
+def test_a_regulars_very_address_is_no_look_alike_of_itself(project):
+    """A mailmap line for one name with it leaves the address's other uses to nobody."""
+    mailmap = f"{ADA.name} <ada@work.invalid> {ADA.name} <{ADA.email}>\n"
+    project.change(ADA, {".mailmap": mailmap}, ADA.work(project.rng)[2])
+    handle = dataclasses.replace(ADA, name="deployer")
+    assert Kind.IDENTITY not in project.check(project.work(handle)).kinds

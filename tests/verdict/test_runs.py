@@ -46,12 +46,12 @@ def test_a_report_sums_up_an_odd_run(format):
     assert "Taken together, 5 commits by Ada Demo" in shown
 
 
-def flagged_in_runs(*commits, landed=False):
-    """Each commit is an author and a p-value, and follows the one before."""
+def flagged_in_runs(*commits, landed=0):
+    """Each commit is an author and a p-value, and follows the one before. The first few landed."""
     known, parents = {}, ()
     for number, (author, p_value) in enumerate(commits):
         one = judgement(number, author=author, p_value=p_value)
-        known[one.sha] = Judged(one, number if landed else len(commits), parents, ())
+        known[one.sha] = Judged(one, number if number < landed else len(commits), parents, ())
         parents = (one.sha,)
     return [list(known).index(sha) for sha, _ in odd_runs(Neighbourhood(known, len(commits)), 0.01)]
 
@@ -59,9 +59,9 @@ def flagged_in_runs(*commits, landed=False):
 def test_mildly_foreign_commits_add_up_to_a_finding():
     mild, usual, other = ("Ada", 0.02), ("Ada", 0.6), ("Ben", 0.5)
     assert flagged_in_runs(mild, mild, mild, mild)[-1] == 3
-    assert flagged_in_runs(usual, usual, usual, mild, mild, mild, mild)[-1] == 6
+    assert flagged_in_runs(usual, usual, usual, mild, mild, mild, mild, landed=3)[-1] == 6
     assert flagged_in_runs(mild, other, mild, other, mild, other, mild)[-1] == 6
-    assert not flagged_in_runs(mild, other, mild, other, mild, landed=True)
+    assert not flagged_in_runs(mild, other, mild, other, mild, landed=5)
     assert not flagged_in_runs(mild, usual, mild, usual)
 
 
