@@ -92,7 +92,6 @@ class Model:
         return cls(header.fingerprint, views, alarms, tensors["honest"].astype(np.float32))
 
     @one_thread()
-    @one_thread()
     def assess(self, comparison: Comparison) -> Assessment:
         opinions = {view.name: view.assess(comparison, self.views[view.name]) for view in VIEWS}
         columns: dict[str, Array] = {"profile": strength(comparison)}
