@@ -84,7 +84,7 @@ class Auditor:
         scorer = self.judge(self._tip(trusted)).scorer
         timeline, traces = scorer.timeline, scorer.traces
         scorer.background(epochs.epoch_start(len(timeline)), self.progress)
-        traces.prepare(timeline.shas(range(len(timeline))), self.progress, learned=True)
+        traces.prepare((), self.progress, learned=timeline.shas(range(len(timeline))))
         commits = np.bincount(timeline.writer + 1)[1:]
         return Scan(
             commits=len(timeline),

@@ -14,7 +14,7 @@ def places(
     traces: Traces, latest: dict[int, list[str]], progress: Progress | None
 ) -> dict[int, tuple[float, float]]:
     """The first two principal components of the features of each person's latest commits."""
-    traces.prepare([sha for shas in latest.values() for sha in shas], progress, learned=True)
+    traces.prepare((), progress, learned=[sha for shas in latest.values() for sha in shas])
     bags = [
         pack(unpack(t.bag(x) for t in traces.get(shas, learned=True) for x in _BAGS)[1])
         for shas in latest.values()

@@ -95,7 +95,7 @@ def _shortlist(
     the nearest of each of the nearest authors."""
     timeline, traces = scorer.timeline, scorer.traces
     positions = np.flatnonzero(~timeline.rows["merge"][:limit])
-    traces.prepare(timeline.shas(positions), progress, learned=True)
+    traces.prepare((), progress, learned=timeline.shas(positions))
     features = featurize([s.text for s in snippets], [s.language for s in snippets])
     facts = [_styles(s, features.slice(i, i + 1)) for i, s in enumerate(snippets)]
     asked = [b"".join(one.bags.values()) for one in facts]

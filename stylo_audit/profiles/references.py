@@ -1,13 +1,13 @@
 """Fits the reference for a point of history."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import partial
 
 import numpy as np
 
 from stylo_audit.compare.reference import Premises, Reference, Sample, fit_space
 from stylo_audit.history.objects import incomplete
-from stylo_audit.numeric.arrays import distinct
+from stylo_audit.numeric.arrays import Ints, distinct
 from stylo_audit.numeric.threads import one_thread
 from stylo_audit.profiles import epochs
 from stylo_audit.profiles.timeline import Timeline
@@ -19,19 +19,31 @@ from stylo_audit.views.view import Past
 
 
 def prepare(
-    timeline: Timeline, traces: Traces, spans: Sequence[range], progress: Progress | None
+    timeline: Timeline,
+    traces: Traces,
+    fits: Sequence[tuple[range, Iterable[int]]],
+    progress: Progress | None,
+    judged: Sequence[str] = (),
 ) -> None:
-    """Read, on all cores, the commits that these epochs draw on."""
-    needed = [epochs.members(timeline, span.start, span.stop) for span in spans]
-    traces.prepare(timeline.shas(distinct(np.concatenate(needed))), progress, learned=True)
+    """Read, on all cores, the commits to be judged and those that some fits draw on.
+
+    Each fit is given by its epoch and the persons that it is for.
+    """
+    needed = [part for span, persons in fits for part in _positions(timeline, span, persons)]
+    traces.prepare(judged, progress, learned=timeline.shas(distinct(np.concatenate(needed))))
+
+
+def _positions(timeline: Timeline, span: range, persons: Iterable[int]) -> tuple[Ints, Ints]:
+    """The sample, and the older commits of these persons that speak only for them."""
+    shared = epochs.members(timeline, span.start, span.stop)
+    return shared, epochs.left_out(timeline, span.start, shared, set(persons))
 
 
 @one_thread()
 def fit(timeline: Timeline, traces: Traces, span: range, claims: Sequence[Claim]) -> Reference:
     """For commits with these claims, which may see a part of `span` and all before it."""
-    shared = epochs.members(timeline, span.start, span.stop)
-    persons = {claim.person for claim in claims}
-    positions = np.concatenate([shared, epochs.left_out(timeline, span.start, shared, persons)])
+    shared, own = _positions(timeline, span, (claim.person for claim in claims))
+    positions = np.concatenate([shared, own])
     known = traces.get(timeline.shas(positions), learned=True)
     changed = sum(bool(trace.content.files) for trace in known)
     if sum(bool(trace.content.missing) for trace in known) > max(0.3 * changed, 4):

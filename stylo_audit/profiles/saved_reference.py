@@ -52,7 +52,7 @@ def fit(
         kept = _read(path, key, timeline, traces)
         if traces.still_hold(kept.premises):
             return kept
-    references.prepare(timeline, traces, [span], progress)
+    references.prepare(timeline, traces, [(span, [claim.person])], progress)
     fitted = references.fit(timeline, traces, span, [claim])
     with suppress(OSError, SafetensorError):
         _write(path, key, fitted)

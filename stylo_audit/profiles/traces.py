@@ -4,7 +4,7 @@ import hashlib
 import zlib
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property, partial
+from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeVar
 
@@ -158,15 +158,17 @@ class Traces:
         return [found[sha] for sha in shas]
 
     def prepare(
-        self, shas: Sequence[str], progress: Progress | None, *, learned: bool = False
+        self, shas: Sequence[str], progress: Progress | None, *, learned: Sequence[str] = ()
     ) -> None:
-        """Fill the cache for these commits, on all cores."""
-        for is_half in (False, True) if learned else (False,):
-            stored = self.store.has([self._key(sha, is_half) for sha in shas])
-            shas = [sha for sha in shas if self._key(sha, is_half) not in stored]
-        self.made += len(shas)
-        fill = partial(self._fill, learned)
-        self.missing += sum(run_all(fill, _batches(shas), "Reading commits", progress))
+        """Fill the cache on all cores: for `shas`, and for commits that are only `learned` from."""
+        judged = self._lacking(shas, is_half=False)
+        asked = set(shas)
+        rest = self._lacking([sha for sha in learned if sha not in asked], is_half=False)
+        rest = self._lacking(rest, is_half=True)
+        jobs = [(batch, False) for batch in _batches(judged)]
+        jobs += [(batch, True) for batch in _batches(rest)]
+        self.made += len(judged) + len(rest)
+        self.missing += sum(run_all(self._fill, jobs, "Reading commits", progress))
 
     def has_any(self, missing: Sequence[str]) -> bool:
         """Whether the object store now has a file that it lacked, which outdates a result."""
@@ -174,6 +176,10 @@ class Traces:
 
     def _key(self, sha: str, is_half: bool) -> str:
         return f"{self.recipe}{'-' if is_half else '+'}{sha}"
+
+    def _lacking(self, shas: Sequence[str], *, is_half: bool) -> list[str]:
+        stored = self.store.has([self._key(sha, is_half) for sha in shas])
+        return [sha for sha in shas if self._key(sha, is_half) not in stored]
 
     def _stored(self, shas: Sequence[str], is_half: bool) -> dict[str, Trace]:
         homes = self.store.get([self._key(sha, is_half) for sha in shas])
@@ -194,8 +200,9 @@ class Traces:
             entries |= dict.fromkeys(bundle, home.encode()) | {home: data}
         self.store.put(entries)
 
-    def _fill(self, learned: bool, shas: Sequence[str]) -> int:
+    def _fill(self, job: tuple[Sequence[str], bool]) -> int:
         """Returns how many files were missing."""
+        shas, learned = job
         traces = self.of([*map(self.commit, shas)], learned=learned)
         self._keep(traces, learned)
         return sum(part.why == MISSING for trace in traces for part in trace.content.unread)

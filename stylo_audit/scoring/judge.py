@@ -88,8 +88,8 @@ class Judge:
         scorer.scored(sorted(scored, key=lambda span: span.start), progress)
         if afresh:
             landed = [one.sha for group in afresh for one in group.subjects if one.limit < end]
-            scorer.traces.prepare(landed, progress)
-            references.prepare(scorer.timeline, scorer.traces, [g.span for g in afresh], progress)
+            fits = [(group.span, map(self._person, group.subjects)) for group in afresh]
+            references.prepare(scorer.timeline, scorer.traces, fits, progress, landed)
         return kept + afresh
 
     def read(self, group: Group, progress: Progress | None, *, explain: bool = False) -> list[Read]:
@@ -134,6 +134,11 @@ class Judge:
         scorer, budget = self.scorer, self.policy.config.budget
         background = partial(scorer.background, span.start, progress)
         return Decider(scorer.model, scorer.timeline, budget, background, unknown, self.vouches)
+
+    def _person(self, subject: Subject) -> int:
+        return self.scorer.timeline.person_of(
+            self.scorer.traces.commit(subject.sha).author.identity
+        )
 
     def _claim(self, commit: Commit, subject: Subject) -> Claim:
         timeline = self.scorer.timeline

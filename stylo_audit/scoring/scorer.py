@@ -58,8 +58,10 @@ class Scorer:
                 if self.traces.still_hold(entry.premises):
                     found[span] = entry
         if lacking := [span for span in spans if span not in found]:
-            self.traces.prepare(self.timeline.shas(chain.from_iterable(lacking)), progress)
-            references.prepare(self.timeline, self.traces, lacking, progress)
+            timeline = self.timeline
+            fits = [(span, timeline.writer[span].tolist()) for span in lacking]
+            judged = timeline.shas(chain.from_iterable(lacking))
+            references.prepare(timeline, self.traces, fits, progress, judged)
             made = run_all(self._score, lacking, "Scoring history", progress)
             found |= zip(lacking, made, strict=True)
         return [found[span] for span in spans]

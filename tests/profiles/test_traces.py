@@ -49,7 +49,7 @@ def test_a_whole_trace_serves_for_learning_and_a_half_one_never_for_judging(fres
     timeline, traces = fresh()
     first, second = timeline.shas([10, 11])
     traces.prepare([first], None)
-    traces.prepare([first, second], None, learned=True)
+    traces.prepare([], None, learned=[first, second])
     assert traces.made == 2
     whole, half = traces.get([first, second], learned=True)
     assert whole.content.parts and not half.content.parts
