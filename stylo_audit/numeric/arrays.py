@@ -54,23 +54,26 @@ def joined(major: Array, minor: Array) -> Pairs:
 
 
 def sorted_pairs(hashes: Hashes, rows: Array) -> tuple[Hashes, Rows]:
-    """By hash, and then by row."""
-    pairs = joined(hashes, rows)
-    pairs.sort()
+    """The distinct pairs, by hash and then by row."""
+    pairs = distinct(joined(hashes, rows))
     return pairs.view("<u4")[1::2].copy(), pairs.view("<i4")[::2].copy()
 
 
 def run_starts(values: Array) -> Ints:
     """Where each run of equal values begins."""
+    return np.flatnonzero(_is_first(values))
+
+
+def _is_first(values: Array) -> Mask:
     is_first = np.ones(len(values), bool)
     np.not_equal(values[1:], values[:-1], out=is_first[1:])
-    return np.flatnonzero(is_first)
+    return is_first
 
 
 def distinct(values: Array) -> Array:
     """As `np.unique`, which is slower and imports `numpy.ma`, at a cost to the hook."""
     ranked = np.sort(values)
-    return ranked[run_starts(ranked)]
+    return ranked[_is_first(ranked)]
 
 
 def find(ranked: Array, wanted: Array) -> Ints:

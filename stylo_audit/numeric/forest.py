@@ -8,6 +8,8 @@ from numpy.typing import NDArray
 from stylo_audit.numeric.arrays import Floats
 
 _FAIR_PART = 0.03
+_NOISE = 1e-6
+_STEPS = 2**13
 
 
 class Forest(NamedTuple):
@@ -56,5 +58,15 @@ class Forest(NamedTuple):
 
 def _with_gaps(table: Floats) -> Floats:
     """The table twice: with NaN as the greatest value, and as the least."""
-    gaps = np.isnan(table)
+    table, gaps = steadied(table), np.isnan(table)
     return np.hstack([np.where(gaps, np.inf, table), np.where(gaps, -np.inf, table)])
+
+
+def steadied(table: Floats) -> Floats:
+    """Rounded to about four digits.
+
+    A sum's last digits depend on which other commits are in the batch, and a threshold can lie
+    right at a value that many commits share, such as a cosine of one.
+    """
+    fractions, exponents = np.frexp(np.where(np.abs(table) < _NOISE, 0, table))
+    return np.ldexp(np.rint(fractions * _STEPS) / _STEPS, exponents)

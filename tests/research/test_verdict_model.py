@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 from msgspec.structs import replace
 
+from stylo_audit.numeric.forest import steadied
 from stylo_audit.research.verdict import reasons, trees
 from stylo_audit.resources import read_tensors
 from stylo_audit.scoring.model import Model, shipped_model
@@ -17,7 +18,9 @@ def test_flat_trees_give_what_lightgbm_gives():
     booster = trees.boost(table, labels, recipe)
     table[:100, 0] = np.nan  # a gap that training never saw
     np.testing.assert_allclose(
-        trees.flatten(booster, recipe)(table), booster.predict(table, raw_score=True), atol=1e-4
+        trees.flatten(booster, recipe)(table),
+        booster.predict(steadied(table), raw_score=True),
+        atol=1e-4,
     )
 
 

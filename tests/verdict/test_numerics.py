@@ -30,7 +30,7 @@ def test_sparse_cosines_equal_dense_ones(known, asked, settled):
         return matrix / np.linalg.norm(matrix, axis=1, keepdims=True)
 
     index = sparse.build([pack_hashes(bag, None) for bag in known], settled)
-    query = sparse.build([pack_hashes(bag, None) for bag in asked], like=index)
+    query = sparse.build([2 * pack_hashes(bag, None) for bag in asked], like=index)  # as sets
     for left, rows in ((index, known), (query, asked)):
         found = sparse.cosines(left, index, (len(rows), len(known)))
         np.testing.assert_allclose(found, dense(rows) @ dense(known).T, atol=1e-5)
@@ -140,3 +140,10 @@ def test_an_ordinary_score_needs_none_of_the_repository_s_own():
 def test_no_past_could_make_an_ordinary_score_a_finding():
     lowest = tuning.PRIOR_COMMITS / (tuning.PRIOR_COMMITS + tuning.CALIBRATION)
     assert tuning.ORDINARY * lowest * tuning.MARGIN > Config().budget
+
+
+@pytest.mark.parametrize("value", [0, 1 / 3, 1, 250])
+def test_rounding_noise_does_not_choose_a_tree_s_branch(value):
+    forest = Forest(np.zeros((1, 1), np.int16), np.float32([[value]]), np.float32([[0, 1]]))
+    noisy = value + max(value, 1) * np.float32([[-3e-7], [0], [3e-7]])
+    assert len(set(forest(noisy).tolist())) == 1

@@ -6,7 +6,7 @@ import lightgbm
 import numpy as np
 
 from stylo_audit.numeric.arrays import Array, Floats, Mask
-from stylo_audit.numeric.forest import Forest
+from stylo_audit.numeric.forest import Forest, steadied
 
 
 class Recipe(NamedTuple):
@@ -47,7 +47,7 @@ def boost(
         "extra_trees": recipe.random_thresholds,
     }
     return lightgbm.train(
-        _SETTINGS | shape, lightgbm.Dataset(table, forged, weight=votes), recipe.rounds
+        _SETTINGS | shape, lightgbm.Dataset(steadied(table), forged, weight=votes), recipe.rounds
     )
 
 
