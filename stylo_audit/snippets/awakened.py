@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator
-from functools import cache
+from functools import cache, lru_cache
 from string import punctuation
 
 from stylo_audit.history.changes import FileChange
@@ -10,7 +10,7 @@ from stylo_audit.history.hunks import Hunk, lines_of
 from stylo_audit.languages import Language
 
 _WORTH_A_LOOK = 40  # characters of moved code, which take a pass over whole files to check
-_SPACES = str.maketrans(dict.fromkeys(punctuation.replace("_", ""), " "))
+_SPACES = bytes(32 if chr(x) in punctuation and chr(x) != "_" else x for x in range(256))
 _BLOCKS = {"/*": "*/", "=begin": "=end"}
 _FENCES = ('"""', "'''", "`")
 _MARKS = (*_BLOCKS, *_BLOCKS.values(), *_FENCES)
@@ -33,17 +33,19 @@ class LiveWords:
         text = "\n".join(line.strip() for line in doubtful.values())
         if not whole and (len(text) < _WORTH_A_LOOK or self._knows(file, _live(text, inert))):
             return set()
-        code = lines_of(inert.sub(_line_breaks, file.after + "\n") + "\n")
-        known = _live(file.before, inert)
-        numbers = range(1, len(code) + 1) if whole else (n for n in doubtful if n <= len(code))
-        return {n for n in numbers if not self._knows(file, _words(code[n - 1]) - known)}
+        code = _spaced(inert.sub(_line_breaks, file.after + "\n"))
+        if not (new := set(code.split()) - _live_in_file(file.before, inert)):
+            return set()
+        lines = lines_of(code + "\n")
+        numbers = range(1, len(lines) + 1) if whole else (n for n in doubtful if n <= len(lines))
+        return {n for n in numbers if not self._knows(file, new.intersection(lines[n - 1].split()))}
 
     def _knows(self, file: FileChange, words: set[str]) -> bool:
         """Reads no more files than it takes, and `file` first, since most lines stay in theirs."""
         while not words <= self._words and self._unread:
             source = self._unread.pop(id(file), None) or self._unread.popitem()[1]
             if source.language:
-                self._words |= _live(source.before, _inert(source.language))
+                self._words |= _live_in_file(source.before, _inert(source.language))
         return words <= self._words
 
 
@@ -64,6 +66,9 @@ def _live(text: str, inert: re.Pattern[str]) -> set[str]:
     return _words(inert.sub(" ", text))
 
 
+_live_in_file = lru_cache(maxsize=1)(_live)
+
+
 @cache
 def _inert(language: Language) -> re.Pattern[str]:
     return re.compile(f"{language.comment}|{language.string}")
@@ -74,7 +79,12 @@ def _line_breaks(token: re.Match[str]) -> str:
 
 
 def _words(code: str) -> set[str]:
-    return set(code.translate(_SPACES).split())
+    return set(_spaced(code).split())
+
+
+def _spaced(code: str) -> str:
+    """Through bytes, since one character beyond ASCII makes `str.translate` ten times slower."""
+    return code.encode().translate(_SPACES).decode()
 
 
 def _shifts_quoting(hunk: Hunk) -> bool:
