@@ -96,8 +96,6 @@ class Claim:
     """The person's commits among those."""
     disguised: bool = False
     """The author line only resembles this person's."""
-    first_web: bool = False
-    """The person's first commit through the forge's web page, under its private address."""
     under_test: bool = False
     """The commit is not in the trusted history."""
     on_branch: bool = False

@@ -10,7 +10,7 @@ import pygit2
 import pytest
 
 from stylo_audit.records import Verdict
-from tests.rules.test_signatures import HardwareKey, signed
+from tests.signatures.signers import HardwareKey, signed
 from tests.support import ADA, BEN, CLEO, PERSONAS, Project, git
 
 FEW = 3

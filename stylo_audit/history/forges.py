@@ -3,7 +3,6 @@
 import re
 
 _COMMITTERS = frozenset(("noreply@github.com", "noreply@gitlab.com", "noreply@codeberg.org"))
-_PRIVATE_HOSTS = ("users.noreply.github.com", "users.noreply.gitlab.com", "noreply.codeberg.org")
 _ACTIONS_ADDRESS = re.compile(
     r"(\d+\+)?(github-)?actions?(\[bot\])?@(users\.noreply\.)?github\.com|noreply@github\.com"
 )
@@ -14,12 +13,6 @@ _APP_ADDRESS = re.compile(r"\d+\+([a-z0-9-]+)\[bot\]@users\.noreply\.github\.com
 def is_forge(email: str) -> bool:
     """Whether a committer's address is a forge's own."""
     return email.lower() in _COMMITTERS
-
-
-def private_host(email: str) -> str | None:
-    """The host of an address that a forge gives its users in place of their real one."""
-    host = email.lower().rpartition("@")[2]
-    return host if host in _PRIVATE_HOSTS else None
 
 
 def is_github_actions(name: str, email: str) -> bool:

@@ -15,15 +15,14 @@ import pygit2
 from numpy.typing import NDArray
 
 from stylo_audit.history.commits import read_commit
-from stylo_audit.history.forges import is_forge
 from stylo_audit.history.identities import Identity
 from stylo_audit.history.settings_files import settings_stamp
 
 ROW = np.dtype([
     ("identity", "<i4"), ("time", "<i8"), ("committed", "<i8"), ("zone", "<i2"),
-    ("merge", "?"), ("web", "?"), ("depth", "<i4"), ("spine", "?"), ("settings", "?"),
+    ("merge", "?"), ("depth", "<i4"), ("spine", "?"), ("settings", "?"),
 ])  # fmt: skip
-"""`web`: a forge made the commit. `settings`: the spine's settings files may change here."""
+"""`settings`: the spine's settings files may change here."""
 
 ALWAYS_RECENT = 20
 """How many of the spine's last commits count as recent, whatever their dates."""
@@ -137,7 +136,7 @@ class _Node(NamedTuple):
     parents: tuple[str, ...]
     tree: str
     identity: Identity
-    facts: tuple[int, int, int, bool, bool]
+    facts: tuple[int, int, int, bool]
 
 
 class _Graph:
@@ -153,8 +152,8 @@ class _Graph:
         if sha not in self._nodes:
             commit = read_commit(self.objects, sha)
             author, committer = commit.author, commit.committer
-            merge, web = len(commit.parents) > 1, is_forge(committer.email)
-            facts = (author.time, committer.time, author.zone, merge, web)
+            merge = len(commit.parents) > 1
+            facts = (author.time, committer.time, author.zone, merge)
             identity = self._identities.setdefault(author.identity, author.identity)
             self._nodes[sha] = _Node(commit.parents, commit.tree, identity, facts)
         return self._nodes[sha]

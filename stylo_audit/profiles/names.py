@@ -7,7 +7,6 @@ from functools import cached_property
 
 import numpy as np
 
-from stylo_audit.history.forges import private_host
 from stylo_audit.history.identities import Identity, People, is_given_name, name_key
 from stylo_audit.history.lineage import Lineage
 from stylo_audit.history.look_alikes import (
@@ -67,12 +66,6 @@ class Names:
         if is_change and (taken := self._taken(identity[0], person, since)):
             return Borrowed(*taken, Resemblance.SAME, not is_renamed_bot(identity, taken[1]), uses)
         return None
-
-    def is_first_private(self, identity: Identity, person: int, limit: int) -> bool:
-        """Whether this is a forge's private address, and a known person's first of that forge."""
-        host = private_host(identity[1])
-        earlier = self.identities_of(person, limit) if host else []
-        return bool(earlier) and all(private_host(email) != host for _, email in earlier)
 
     def identities_of(self, person: int, before: int) -> list[Identity]:
         """In the order of their first use."""

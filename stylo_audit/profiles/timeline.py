@@ -8,7 +8,6 @@ import numpy as np
 import pygit2
 
 from stylo_audit.history.commits import Commit
-from stylo_audit.history.forges import is_forge
 from stylo_audit.history.identities import Identity, People
 from stylo_audit.history.lineage import Lineage
 from stylo_audit.numeric.arrays import Ints
@@ -104,29 +103,25 @@ class Timeline:
         row = self.rows[position]
         identity = self.lineage.identities[row["identity"]]
         person = int(self.person[position])
-        return self._claim(person, identity, int(row["committed"]), bool(row["web"]), position)
+        return self._claim(person, identity, int(row["committed"]), position)
 
     def claim(self, commit: Commit, limit: int) -> Claim:
         """For a commit that would come after the first `limit`."""
         identity, committer = commit.author.identity, commit.committer
-        web = is_forge(committer.email)
-        return self._claim(self.person_of(identity), identity, committer.time, web, limit)
+        return self._claim(self.person_of(identity), identity, committer.time, limit)
 
     def person_of(self, identity: Identity) -> int:
         person = self.people.find(*identity)
         return NOBODY if person is None else person
 
-    def _claim(self, person: int, identity: Identity, time: int, web: bool, limit: int) -> Claim:
+    def _claim(self, person: int, identity: Identity, time: int, limit: int) -> Claim:
         """Whoever borrows a regular's name is judged as that regular."""
         borrowed = self.names.borrowed(identity, person, limit)
         disguised = False
         if borrowed and self.regular_since(borrowed.owner) <= limit:
             person, disguised = borrowed.owner, True
-        first_web = web and not (borrowed and borrowed.is_suspect)
-        first_web = first_web and self.names.is_first_private(identity, person, limit)
-        disguised &= not first_web  # a given name, under which the forge shows that regular
         cut = self._sitting_start(person, time, limit)
-        return Claim(person, cut, len(self.commits_of(person, cut)), disguised, first_web)
+        return Claim(person, cut, len(self.commits_of(person, cut)), disguised)
 
     def _sitting_start(self, person: int, time: int, limit: int) -> int:
         """Where the author's latest burst of commits begins. A burst cannot vouch for itself.

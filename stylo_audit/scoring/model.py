@@ -20,7 +20,6 @@ from stylo_audit.numeric.arrays import Array, Floats, Ints, Mask
 from stylo_audit.numeric.forest import Forest
 from stylo_audit.numeric.threads import one_thread
 from stylo_audit.resources import VERDICT, read_tensors
-from stylo_audit.views.allowances import excused
 from stylo_audit.views.table import VIEWS
 from stylo_audit.views.view import Explanation, Fitted
 
@@ -97,8 +96,6 @@ class Model:
         columns: dict[str, Array] = {"profile": strength(comparison)}
         for name, opinion in opinions.items():
             columns |= {name: opinion.scores, **opinion.context}
-        for name, commits in list(excused(comparison, columns)):
-            columns[name] = np.where(commits, np.minimum(columns[name], 0), columns[name])
 
         def explain(commit: int) -> Explanations:
             return {

@@ -4,13 +4,10 @@ from collections.abc import Iterator
 from itertools import combinations
 from zlib import crc32
 
-import numpy as np
-
 from stylo_audit.compare.comparison import Comparison, Measures
 from stylo_audit.compare.reference import Space, Term
 from stylo_audit.history.commits import Commit
 from stylo_audit.history.signatures import key_id
-from stylo_audit.numeric.arrays import Mask
 from stylo_audit.numeric.bags import pack_words
 from stylo_audit.trace import Answers, Facts
 from stylo_audit.views import habits
@@ -56,11 +53,6 @@ class Headers(ProfileView):
         facts = [f"{name} {answers.get(name)}" for name in ("committer", "delay", "key", "shift")]
         pairs = map(" ".join, combinations(facts, 2))
         return Facts({"headers": pack_words([*facts, *pairs, answers["role"]])}, answers)
-
-    def speaks(self, comparison: Comparison) -> Mask:
-        """A forge's web page writes its own headers. A forger gains no more than by copying."""
-        first_web = np.array([claim.first_web for claim in comparison.claims], bool)
-        return super().speaks(comparison) & ~first_web
 
     def measure(self, comparison: Comparison) -> Measures:
         found = super().measure(comparison) | habits.measure(comparison, self.habits, self.name)

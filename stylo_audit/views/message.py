@@ -40,9 +40,6 @@ _PREFIXES = {
     'a prefix such as "parser:" before the subject': re.compile(r"\A[^\s:`\"']+( [^\s:`\"']+)?: +"),
 }
 _SKIP = re.compile(r"(?i)\[(skip (ci|actions)|ci skip|no ci)\]|skip-checks:")
-_MERGE = re.compile(
-    r"Merge (branch|remote-tracking branch|pull request|tag|commit) \S+( \S+ \S+){0,2}"
-)
 _ASSISTANT = re.compile(
     r"(?i)[^<]*?\b(claude|copilot|cursor|codex|chatgpt|gemini|aider|devin|windsurf|jules|openhands)"
     r"(?=\b.*(?:noreply|bot\]|agent|\.(?:ai|dev|chat)>)|[^<]*$)"
@@ -106,12 +103,10 @@ def _bags(commit: Commit, found: Answers) -> dict[str, bytes]:
 
 
 def _kind(commit: Commit) -> Answers:
-    """What `allowances` recognises a kind of commit by."""
+    """The habits that tell a kind of commit, such as a release or an assistant's work."""
     subject, _, trailers = parts(commit)
     form = re.sub(r"\d[\w.]*", "0", _SUFFIX.sub("", subject))
     found = {"form": f"{crc32(form.encode()):x}"}
-    if _MERGE.fullmatch(subject):
-        found["merge"] = "git's own wording"
     credits = (value[:200] for key, value in trailers if key.lower().endswith(("-by", "-with")))
     if named := next(filter(None, map(_ASSISTANT.match, credits)), None):
         found["assistant"] = named[1].title()

@@ -120,7 +120,6 @@ def oddities(comparison: Comparison) -> Ints:
     # The commit's own date may be false, so a year is counted in other commits' dates.
     latest = (theirs * sample.times).max(axis=1, initial=0)
     a_year_on = (visible & (sample.times > latest[:, None] + _YEAR)).sum(axis=1)
-    first_web = np.array([claim.first_web for claim in comparison.claims], bool)
     # On a branch, a person lacks the signature and address that the forge adds in a squash.
     # A bot's branches are the forge's work too.
     is_bot = np.array(["[bot]" in (t.answer("address") or "") for t in comparison.traces], bool)
@@ -128,12 +127,12 @@ def oddities(comparison: Comparison) -> Ints:
     flags = {
         Oddity.UNSIGNED: unsigned & (peers.sum(axis=1) >= ESTABLISHED) & as_it_lands,
         Oddity.OFF_ROUTINE: unsigned & routine & ~merge & as_it_lands,
-        Oddity.NEW_COMMITTER: stranger & (seen >= ESTABLISHED) & ~first_web,
+        Oddity.NEW_COMMITTER: stranger & (seen >= ESTABLISHED),
         Oddity.BACKDATED: unusual_here(skews > DAY, sample.skews > DAY),
         Oddity.LATE: unusual_here(*gives("delay", headers.LATE)),
         Oddity.DORMANT: known & (a_year_on >= 3),
         Oddity.NEW_ZONE: known & ~(theirs & (clock.distance(comparison) <= 60)).any(axis=1),
-        Oddity.NEW_ADDRESS: known & unseen("address", theirs) & ~first_web & as_it_lands,
+        Oddity.NEW_ADDRESS: known & unseen("address", theirs) & as_it_lands,
         Oddity.DISGUISED: np.array([claim.disguised for claim in comparison.claims], bool),
         Oddity.FIRST_SIGN_OFF: first("sign-off", message.SIGNED_OFF),
         Oddity.FIRST_SKIP: first("skip", message.SKIPS_CI),

@@ -17,7 +17,7 @@ from stylo_audit.numeric.arrays import Array, Mask, ratio
 from stylo_audit.numeric.bags import Postings, pack_hashes, pack_words, scale, unpack
 from stylo_audit.snippets.extract import Snippet, essences
 from stylo_audit.trace import Facts
-from stylo_audit.views.view import Habit, Past, ProfileView
+from stylo_audit.views.view import Past, ProfileView
 
 _FILES = 60
 _LISTED = 1_000
@@ -37,7 +37,6 @@ class Lines(NamedTuple):
 class Paths(ProfileView):
     name = "paths"
     spaces = (SPACE,)
-    habits = (Habit("files", None),)
     table_type = Lines
 
     def read_change(self, change: Change, snippets: list[Snippet]) -> Facts:
@@ -53,8 +52,7 @@ class Paths(ProfileView):
             "removed": _line_set(removed),
             "nearby": _line_set(nearby),
         }
-        names = re.sub(r"\d+", "0", "\n".join(file.path for file in files))
-        return Facts(bags, {"files": f"{crc32(names.encode()):x}"} if files else {})
+        return Facts(bags)
 
     def tabulate(self, past: Past) -> Lines:
         return Lines(*(Postings.of(t.bag(name) for t in past.traces) for name in Lines._fields))

@@ -2,10 +2,8 @@
 
 import dataclasses
 
-import pygit2
 import pytest
 
-from stylo_audit.history.commits import read_commit
 from stylo_audit.records import Kind, Severity
 from tests.support import ADA, BEN, CLEO
 
@@ -114,24 +112,6 @@ def test_a_maintainer_can_settle_it(project, cure):
     project.change(ADA, files, ADA.work(project.rng)[2])
     project.work(named("Ada J. Demo"))
     assert not flagged(project.auditor().audit())
-
-
-def test_only_a_first_private_address_through_the_forge_is_a_first_web_commit(project):
-    def first_web(name, email, committer="noreply@github.com"):
-        timeline = project.auditor().judge(project.tip).scorer.timeline
-        by = pygit2.Signature("GitHub", committer)
-        sha = project.change(named(name, email), {"a": email}, committer=by)
-        claim = timeline.claim(read_commit(project.git, sha), len(timeline))
-        assert claim == project.auditor().judge(sha).scorer.timeline.claim_at(len(timeline))
-        return claim.first_web
-
-    assert not first_web(ADA.name, ELSEWHERE)
-    assert not first_web("Ada Dem0", "7+x@users.noreply.github.com")
-    assert not first_web(BEN.name, "8+ben@users.noreply.github.com", ELSEWHERE)
-    assert first_web(ADA.name, PRIVATE)
-    project.grow(10, [named("Dana", "dana@demo.invalid")])
-    assert first_web("Dana", "5+dana@users.noreply.github.com")
-    assert not first_web(ADA.name, "9+ada-dem0@users.noreply.github.com")
 
 
 def test_a_mix_of_two_profiles_that_share_a_handle_does_not_stop_work(project):

@@ -69,20 +69,6 @@ def test_prose_needs_far_stronger_evidence_than_code_and_is_never_high(project):
     assert code.severity is Severity.HIGH
 
 
-def test_a_recurring_release_stops_counting_against_its_author(project):
-    found = []
-    for minor in range(4):
-        files = {"build.cfg": f"[build]\nname = demo-{minor}\nchannel = stable{minor}\n"}
-        found.append(
-            view(project, project.change(ADA, files, f"release v1.{minor}.0\n"), "message")
-        )
-        project.grow(3, [BEN, CLEO])
-    assert found[0] < 0.05 < found[-1]
-    assert project.check(
-        as_ada(project, {"cache/more.py": BEN.work(project.rng)[1]}, "release v1.4.0\n")
-    ).kinds
-
-
 def assisted(project, who):
     path, code = ADA.work(project.rng)[0], CLEO.work(project.rng)[1].replace("\t", "    ")
     message = "feat(billing): add support\n\n- one\n- two\n\n"
@@ -90,11 +76,8 @@ def assisted(project, who):
     return project.check(as_ada(project, {path: f"{project.read(path)}\n\n{code}"}, message, who))
 
 
-def test_a_coding_assistant_is_named_and_then_becomes_a_habit(project):
-    first = assisted(project, ADA)
-    assert any("coding assistant Claude" in reason.text for reason in first.reasons)
-    project.grow(4, [BEN, CLEO])
-    assert assisted(project, ADA).verdict is Verdict.MATCH
+def test_a_coding_assistant_is_named_and_its_trailer_excuses_no_other_clock(project):
+    assert any("coding assistant Claude" in x.text for x in assisted(project, ADA).reasons)
     project.grow(4, [BEN, CLEO])
     assert assisted(project, BEN).verdict is Verdict.MISMATCH
 

@@ -28,7 +28,6 @@ from stylo_audit.scoring.model import strength
 from stylo_audit.settings.config import Policy
 from stylo_audit.snippets.vocabulary import Counts
 from stylo_audit.views import foreign
-from stylo_audit.views.allowances import excused
 from stylo_audit.views.oddities import Oddities, oddities
 from stylo_audit.views.table import VIEWS
 from stylo_audit.views.view import Fitted, ProfileView
@@ -134,9 +133,6 @@ def _commits(comparison: Comparison, cases: list[Case]) -> Examples:
             opinion = view.assess(comparison, Fitted(None, [], {}))
             columns = {view.name: opinion.scores, **opinion.context}
             found |= {f"scores/{name}": x.astype(np.float32) for name, x in columns.items()}
-    unscored = defaultdict(lambda: np.zeros(len(cases), np.float32))  # type: ignore[var-annotated]
-    for name, commits in excused(comparison, unscored):
-        found[f"excused/{name}"] = found.get(f"excused/{name}", False) | commits
     return found
 
 

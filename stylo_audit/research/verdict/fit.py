@@ -69,8 +69,7 @@ def _profile(data: Examples, view: ProfileView) -> Learned:
     fitted, scores = _boost(
         data, view.name, data["level"] > 0, taught, speaks, data["fold"], trees.PROFILE
     )
-    excused = data.get(f"excused/{view.name}", False)
-    return Learned(fitted, np.where(excused, np.minimum(scores, 0), scores))
+    return Learned(fitted, scores)
 
 
 def _foreign(data: Examples, common: Counts) -> Learned:
