@@ -25,6 +25,7 @@ from stylo_audit.tuning import EPOCH, ESTABLISHED
 from stylo_audit.views.table import HABITS, VIEWS
 
 _STEP = 32
+_READ_TOGETHER = 4
 _KEPT = 2
 
 
@@ -51,12 +52,19 @@ def fit(
     with suppress(OSError, ValueError, TypeError, KeyError, SafetensorError):
         kept = _read(path, key, timeline, traces)
         if traces.still_hold(kept.premises):
+            _read_ahead(timeline, traces, span.stop)
             return kept
     references.prepare(timeline, traces, [(span, [claim.person])], progress)
     fitted = references.fit(timeline, traces, span, [claim])
     with suppress(OSError, SafetensorError):
         _write(path, key, fitted)
     return fitted
+
+
+def _read_ahead(timeline: Timeline, traces: Traces, start: int) -> None:
+    """Read what has landed since the fit, a few at a time, so that the next fit is no long wait."""
+    landed = range(start, len(timeline) // _READ_TOGETHER * _READ_TOGETHER)
+    traces.prepare((), None, learned=timeline.shas(landed))
 
 
 def _read(path: Path, key: str, timeline: Timeline, traces: Traces) -> Reference:

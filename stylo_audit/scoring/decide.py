@@ -90,8 +90,10 @@ class Decider:
 
     def _worth_correcting(self, case: Case) -> float:
         """A neighbour needs an exact p-value only if that could make it `high`."""
+        if not case.trace.content.files:  # it shows no p-value
+            return 0
         is_plain = _risk(case.scores) in (None, Severity.LOW) and not case.claim.disguised
-        if case.is_neighbour and case.trace.content.files and is_plain:
+        if case.is_neighbour and is_plain:
             return min(4 * tuning.HIGH[_reach(case.scores)], tuning.ORDINARY)
         return tuning.ORDINARY
 

@@ -3,7 +3,6 @@
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from math import erfc, sqrt
-from statistics import NormalDist
 
 from stylo_audit.records import Judgement, Run, Verdict
 from stylo_audit.tuning import RUN_CORRELATION
@@ -11,6 +10,8 @@ from stylo_audit.tuning import RUN_CORRELATION
 
 def combined(p_values: Sequence[float], correlation: float = RUN_CORRELATION) -> float:
     """Stouffer's method, allowing for what commits written together have in common."""
+    from statistics import NormalDist  # slow to import, and a hook has no runs
+
     count = len(p_values)
     total = -sum(NormalDist().inv_cdf(min(max(p, 1e-12), 0.999)) for p in p_values)
     return erfc(total / sqrt(2 * count * (1 + (count - 1) * correlation))) / 2

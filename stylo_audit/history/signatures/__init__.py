@@ -3,15 +3,17 @@
 import re
 from collections.abc import Sequence
 from contextlib import suppress
+from typing import TYPE_CHECKING
 
 import pygit2
 
 from stylo_audit.history.commits import Commit
 from stylo_audit.history.objects import read_object
-from stylo_audit.history.signatures import certificates as keyring
-from stylo_audit.history.signatures import openpgp, ssh, x509
 from stylo_audit.history.signatures.wire import Outcome as Outcome
 from stylo_audit.history.signatures.wire import unarmour
+
+if TYPE_CHECKING:  # they are imported late, since a staged change has no signature
+    from stylo_audit.history.signatures import openpgp, ssh, x509
 
 UNKNOWN_KEY = "unknown"
 _LONGEST = 2**17
@@ -27,6 +29,9 @@ def key_id(seal: bytes) -> str:
 
 def verify(objects: pygit2.Repository, commit: Commit, certificates: Sequence[str]) -> Outcome:
     """For a commit that has a signature. OpenPGP needs its key among the certificates."""
+    from stylo_audit.history.signatures import certificates as keyring
+    from stylo_audit.history.signatures import openpgp
+
     head, blank, message = read_object(objects, commit.sha, "commit").partition(b"\n\n")
     payload = _HEADER.sub(b"", head) + blank + message
     try:
@@ -40,7 +45,9 @@ def verify(objects: pygit2.Repository, commit: Commit, certificates: Sequence[st
         return Outcome.UNREADABLE
 
 
-def _read(seal: bytes) -> ssh.Signature | openpgp.Signature | x509.Signature:
+def _read(seal: bytes) -> "ssh.Signature | openpgp.Signature | x509.Signature":
+    from stylo_audit.history.signatures import openpgp, ssh, x509
+
     match unarmour(seal[:_LONGEST]):
         case "SSH SIGNATURE", data:
             return ssh.Signature.read(data)
