@@ -26,6 +26,12 @@ HASH_COMMENTS = {
     "no space after #": r"#[A-Za-z]{2,20} ",
 }
 
+
+def word(*choices: str) -> str:
+    """One of these at the start of a word. A pattern that opens with `\\b` is ten times slower."""
+    return "(?:" + "|".join(rf"{choice}(?<!\w{choice})" for choice in choices) + ")"
+
+
 BRACE_HABITS = {
     "comments": {
         "capitalised comments": r"(?://|/\*) [A-Z][a-z]",
@@ -52,12 +58,13 @@ FREE_FORM_HABITS = BRACE_HABITS | {
         "opening braces on their own line": r"\)\n[ \t]{0,40}\{\n",
     },
     "conditions": {
-        "a space after if, for and while": r"\b(?:if|for|while) \(",
-        "no space after if, for and while": r"\b(?:if|for|while)\(",
+        "a space after if, for and while": word("if", "for", "while") + r" \(",
+        "no space after if, for and while": word("if", "for", "while") + r"\(",
     },
     "branches": {
-        "braces around every branch": r"\bif ?\(.{1,200}\)\s{0,40}\{",
-        "branches without braces": r"\bif ?\(.{1,200}\)\s{1,40}(?:return|throw|goto|break)\b",
+        "braces around every branch": word("if") + r" ?\(.{1,200}\)\s{0,40}\{",
+        "branches without braces": word("if")
+        + r" ?\(.{1,200}\)\s{1,40}(?:return|throw|goto|break)\b",
     },
 }
 """For those of them whose layout no standard formatter settles."""

@@ -22,7 +22,7 @@ LANGUAGE = Language(
     habits=common.FREE_FORM_HABITS
     | {
         "declarations": {
-            "var": r"\bvar ",
+            "var": common.word("var") + " ",
             "variables with their type": r"\n[ \t]{1,40}(?!var )[\w<>]{1,80} \w{1,40} = ",
         },
         "formatting": {

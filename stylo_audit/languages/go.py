@@ -18,7 +18,7 @@ LANGUAGE = Language(
     string=f"{common.DOUBLE_QUOTED}|`[^`]*+`?|{common.CHARACTER}",
     habits=common.BRACE_HABITS
     | {
-        "declarations": {":= declarations": r" := ", "var": r"\bvar "},
+        "declarations": {":= declarations": r" := ", "var": common.word("var") + " "},
         "errors": {
             "errors checked in the if statement": r"; err != nil",
             "errors checked on the next line": r"if err != nil",

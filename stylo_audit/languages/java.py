@@ -22,7 +22,7 @@ LANGUAGE = Language(
     | {
         "declarations": {
             "final variables": r"\n[ \t]{1,40}final ",
-            "var": r"\bvar ",
+            "var": common.word("var") + " ",
             "variables with their type": r"\n[ \t]{1,40}[A-Z][\w<>]{0,80} \w{1,40} = ",
         },
         "formatting": {"String.format": r"\.format\(", "strings joined with +": r'" ?\+ ?\w'},

@@ -38,8 +38,14 @@ LANGUAGE = Language(
         "quotes": common.QUOTES,
         "formatting": {"template strings": r"\$\{", "strings joined with +": r"[\"'] ?\+ ?\w"},
         "semicolons": {"semicolons": r"\);\n", "no semicolons": r"\)\n"},
-        "declarations": {"const and let": r"\b(?:const|let) ", "var": r"\bvar "},
-        "callbacks": {"arrow functions": r"=> ", "function expressions": r"\bfunction ?\("},
+        "declarations": {
+            "const and let": common.word("const", "let") + " ",
+            "var": common.word("var") + " ",
+        },
+        "callbacks": {
+            "arrow functions": r"=> ",
+            "function expressions": common.word("function") + r" ?\(",
+        },
         "equality": {"=== comparisons": r"[=!]==", "== comparisons": r"[^=!][=!]=[^=]"},
     },
 )
