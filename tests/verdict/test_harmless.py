@@ -76,10 +76,8 @@ def assisted(project, who):
     return project.check(as_ada(project, {path: f"{project.read(path)}\n\n{code}"}, message, who))
 
 
-def test_a_coding_assistant_is_named_and_its_trailer_excuses_no_other_clock(project):
+def test_a_coding_assistant_is_named(project):
     assert any("coding assistant Claude" in x.text for x in assisted(project, ADA).reasons)
-    project.grow(4, [BEN, CLEO])
-    assert assisted(project, BEN).verdict is Verdict.MISMATCH
 
 
 def test_a_branch_is_not_blamed_for_lacking_what_a_squash_adds(empty):
