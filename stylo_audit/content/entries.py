@@ -1,21 +1,30 @@
 """A manifest as a flat list of `key/key=value`, so that one kind of rule serves every format."""
 
-import re
 from collections.abc import Callable, Iterator
 from functools import lru_cache
-from itertools import islice
-from typing import Any
+from itertools import count
+from typing import Any, NamedTuple
 
-from stylo_audit.content.roles import compiled, is_named
+from stylo_audit.content.patterns import compiled
+from stylo_audit.content.roles import is_named
+from stylo_audit.errors import AuditError
 
 MAX_CHARS = 2_000_000
 MAX_DEPTH = 64
-MAX_ENTRIES = 200_000
 _MAX_KEY = 200
-_JSON_EXTRAS = r'("(?:[^"\\]|\\.)*+"?)|//.*|/\*(?s:.*?)(?:\*/|\Z)|,(?=\s*+[}\]])'
+_ROOM, _GROWTH = 500_000, 20  # characters of entries: so many, and so many for each of the file's
+_JSON_EXTRAS = r'("(?:[^"\\]|\\.)*"?)|//.*|/\*(?s:.*?)(?:\*/|\z)'
+_JSON_TOKEN = r'"(?:[^"\\]|\\(?s:.))*"?|[{}\[\]:]|[^\s"{}\[\]:,]+'
 
-Entry = tuple[str, str]
-"""The path of keys, and the value. The items of a list share the list's path."""
+
+class Entry(NamedTuple):
+    key: str
+    """The path of keys. The items of a list share the list's path."""
+    value: str
+    table: int = 0
+    """The same for the entries of one table, such as a step of a workflow."""
+    line: int = 0
+    """0 where the parser does not say."""
 
 
 class MalformedError(Exception):
@@ -23,116 +32,164 @@ class MalformedError(Exception):
 
 
 class TooBigError(Exception):
-    """The file is too long or too deeply nested to read."""
+    """The file is too long or too deeply nested to read, or its aliases repeat too much."""
 
 
-@lru_cache(maxsize=32)  # one commit's new version is a later one's old
+class _Scalar(NamedTuple):
+    text: str
+    line: int
+
+
+class _Table(list[Any]):
+    """Keys and values in turn."""
+
+
+def has_format(path: str) -> bool:
+    return any(is_named(path, pattern) for pattern, _ in _FORMATS)
+
+
+@lru_cache(maxsize=64)  # one commit's new version is a later one's old
 def entries(path: str, text: str) -> tuple[Entry, ...]:
     """A file in no known format gives its lines."""
-    read = next((read for pattern, read in _FORMATS if is_named(path, pattern)), _lines)
-    if len(text) > MAX_CHARS and read is not _lines:
+    parse = next((parse for pattern, parse in _FORMATS if is_named(path, pattern)), None)
+    if parse is None or not text.strip():
+        return tuple(_lines(text))
+    if len(text) > MAX_CHARS:
         raise TooBigError
+    found, room = [], _ROOM + _GROWTH * len(text)
     try:
-        found = tuple(islice(read(text), MAX_ENTRIES + 1)) if text.strip() else ()
+        for entry in _flat(parse(text), "", 0, 0, count(1)):
+            if (room := room - len(entry.key) - len(entry.value) - 10) < 0:
+                raise TooBigError
+            found.append(entry)
     except RecursionError:
         raise TooBigError from None
     except (ValueError, SyntaxError, LookupError) as error:
         raise MalformedError from error
-    if len(found) > MAX_ENTRIES:
-        raise TooBigError
-    return found
+    return tuple(found)
 
 
-def _flat(value: Any, keys: tuple[str, ...] = (), depth: int = 0) -> Iterator[Entry]:
+def _flat(value: Any, key: str, depth: int, table: int, tables: Iterator[int]) -> Iterator[Entry]:
     if depth > MAX_DEPTH:
         raise TooBigError
-    if isinstance(value, dict):
-        for key, inner in value.items():
-            yield from _flat(inner, (*keys, key[:_MAX_KEY]), depth + 1)
-    elif isinstance(value, list):
-        for inner in value:
-            yield from _flat(inner, keys, depth + 1)
+    if isinstance(value, _Scalar):
+        yield Entry(key, value.text, table, value.line)
+    elif not isinstance(value, dict | list):
+        yield Entry(key, _encodable(str(value)), table)
+    elif not value:
+        yield from [Entry(key, "", table)] * bool(key)
+    elif isinstance(value, dict | _Table):
+        pairs = (
+            value.items() if isinstance(value, dict) else zip(value[::2], value[1::2], strict=False)
+        )
+        table = next(tables)
+        for name, inner in pairs:
+            name = name.text if isinstance(name, _Scalar) else name if isinstance(name, str) else ""
+            path = key if name == "<<" else f"{key}/{_encodable(name[:_MAX_KEY])}".lstrip("/")
+            yield from _flat(inner, path, depth + 1, table, tables)
     else:
-        yield "/".join(keys), str(value)
+        for inner in value:
+            yield from _flat(inner, key, depth + 1, table, tables)
 
 
-def _json(text: str) -> Iterator[Entry]:
-    """Editors allow comments and trailing commas."""
+def _encodable(text: str) -> str:
+    """An escape can spell half a character."""
+    return text if text.isascii() else text.encode(errors="replace").decode()
+
+
+def _json(text: str) -> Any:
     import json
 
     try:
-        return _flat(json.loads(text, strict=False, parse_int=str))
+        return json.loads(text, strict=False, parse_int=str)
     except ValueError:
-        for _ in range(2):  # a comment can stand between a comma and its bracket
-            text = compiled(_JSON_EXTRAS).sub(lambda found: found[1] or "", text)
-        return _flat(json.loads(text, strict=False, parse_int=str))
+        return _lenient_json(compiled(_JSON_EXTRAS).sub(lambda found: found[1] or " ", text))
 
 
-def _toml(text: str) -> Iterator[Entry]:
-    import tomli
+def _lenient_json(text: str) -> Any:
+    """As editors read their settings: commas do not matter, and what is left open is closed."""
+    import json
 
-    return _flat(tomli.loads(text))
+    open_: list[list[Any]] = [[]]
+    for token in compiled(_JSON_TOKEN).findall(text):
+        if token in "{[":
+            open_[-1].append(_Table() if token == "{" else [])
+            open_.append(open_[-1][-1])
+        elif token in "}]":
+            del open_[max(len(open_) - 1, 1) :]
+        elif token != ":":
+            open_[-1].append(json.loads(token, strict=False) if token[0] == '"' else token)
+        elif isinstance(open_[-1], _Table) and len(open_[-1]) % 2 == 0:
+            open_[-1].insert(-1, "")  # the key before this one had no value
+    return open_[0]
 
 
-def _yaml(text: str) -> Iterator[Entry]:
-    """From the parser's events, so that no alias is expanded and no tag is built."""
+def _toml(text: str) -> Any:
+    from stylo_audit.settings.config import parse_toml
+
+    try:
+        return parse_toml(text.encode(), "the file")
+    except AuditError as error:  # what is only too deep for us may still be valid
+        is_invalid = type(error.__context__).__name__ == "TOMLDecodeError"
+        raise (MalformedError if is_invalid else TooBigError) from error
+
+
+def _yaml(text: str) -> Any:
+    """From the parser's events, so that no tag is built and deep nesting ends the work early."""
     import yaml
 
-    keys: list[str | None] = []  # for each open mapping its current key; "" for a list
-    lists: list[bool] = []
-    anchors: dict[str | None, str] = {}
-    room = 4 * MAX_CHARS  # each alias repeats its value
+    open_: list[list[Any]] = [[]]
+    anchors: dict[str | None, Any] = {}
     try:
         for event in yaml.parse(text, getattr(yaml, "CSafeLoader", yaml.SafeLoader)):
-            if isinstance(event, yaml.ScalarEvent | yaml.AliasEvent):
-                value = anchors.get(event.anchor, "")
-                if isinstance(event, yaml.ScalarEvent):
-                    value = anchors[event.anchor] = event.value
-                if keys and keys[-1] is None:
-                    keys[-1] = value[:_MAX_KEY]
-                    continue
-                if (room := room - len(value)) < 0:
-                    raise TooBigError
-                yield "/".join(filter(None, keys)), value
+            if isinstance(event, yaml.ScalarEvent):
+                line = event.start_mark.line + 1 + (event.style in ("|", ">"))  # type: ignore[union-attr]
+                anchors[event.anchor] = _Scalar(event.value, line)
             elif isinstance(event, yaml.CollectionStartEvent):
-                lists.append(isinstance(event, yaml.SequenceStartEvent))
-                keys.append("" if lists[-1] else None)
-                if len(keys) > MAX_DEPTH:
-                    raise TooBigError
+                anchors[event.anchor] = (
+                    _Table() if isinstance(event, yaml.MappingStartEvent) else []
+                )
+            elif not isinstance(event, yaml.AliasEvent):
+                del open_[len(open_) - isinstance(event, yaml.CollectionEndEvent) :]
                 continue
-            elif isinstance(event, yaml.CollectionEndEvent):
-                del keys[-1], lists[-1]
-            if keys and not lists[-1]:
-                keys[-1] = None
+            open_[-1].append(anchors.get(event.anchor, ""))
+            if isinstance(event, yaml.CollectionStartEvent):
+                open_.append(open_[-1][-1])
+                if len(open_) > MAX_DEPTH:
+                    raise TooBigError
     except yaml.YAMLError as error:
         raise MalformedError from error
+    return open_[0]
 
 
-def _xml(text: str) -> Iterator[Entry]:
+def _xml(text: str) -> Any:
     """Attributes count as children. Expat itself refuses entities that blow up."""
     from xml.etree.ElementTree import Element, fromstring
 
-    def walk(element: Element, keys: str, depth: int) -> Iterator[Entry]:
-        if depth > MAX_DEPTH:
-            raise TooBigError
-        keys += element.tag.rpartition("}")[2][:_MAX_KEY]
-        yield from ((f"{keys}/{name}", value) for name, value in element.attrib.items())
-        if element.text and element.text.strip():
-            yield keys, element.text.strip()
+    def table(element: Element) -> _Table:
+        inside = _Table(part for pair in element.attrib.items() for part in pair)
+        own = [element.text.strip()] if element.text and element.text.strip() else []
         for child in element:
-            yield from walk(child, f"{keys}/", depth + 1)
+            inside += table(child)
+        return _Table([element.tag.rpartition("}")[2], [*own, *[inside] * bool(inside)]])
 
-    return walk(fromstring(text), "", 0)
+    return table(fromstring(text))
 
 
 def _lines(text: str) -> Iterator[Entry]:
-    for line in text.replace("\\\n", " ").split("\n"):
-        line = line.strip()
-        if line and not line.startswith(("#", "//", ";")):
-            yield "", re.split(r"\s#", line, maxsplit=1)[0].rstrip() if "#" in line else line
+    parts: list[str] = []
+    for number, line in enumerate(text.split("\n"), 1):
+        line = line.replace("\t#", " #").partition(" #")[0].strip()
+        if line.startswith(("#", "//", ";")):
+            continue
+        parts.append(line.removesuffix("\\"))
+        if not line.endswith("\\"):
+            if value := " ".join(parts).strip():
+                yield Entry("", value, 0, number + 1 - len(parts))
+            parts = []
 
 
-_FORMATS: tuple[tuple[str, Callable[[str], Iterator[Entry]]], ...] = (
+_FORMATS: tuple[tuple[str, Callable[[str], Any]], ...] = (
     (r"\.(jsonc?|code-workspace)$|(composer|pipfile)\.lock$", _json),
     (r"\.toml$|(^|/)(pipfile|\.cargo/config|(cargo|poetry|uv|pdm)\.lock)$", _toml),
     (r"\.ya?ml$", _yaml),

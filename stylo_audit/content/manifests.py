@@ -1,199 +1,233 @@
 """What a manifest, a workflow or a build file declares now and did not before."""
 
-import re
+import posixpath
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
-from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import NamedTuple
 
-from stylo_audit.content import patterns
 from stylo_audit.content.added import Added
 from stylo_audit.content.entries import Entry, MalformedError, TooBigError, entries
-from stylo_audit.content.hosts import addresses, is_on_forge, names
-from stylo_audit.content.mark import Role, Sign, Trait
-from stylo_audit.content.roles import compiled, is_named, role_of
+from stylo_audit.content.hosts import TRUSTED, addresses, is_server, strangers
+from stylo_audit.content.mark import Act, Deed, Role
+from stylo_audit.content.patterns import compiled, holds, matching
+from stylo_audit.content.roles import is_named, names_met, role_of
 from stylo_audit.content.rules.files import FOR_DEVELOPERS
 from stylo_audit.content.rules.manifests import CREDITS, MANIFESTS
 
-_MAX_ENTRY = 10_000  # characters that a rule sees; the calls in the rest are still read
+_FILES = tuple(files for files, _, _ in MANIFESTS)
 _MAX_LOCATED = 200
-_RUNS = Trait.HOOK | Trait.STEP
+_HOOKS = (Act.HOOK, Act.INSTALL_SCRIPT)
 _PINNED = r"uses: *[\"']?([\w./-]+)@([0-9a-f]{40})[\"']?\s+#\s*(v?\d+\.\d+\.\d+)"
 _ARCHIVE = r"/((?:@[\w.-]+/)?[\w.-]+)/-/"
-
-
-@dataclass
-class Declared:
-    signs: list[Sign] = field(default_factory=list)
-    sources: dict[str, int] = field(default_factory=dict)
-    """Where new dependencies come from, and the line that says so."""
-    commands: list[tuple[Trait, str]] = field(default_factory=list)
-    """What now runs, as a `HOOK` or a `STEP`."""
+_SHORTHANDS = {"gitlab": "gitlab.com", "bitbucket": "bitbucket.org"}
 
 
 class _Fact(NamedTuple):
-    trait: Trait
+    act: Act
     name: str | None
     source: str | None
-    key: str
-    value: str
+    """The host that it comes from, if not the usual registry."""
+    path: str | None
 
 
 @lru_cache(maxsize=4096)
-def rules_for(path: str) -> tuple[tuple[Trait, str], ...]:
-    return tuple((trait, rule) for files, trait, rule in MANIFESTS if is_named(path, files))
+def rules_for(path: str) -> tuple[tuple[Act, str], ...]:
+    return tuple(MANIFESTS[number][1:] for number in names_met(path, _FILES))
 
 
-def declared(added: Added) -> Declared:
-    file, found = added.file, Declared()
+def declared(added: Added) -> Iterator[Deed]:
+    file, name = added.file, added.name
     old: tuple[Entry, ...] | None = None
     with suppress(MalformedError, TooBigError):
-        old = entries(file.path, file.before)
+        old = entries(name, file.before)
     try:
-        now = entries(file.path, file.after)
+        now = entries(name, file.after)
     except TooBigError:
-        return Declared([Sign(Trait.UNREAD.value, 0)])
-    except MalformedError:  # its own tool may be more lenient
-        trait = Trait.STEP if old is None else Trait.MALFORMED
-        return Declared([Sign(trait.value, 0)], commands=[(Trait.STEP, added.text)])
-    is_moved = file.source is not None and rules_for(file.source) != rules_for(file.path)
+        yield Deed(Act.UNREAD)
+        return
+    except MalformedError:
+        yield Deed(Act.MALFORMED if old else Act.STEP)  # a new one may be a template
+        return
+    is_moved = file.source is not None and rules_for(file.source) != rules_for(name)
     old = () if old is None or is_moved else old
-    new = _facts(file.path, sorted(set(now) - set(old)))
-    gone = _facts(file.path, set(old) - set(now))
+    new, gone = _facts(name, _less(now, old)), _facts(name, _less(old, now))
     origins = defaultdict(set)
-    if any(not fact.trait & _RUNS for fact in new):
-        for fact in _facts(file.path, old):
-            origins[fact.name].add(fact.source)
-    left = {fact.name for fact in gone}
-    for count, fact in enumerate(new):
-        line = _locate(added, fact) if count < _MAX_LOCATED else 0
-        if fact.source and fact.source.startswith("npm:") and fact.name not in origins:
-            fact = fact._replace(source=None)  # a new alias is no more than a new dependency
-        is_known = fact.name in origins and fact.source in origins[fact.name]
-        if fact.trait & _RUNS:
-            found.commands.append((fact.trait & _RUNS, fact.value))
-        elif is_known and fact.trait is not Trait.EXPOSED:
-            continue
-        traits = fact.trait
-        if fact.source:
-            found.sources.setdefault(fact.source, line)
-            traits |= Trait.DIRECT if fact.trait is Trait.DEPENDENCY else 0
-            traits |= (
-                Trait.REPOINTED if fact.name in (left if fact.name is None else origins) else 0
-            )
-        found.signs.append(Sign(traits.value, line))
-    direct = [fact for fact in new if fact.source and fact.source in found.sources]
-    if direct and all(_is_for_developers(file.path, fact) for fact in direct):
-        found.signs.append(Sign(Trait.FOR_DEVELOPMENT.value, 0))
+    for _, fact in _facts(name, old) if any(x.source or x.name for _, x in new) else ():
+        origins[fact.name].add(fact.source)
+    swapped = _swapped_lines(added) if any(fact.act is Act.ACTION for _, fact in gone) else set()
+    for count, (entry, fact) in enumerate(new):
+        needles = (entry.value.strip()[:40], fact.name or "") if count < _MAX_LOCATED else ()
+        lines = (entry.line or added.line_with(*needles),)
+        if fact.path:
+            yield _load(name, fact, lines)
+        if fact.act is Act.SHARES_SECRETS or (
+            fact.act is Act.ACTION and "/steps/" not in entry.key
+        ):
+            yield from _shared_secrets(name, now, lines) if count < _MAX_LOCATED else ()
+        if fact.act in (Act.DEPENDENCY, Act.ACTION, Act.SOURCE):
+            if fact.source not in origins.get(fact.name, ()):
+                is_swap = lines[0] in swapped or (fact.name in origins and fact.name is not None)
+                is_swap |= fact.name is None and any(
+                    x.name is None and x.source for _, x in gone[:50]
+                )
+                yield _dependency(name, entry, fact, lines, is_swap=is_swap)
+        elif fact.act not in (Act.LOADS, Act.SHARES_SECRETS):
+            has_twin = any(x.key == entry.key for x, _ in gone[:50])
+            yield Deed(fact.act, lines, detail=entry.key.rpartition("/")[2], has_twin=has_twin)
+
+
+def hook_test(path: str, text: str) -> Callable[[Entry], bool]:
+    """Tells the entries of this file that run unasked."""
+
+    def is_hook(entry: Entry) -> bool:
+        fact = _fact(path, entry.key, entry.value)
+        return fact is not None and fact.act in _HOOKS
+
     # An editor's task has its trigger and its command in separate entries.
-    is_task = bool(found.commands) and role_of(file.path) is Role.EDITOR
-    if is_task and any(fact.trait is Trait.HOOK for fact in _facts(file.path, now)):
-        found.commands = [(Trait.HOOK, command) for _, command in found.commands]
-        found.signs.append(Sign(Trait.HOOK.value, found.signs[0].line))
-    found.signs += _repinned(added)
-    return found
+    if role_of(path) is Role.EDITOR and "folderopen" in text.lower():
+        return lambda entry: True
+    return is_hook
 
 
-def locked(added: Added) -> Declared:
+def locked(added: Added) -> Iterator[Deed]:
     """A lock file is long, so it is parsed only when it names a host for the first time."""
-    found, file = Declared(), added.file
-    named = dict(reversed(list(addresses(added.text))))
-    before = file.before.lower() if named else ""
-    fetched = None
-    for count, (host, offset) in enumerate(named.items()):
-        if count > _MAX_LOCATED or not names(before, host):
-            fetched = _fetched_from(file.path, file.after) if fetched is None else fetched
-            if host not in fetched:
-                continue
-            found.signs.append(Sign(Trait.DIRECT.value, added.line(offset)))
-        found.sources[host] = added.line(offset)
-    for hunk in added.file.hunks:
-        if 0 < len(hunk.added) == len(hunk.removed) <= 3:  # the version stays, the source does not
-            old, new = (_origins("\n".join(lines)) for lines in (hunk.removed, hunk.added))
-            is_bump = any("version" in line for line in hunk.added)
-            if old and new - old and not is_bump and (found.sources or "/-/" in hunk.added[0]):
-                found.signs.append(Sign(Trait.REPOINTED.value, hunk.line))
-    return found
+    file = added.file
+    if not file.before:
+        return
+    named = {host: at for host, at in strangers(added.text).items() if is_server(host)}
+    if new := {host for host in list(named)[:_MAX_LOCATED] if f"//{host}/" not in file.before}:
+        new = set(named) if len(named) > _MAX_LOCATED else new
+        for host in sorted(new & _fetched_from(file.path, file.after)):
+            yield Deed(Act.SOURCE, (added.line(named[host]),), (host,))
+    for above, hunk in zip([None, *file.hunks], file.hunks, strict=False):
+        # The package's name and version stay, and its archive does not.
+        is_apart = not above or hunk.line - above.line - len(above.added) > 2
+        if is_apart and 0 < len(hunk.added) == len(hunk.removed) <= 3 and "resol" in hunk.added[0]:
+            was, now = (_origins(lines[0]) for lines in (hunk.removed, hunk.added))
+            if was and (others := now - was - {TRUSTED}):
+                yield Deed(Act.REPOINTS, (hunk.line,), tuple(sorted(others)))
 
 
-def _is_for_developers(path: str, fact: _Fact) -> bool:
-    """Developers often try a tool from its forge, or under an alias, ahead of its release."""
-    source = fact.source or ""
-    is_public = is_on_forge(source) or source.startswith("npm:")
-    place = f"{path} {fact.key.rpartition('/')[0] or fact.key}"
-    if fact.trait is Trait.ACTION:
-        return is_public and "pre-commit" in path.rpartition("/")[2] and "workflows" not in path
-    return is_public and is_named(place, FOR_DEVELOPERS)
+def _less(some: Iterable[Entry], others: Iterable[Entry]) -> list[Entry]:
+    known = {entry[:2] for entry in others}
+    return [entry for entry in some if entry[:2] not in known]
+
+
+def _dependency(
+    path: str, entry: Entry, fact: _Fact, lines: tuple[int, ...], *, is_swap: bool
+) -> Deed:
+    source, name = fact.source, fact.name or ""
+    if source in (None, TRUSTED) or (source.startswith("npm:") and not is_swap):
+        return Deed(Act.DEPENDENCY, lines)  # a new alias is no more than a new dependency
+    if fact.act is Act.ACTION and not is_swap and not is_server(source):
+        return Deed(Act.ACTION, lines, (source,), name)
+    place = f"{path} {entry.key.rpartition('/')[0] or entry.key}"
+    is_hook = "pre-commit" in path.rpartition("/")[2] and "workflows" not in path
+    if not is_server(source) and (
+        is_hook if fact.act is Act.ACTION else is_named(place, FOR_DEVELOPERS)
+    ):
+        return Deed(Act.DEVELOPER_SOURCE, lines, (source,), name)
+    return Deed(Act.REPOINTS if is_swap else Act.SOURCE, lines, (source,), name)
+
+
+def _swapped_lines(added: Added) -> set[int]:
+    """Where one action takes the place of another, and the rest of the step stays."""
+    return {
+        hunk.line + at
+        for hunk in added.file.hunks
+        if len(hunk.added) == len(hunk.removed) <= 2
+        for at, (new, old) in enumerate(zip(hunk.added, hunk.removed, strict=True))
+        if "uses" in new and "uses" in old and _owner(old) not in (_owner(new), ".")
+    }
+
+
+def _owner(line: str) -> str:
+    return line.partition("uses")[2].partition("/")[0].strip(":\"' ").lower()
+
+
+def _load(manifest: str, fact: _Fact, lines: tuple[int, ...]) -> Deed:
+    path, kind = fact.path or "", ""
+    if fact.act is Act.LOADS:
+        kind = posixpath.basename(manifest)
+        path = f"{path}/{kind}" if kind == "package.json" else path
+        kind = "requirements.txt" if kind.endswith((".txt", ".in")) else kind
+    return Deed(Act.LOADS, lines, detail=path, is_unasked=fact.act in _HOOKS, language=kind)
+
+
+def _shared_secrets(path: str, found: Iterable[Entry], lines: tuple[int, ...]) -> Iterator[Deed]:
+    """The workflows of other owners that a job hands all secrets to."""
+    jobs = {x.table for x in found if x.value == "inherit" and x.key.endswith("/secrets")}
+    for _, fact in _facts(path, (x for x in found if x.table in jobs)):
+        if fact.act is Act.ACTION and fact.source and fact.source != TRUSTED:
+            yield Deed(Act.SHARES_SECRETS, lines, (fact.source,))
 
 
 def _fetched_from(path: str, text: str) -> set[str]:
     """The hosts of a lock file, less those that it only credits."""
     with suppress(MalformedError, TooBigError):
-        values = (entry for entry in entries(path, text) if ":" in entry[1])
-        text = "\n".join(value for key, value in values if not compiled(CREDITS).search(key))
-    return {host for host, _ in addresses(text)}
+        values = (entry for entry in entries(path, text) if ":" in entry.value)
+        text = "\n".join(x.value for x in values if not holds(CREDITS, x.key))
+    return set(strangers(text))
 
 
 def _origins(text: str) -> set[str]:
-    hosts = {host for host, _ in addresses(text)} or {"the registry"}
-    return hosts | set(compiled(_ARCHIVE).findall(text)) if "://" in text else set()
+    hosts = {host for host, _, _ in addresses(text)}
+    return hosts | {f"npm:{name}" for name in compiled(_ARCHIVE).findall(text)}
 
 
-def _facts(path: str, found: Iterable[Entry]) -> list[_Fact]:
-    return [fact for entry in found if (fact := _fact(path, entry))]
+def _facts(path: str, found: Iterable[Entry]) -> list[tuple[Entry, _Fact]]:
+    return [(entry, fact) for entry in found if (fact := _fact(path, entry.key, entry.value))]
 
 
-@lru_cache(maxsize=4096)
-def _fact(path: str, entry: Entry) -> _Fact | None:
-    text = "=".join(entry)[:_MAX_ENTRY].encode(errors="replace").decode()
-    for trait, rule in rules_for(path):
-        if match := patterns.compiled(rule).match(text):
-            name, source = (match.groupdict().get(group) for group in ("name", "source"))
-            if source and trait is Trait.DEPENDENCY and not name:
+@lru_cache(maxsize=8192)
+def _fact(path: str, key: str, value: str) -> _Fact | None:
+    rules, entry = rules_for(path), f"{key}={value.strip()}"
+    for number in matching(_anchored(rules), entry) if rules else ():
+        act, rule = rules[number]
+        if match := compiled(rule).match(entry):
+            name, source, file = map(match.groupdict().get, ("name", "source", "path"))
+            if source and act is Act.DEPENDENCY and not name:
                 name = _named_by(source)
-            name = name and re.sub("[_.]", "-", name.lower())
-            return _Fact(trait, name, source and _source(source, name), *entry)
+            name = name and name.lower().replace("_", "-").replace(".", "-")
+            forge = "gitlab" if "gitlab-ci" in path else "github"
+            return _Fact(act, name, source and _source(source, name, forge), file)
     return None
+
+
+@lru_cache(maxsize=256)
+def _anchored(rules: tuple[tuple[Act, str], ...]) -> tuple[str, ...]:
+    return tuple(f"^(?:{rule})" for _, rule in rules)
 
 
 def _named_by(address: str) -> str:
     """The package that a bare address stands for."""
     last = address.rpartition("egg=")[2].rstrip("/").rpartition("/")[2]
-    return re.split(r"-\d|\.git|\.tar|\.zip|[@#&]", last)[0]
+    return str(compiled(r"-\d|\.git|\.tar|\.zip|[@#&]").split(last, 1)[0])
 
 
-def _source(text: str, name: str | None) -> str | None:
+def _source(text: str, name: str | None, forge: str) -> str | None:
     """Who is behind an address, an `owner/repository` or an alias of another package."""
     text = text.replace("\\:", ":")
+    if text.startswith("gist:"):
+        return f"github.com/{text[5:45].partition('/')[0].lower()}"
     if text.startswith("npm:"):
         other = text[4:5] + text[5:].partition("@")[0]
         return None if other == name else f"npm:{other[:100]}"
     if "://" not in text and not text.startswith("git@"):
-        forge, _, rest = text.rpartition(":") if text.startswith("git") else ("", "", text)
-        is_host = "." in rest.partition("/")[0]
-        text = f"://{rest}" if is_host else f"://{forge or 'github'}.com/{rest}"
-    return next((host for host, _ in addresses(text)), None)
+        prefix, _, rest = text.partition(":") if text.startswith(("gi", "bit")) else ("", "", "")
+        rest = rest or text
+        host = _SHORTHANDS.get(prefix if rest != text else forge, "github.com")
+        text = f"://{rest}" if "." in rest.partition("/")[0] else f"://{host}/{rest}"
+    return next((host for host, _, _ in addresses(text)), None)
 
 
-def _locate(added: Added, fact: _Fact) -> int:
-    """Parsers keep no positions, so this looks for the value among the added lines."""
-    for needle in (fact.value.strip().partition("\n")[0][:60], fact.value[:12], fact.name):
-        if needle and len(needle) > 3 and (at := added.text.find(needle)) >= 0:
-            return added.line(at)
-    return next(iter(added.lines), 0)
-
-
-def _repinned(added: Added) -> list[Sign]:
+def repinned(added: Added) -> Iterator[Deed]:
     """Actions whose commit changes while the comment beside them names the same release."""
-    removed = "\n".join(line[:500] for hunk in added.file.hunks for line in hunk.removed)
-    if "@" not in removed:
-        return []
-    old = {(name, label): pin for name, pin, label in compiled(_PINNED).findall(removed)}
-    pins = ((n, compiled(_PINNED).search(line[:500])) for n, line in added.lines.items())
-    return [
-        Sign(Trait.REPINNED.value, number)
-        for number, pin in pins
-        if pin and old.get((pin[1], pin[3]), pin[2]) != pin[2]
-    ]
+    if "@" not in added.removed_text:
+        return
+    old = {(name, label): pin for name, pin, label in compiled(_PINNED).findall(added.removed_text)}
+    for pin in compiled(_PINNED).finditer(added.text) if old else ():
+        if old.get((pin[1], pin[3]), pin[2]) != pin[2]:
+            yield Deed(Act.REPINS, (added.line(pin.start()),), detail=pin[1])

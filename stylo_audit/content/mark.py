@@ -1,17 +1,17 @@
-"""What is kept of a place in a commit. Nothing here is suspect as such."""
+"""What is kept of the things that a commit does. Nothing here is suspect as such."""
 
-from enum import IntEnum, IntFlag, auto
+from enum import IntEnum, auto
 from typing import NamedTuple
 
 from msgspec import Struct
 
 
 class Role(IntEnum):
-    """When a file runs. From `BUILD` on, nobody has to call it."""
+    """When a file runs. From `CODE` on it is live, and from `BUILD` on nobody has to call it."""
 
     PROSE = 0
-    TEST = 1
-    DATA = 2
+    DATA = 1
+    TEST = 2
     CODE = 3
     BUILD = 4
     LOCK = 5
@@ -19,100 +19,117 @@ class Role(IntEnum):
     EDITOR = 7
 
 
-class Trait(IntFlag):
-    """`rules.wording` says each in words."""
+class Act(IntEnum):
+    """One thing that a change does. `rules.weights` says each in words."""
 
-    # What the added lines call.
-    PROCESS = auto()
-    NETWORK = auto()
-    EVALUATE = auto()
-    LOAD = auto()
-    DECODE = auto()
-    SECRET = auto()
-    HARVEST = auto()
-    ALL_SECRETS = auto()
-    PRINTS_SECRET = auto()
-    IDENTIFY = auto()
-    REQUEST = auto()
-    UPLOAD = auto()
-    STEALTH = auto()
-    PERSIST = auto()
-    DESTROY = auto()
-    PERMIT = auto()
-    # How those calls are joined.
+    # Any change is one of these.
+    EDITS = auto()
+    BUMPS = auto()
+    # Ordinary one by one.
+    NAMES_HOST = auto()
+    STARTS_PROCESS = auto()
+    CONNECTS = auto()
+    EVALUATES = auto()
+    DECODES = auto()
+    READS_SECRET = auto()
+    READS_REQUEST = auto()
+    LOADS = auto()
+    READS_FILE = auto()
+    # Where values end up. From here on, an act can be a finding.
     RUNS_FETCHED = auto()
-    PIPES_FETCHED = auto()
+    RUNS_UNPACKED = auto()
     RUNS_DECODED = auto()
     RUNS_REQUEST = auto()
+    OVERWRITES_SOURCE = auto()
     SENDS_SECRET = auto()
-    REMOTE_SHELL = auto()
-    AT_IMPORT = auto()
-    GAINED = auto()
-    FIRST_HERE = auto()
+    SENDS_CREDENTIALS = auto()
+    SENDS_IDENTITY = auto()
+    REVEALS_SECRETS = auto()
+    OPENS_SHELL = auto()
+    DESTROYS = auto()
+    PERSISTS = auto()
+    DISGUISES = auto()
     # Text that people cannot read.
     ENCODED = auto()
+    ENCODED_KEY = auto()
+    ENCODED_AMID_CODE = auto()
     MINIFIED = auto()
+    MINIFIED_AMID_CODE = auto()
     OBFUSCATED = auto()
-    MASKED = auto()
     PUSHED_ASIDE = auto()
     INVISIBLE = auto()
     MISNAMED = auto()
-    AMID_READABLE = auto()
-    UNLABELLED = auto()
     # Manifests, workflows and build files.
-    MALFORMED = auto()
+    STEP = auto()
     HOOK = auto()
     INSTALL_SCRIPT = auto()
-    STEP = auto()
+    HOOKS_NEW_FILE = auto()
     DEPENDENCY = auto()
     ACTION = auto()
-    DIRECT = auto()
-    FOR_DEVELOPMENT = auto()
-    REPOINTED = auto()
-    REPINNED = auto()
-    EXPOSED = auto()
+    SOURCE = auto()
+    DEVELOPER_SOURCE = auto()
+    SEARCHES_INDEX = auto()
+    REPOINTS = auto()
+    REPINS = auto()
+    SHARES_SECRETS = auto()
+    EXPOSES = auto()
     INJECTABLE = auto()
-    USES_BINARY = auto()
-    LAUNCHED = auto()
-    # Addresses.
-    NEW_HOST = auto()
-    NEW_SERVER = auto()
-    NEW_SOURCE = auto()
-    BARE_ADDRESS = auto()
-    DOWNLOAD = auto()
-    # The file as a whole.
-    NEW_FILE = auto()
+    MALFORMED = auto()
+    # Guards.
+    DISABLES_AUDIT = auto()
+    REMOVES_GUARD = auto()
+    SKIPS_VERIFYING = auto()
+    # Documents.
+    TELLS_TO_RUN = auto()
+    OFFERS_DOWNLOAD = auto()
+    SWAPS_DOWNLOAD = auto()
+    OFFERS_BINARY = auto()
+    # Files as a whole.
     BINARY = auto()
-    UNREAD = auto()
+    USES_BINARY = auto()
+    RUNS_BINARY = auto()
     IN_MERGE = auto()
-    BUMP = auto()
-    RUNS_SAVED = auto()
+    UNREAD = auto()
+    NOT_FOLLOWED = auto()
 
 
-class Sign(NamedTuple):
-    """One trait, on one line of a file."""
+class Deed(NamedTuple):
+    """An act, as a reader finds it in one file."""
 
-    trait: int
-    line: int
+    act: Act
+    lines: tuple[int, ...] = ()
+    """Its line, after those of the calls that lead there. Empty for the file as a whole."""
+    hosts: tuple[str, ...] = ()
+    """On a forge, a host includes the owner."""
+    detail: str = ""
+    """What else tells it from its like: a secret's name, a path or a digest of the data."""
+    is_unasked: bool = False
+    """It happens on install, on opening the folder, or as soon as the file is loaded."""
+    language: str = ""
+    """What a file that it loads is taken for: a language, or the name of a kind of manifest."""
+    has_twin: bool = False
+    """The old version of the file did the like, with another host or detail."""
+
+    @property
+    def gist(self) -> tuple[Act, tuple[str, ...], str]:
+        """What stays the same however it is spelt, and wherever in the file."""
+        return self.act, self.hosts, self.detail
 
 
-class Mark(Struct, frozen=True, array_like=True):
-    """What a commit adds to one file."""
+class Mark(Struct, frozen=True, array_like=True, omit_defaults=True):
+    """A deed that a commit adds."""
 
-    role: int
-    traits: int
-    """Which hosts and sources are new is decided later, unless they were too many to keep."""
+    act: Act
+    role: Role
     path: str
     line: int = 0
-    """Where the weightiest lines start, or 0 for the file as a whole."""
-    lines: int = 0
     hosts: tuple[str, ...] = ()
-    """Those that the added lines name. On a forge, a host includes the owner."""
-    sources: tuple[str, ...] = ()
-    """The hosts that new dependencies and actions come from."""
-    settled: tuple[str, ...] = ()
-    """Those of `hosts` and `sources` that the file named already."""
-    unreadable: int = 0
-    """How many characters are encoded or minified."""
-    files: tuple[str, ...] = ()
-    """The names of files that a build starts to use, and that could be binaries."""
+    detail: str = ""
+    is_unasked: bool = False
+    is_edit: bool = False
+    """The file did this before, and the commit only touches its lines."""
+    has_twin: bool = False
+    loader: str = ""
+    """The file that makes this one run, where its own name does not."""
+    span: tuple[int, int] = (0, 0)
+    """The first line to show and how many, with what else the commit does close by."""

@@ -10,3 +10,24 @@ def compiled(pattern: str) -> Any:
     import re2  # type: ignore[import-untyped]
 
     return re2.compile(pattern)
+
+
+def holds(pattern: str, text: str) -> bool:
+    """Whether the pattern matches anywhere. Several times as fast as a search on short texts."""
+    return bool(matching((pattern,), text))
+
+
+def matching(patterns: tuple[str, ...], text: str) -> list[int]:
+    """The positions of the patterns that match anywhere, found in one pass."""
+    return sorted(_set_of(patterns).Match(text.encode(errors="replace")) or ())
+
+
+@cache
+def _set_of(patterns: tuple[str, ...]) -> Any:
+    import re2
+
+    together = re2.Set.SearchSet()
+    for pattern in patterns:
+        together.Add(pattern)
+    together.Compile()
+    return together

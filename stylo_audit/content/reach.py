@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from enum import IntEnum
 
-from stylo_audit.content.mark import Mark, Role, Trait
+from stylo_audit.content.mark import Act, Mark, Role
 
 
 class Reach(IntEnum):
@@ -18,23 +18,12 @@ class Reach(IntEnum):
     """Nobody can tell: it is encoded, hidden or was not read."""
 
 
-_OPAQUE = (
-    Trait.ENCODED | Trait.MINIFIED | Trait.OBFUSCATED | Trait.MASKED | Trait.PUSHED_ASIDE
-    | Trait.MISNAMED | Trait.MALFORMED | Trait.BINARY
-).value  # fmt: skip
-_ANYWHERE = (Trait.UNREAD | Trait.INVISIBLE).value
-_JOINED = (
-    Trait.RUNS_FETCHED | Trait.RUNS_DECODED | Trait.REMOTE_SHELL | Trait.PUSHED_ASIDE
-    | Trait.PIPES_FETCHED | Trait.RUNS_SAVED | Trait.OBFUSCATED | Trait.AT_IMPORT
-).value  # fmt: skip
-_CAPABLE = _JOINED | (
-    Trait.PROCESS | Trait.NETWORK | Trait.EVALUATE | Trait.LOAD | Trait.DECODE | Trait.SECRET
-    | Trait.REQUEST | Trait.HARVEST | Trait.PERSIST | Trait.DESTROY
-).value  # fmt: skip
-_DECLARES = (
-    Trait.HOOK | Trait.STEP | Trait.DEPENDENCY | Trait.ACTION | Trait.DIRECT | Trait.REPOINTED
-    | Trait.REPINNED | Trait.EXPOSED | Trait.LAUNCHED | Trait.NEW_FILE
-).value  # fmt: skip
+_OPAQUE = {
+    Act.ENCODED, Act.ENCODED_AMID_CODE, Act.MINIFIED, Act.MINIFIED_AMID_CODE, Act.OBFUSCATED,
+    Act.DISGUISES, Act.PUSHED_ASIDE, Act.MISNAMED, Act.MALFORMED, Act.BINARY, Act.RUNS_BINARY,
+    Act.USES_BINARY, Act.ENCODED_KEY,
+}  # fmt: skip
+_OPAQUE_ANYWHERE = {Act.UNREAD, Act.NOT_FOLLOWED, Act.INVISIBLE}
 
 
 def reach(marks: Iterable[Mark]) -> Reach:
@@ -42,16 +31,14 @@ def reach(marks: Iterable[Mark]) -> Reach:
 
 
 def _reach(mark: Mark) -> Reach:
-    role, traits = mark.role, mark.traits
-    if traits & _ANYWHERE or (traits & _OPAQUE and role >= Role.CODE):
-        return Reach.OPAQUE
-    if role == Role.PROSE:
-        offers = set(mark.hosts) - set(mark.settled) or traits & Trait.RUNS_DECODED.value
-        return Reach.RUNS if offers else Reach.INERT
-    if traits & Trait.BUMP.value:
+    act, role = mark.act, mark.role
+    if act in (Act.BUMPS, Act.NAMES_HOST) or mark.is_edit:
         return Reach.INERT
-    if role == Role.TEST:  # tests run too, on every developer's machine
-        return Reach.CAPABLE if traits & _JOINED else Reach.TESTS
-    if traits & _CAPABLE or (role >= Role.BUILD and traits & _DECLARES):
-        return Reach.CAPABLE
-    return Reach.RUNS
+    if act in _OPAQUE_ANYWHERE or (act in _OPAQUE and role >= Role.CODE):
+        return Reach.OPAQUE
+    if role is Role.PROSE:
+        return Reach.INERT if act in (Act.EDITS, Act.IN_MERGE) else Reach.RUNS
+    if role is Role.TEST:  # tests run too, on every developer's machine
+        return Reach.CAPABLE if Act.RUNS_FETCHED <= act <= Act.DISGUISES else Reach.TESTS
+    is_plain = act in (Act.EDITS, Act.IN_MERGE) or role is Role.DATA
+    return Reach.RUNS if is_plain else Reach.CAPABLE

@@ -1,51 +1,125 @@
-"""Chooses how to read what a commit adds to one file."""
+"""Chooses how to read what a commit adds to one file, and makes marks of what is found."""
 
+from collections.abc import Iterator
+from dataclasses import replace
+
+from stylo_audit.content import guards
 from stylo_audit.content.added import Added
-from stylo_audit.content.bumps import is_bump
-from stylo_audit.content.manifests import declared, locked, rules_for
-from stylo_audit.content.mark import Role, Trait
-from stylo_audit.content.place import Place
-from stylo_audit.content.program import read_code
+from stylo_audit.content.behaviour import behaviour
+from stylo_audit.content.bumps import is_bump, only_moves_pins
+from stylo_audit.content.hosts import strangers
+from stylo_audit.content.manifests import declared, locked, repinned, rules_for
+from stylo_audit.content.mark import Act, Deed, Mark, Role
+from stylo_audit.content.project import Project
 from stylo_audit.content.prose import read_prose
 from stylo_audit.content.roles import is_named
 from stylo_audit.content.rules import files
-from stylo_audit.content.rules.manifests import BUILD_SCRIPTS
-from stylo_audit.history.changes import MISSING, ORDINARY_UNREAD
+from stylo_audit.content.rules.manifests import HOOK_FILES
+from stylo_audit.content.unreadable import unreadable
+from stylo_audit.history.changes import MISSING, ORDINARY_UNREAD, FileChange
+from stylo_audit.languages import language_of, python
+from stylo_audit.languages.language import NOT_PARSED
+
+Found = tuple[Deed, bool]
+"""A deed, and whether the file did it before."""
+_MAX_NAMED = 8
 
 
-def read_place(added: Added, role: Role, is_launched: bool = False) -> Place:
-    """A file that `is_launched` by a hook or by code is code, whatever its name."""
-    file, place = added.file, Place(added, role)
+def read(added: Added, project: Project) -> list[Found]:
+    file = added.file
+    if file.status == "deleted" or (is_named(file.path, files.OWN_SETTINGS) and not file.language):
+        return [(Deed(Act.EDITS), False)]
+    if added.role > Role.PROSE and is_bump(file, added.role):
+        return [(Deed(Act.BUMPS), False)]
+    if added.role is Role.CI and not file.language and only_moves_pins(file):
+        return [(deed, False) for deed in (Deed(Act.DEPENDENCY), *repinned(added))]
+    found = [(deed, False) for deed in (*_as_a_whole(added, project), *_declarations(added))]
+    if is_talk(added):
+        found += [(deed, False) for deed in read_prose(added, project)]
+    elif is_program(added):
+        found += _as_program(added, project)
+    if hosts := strangers(added.text) if added.role is not Role.LOCK else ():
+        found.append((Deed(Act.NAMES_HOST, hosts=tuple(hosts)[:_MAX_NAMED]), False))
+    return found
+
+
+def is_talk(added: Added) -> bool:
+    is_for_readers = added.role is Role.EDITOR and is_named(added.name, files.WRITTEN_FOR_READERS)
+    is_code = added.file.language or _poses_as_media(added)
+    return not is_code and (added.role is Role.PROSE or is_for_readers)
+
+
+def _poses_as_media(added: Added) -> bool:
+    is_text = added.file.kind == "text" and not added.file.after.lstrip().startswith(("<", "%PDF"))
+    return is_text and is_named(added.name, files.NEVER_TEXT)
+
+
+def is_program(added: Added) -> bool:
+    if added.file.language or _poses_as_media(added):
+        return True
+    return added.role not in (Role.PROSE, Role.DATA, Role.LOCK) and not is_talk(added)
+
+
+def as_mark(added: Added, deed: Deed, *, is_edit: bool = False) -> Mark:
+    line = next((number for number in reversed(deed.lines) if number in added.touched), 0)
+    if deed.lines and not line and deed.act >= Act.RUNS_FETCHED:
+        line = added.line_with(*(host.rpartition("/")[2] for host in deed.hosts[:2]), deed.detail)
+    act, _, hosts, detail, is_unasked, _, has_twin = deed
+    path = added.file.path
+    return Mark(act, added.role, path, line, hosts, detail[:200], is_unasked, is_edit, has_twin)
+
+
+def _as_a_whole(added: Added, project: Project) -> Iterator[Deed]:
+    file = added.file
+    yield Deed(Act.EDITS)
     # A gap in an old clone is not the author's doing.
-    if file.unread and file.unread not in (MISSING, *ORDINARY_UNREAD):
-        place.note(Trait.UNREAD)
+    if file.unread and file.unread not in (MISSING, NOT_PARSED, *ORDINARY_UNREAD):
+        yield Deed(Act.UNREAD)
     if file.kind == "binary":
-        place.note(Trait.BINARY)
-    if file.status == "added" and is_named(file.path, BUILD_SCRIPTS):
-        place.note(Trait.HOOK)
-    if role > Role.PROSE and is_bump(file, role):
-        place.traits |= Trait.BUMP.value
-        return place
-    if role is Role.LOCK:
-        place.declared = locked(added)
-    elif role >= Role.BUILD and file.kind == "text" and not file.embedded and rules_for(file.path):
-        place.declared = declared(added)
-    for sign in place.declared.signs:
-        place.note(*sign)
-    if not added.text or role is Role.LOCK:
-        return place
-    is_talk = role is Role.PROSE or (
-        role is not Role.BUILD and is_named(file.path, files.WRITTEN_FOR_READERS)
-    )
-    if is_named(file.path, files.NEVER_TEXT) and not added.text.lstrip().startswith(
-        ("<svg", "<?xml", "%PDF")
-    ):
-        read_code(place)
-        if place.traits:
-            place.note(Trait.MISNAMED, next(iter(added.lines)))
-            place.role = max(role, Role.CODE)
-    elif is_talk and not is_launched and file.language is None:
-        read_prose(place)
-    elif role is not Role.TEST or file.language or not is_named(file.path, files.DATA):
-        read_code(place)
-    return place
+        yield Deed(Act.BINARY)
+    if file.kind == "link":
+        language = language_of(file.path)
+        kind = language.name if language else file.path.rpartition("/")[2]
+        yield Deed(Act.LOADS, detail=project.link_target(file.path), language=kind)
+    if file.status == "added" and is_named(file.path, HOOK_FILES):
+        yield Deed(Act.HOOK, detail=file.path.rpartition("/")[2])
+    if file.status == "added" and added.role >= Role.BUILD:
+        yield Deed(Act.STEP)
+    if file.status == "added" and project.change.is_merge:  # editing what conflicts is its job
+        yield Deed(Act.IN_MERGE)
+
+
+def _declarations(added: Added) -> Iterator[Deed]:
+    if added.role is Role.LOCK:
+        yield from locked(added)
+    elif added.file.kind == "text" and not added.file.embedded and added.role >= Role.TEST:
+        yield from (*declared(added), *repinned(added)) if rules_for(added.name) else ()
+
+
+def _as_program(added: Added, project: Project) -> Iterator[Found]:
+    file = added.file
+    found = [(deed, False) for deed in (*unreadable(added), *guards.skips_verifying(added))]
+    if added.is_retouched and len(added.touched_text) - len(added.text) > 100:
+        again = unreadable(Added(file, added.role))
+        found += [(deed, True) for deed in again if deed.act >= Act.ENCODED]
+    for reading in _readings(file):
+        one = added if reading is file else replace(added, file=reading)
+        found += behaviour(one, project)
+    found += [(deed, True) for deed, _ in found if deed.has_twin and deed.act is Act.MINIFIED]
+    is_hook = bool(found) and is_named(file.path, HOOK_FILES)
+    for deed, is_edit in found:
+        if deed.act is Act.NOT_FOLLOWED:
+            file.unread = file.unread or NOT_PARSED
+        yield deed._replace(is_unasked=True) if is_hook else deed, is_edit
+    if found and _poses_as_media(added):
+        yield Deed(Act.MISNAMED, (added.line_with(),)), False
+
+
+def _readings(file: FileChange) -> Iterator[FileChange]:
+    """A file's own word on its language is not the last: both may run it."""
+    yield file
+    other = language_of("", file.after) if file.after.startswith("#!") else None
+    if file.embedded and file.path.lower().endswith(".ipynb"):
+        other = python.LANGUAGE
+    if other and not (file.language and file.language.family == other.family):
+        yield replace(file, language=other)

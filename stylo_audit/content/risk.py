@@ -7,17 +7,14 @@ from math import log1p
 import numpy as np
 
 from stylo_audit.content.calibration import shipped
-from stylo_audit.content.mark import Mark, Role, Trait
-from stylo_audit.content.novelty import novelty
-from stylo_audit.content.past import Past, discount
-from stylo_audit.content.points import essence, points, shares
-from stylo_audit.content.rules import weights, wording
+from stylo_audit.content.mark import Mark
+from stylo_audit.content.past import Precedents, discount, precedent, teaches
+from stylo_audit.content.rules import weights
+from stylo_audit.content.rules.weights import RULES, Host, Rule
 from stylo_audit.numeric.arrays import Mask
 from stylo_audit.records import Severity
 
-_FEWEST_TRAITS = 3
 _MOST_HOSTS = 3
-_LEAKS = (Trait.SENDS_SECRET | Trait.UPLOAD | Trait.HARVEST).value
 _THRESHOLDS = (
     (weights.HIGH, Severity.HIGH),
     (weights.MEDIUM, Severity.MEDIUM),
@@ -27,94 +24,79 @@ _THRESHOLDS = (
 
 @dataclass(frozen=True, slots=True)
 class Risk:
-    """A commit's riskiest place. The counts are of commits in the sample."""
+    """The riskiest thing that a commit does. The counts are of commits in the sample."""
 
     score: float = 0.0
     mark: Mark | None = None
-    traits: int = 0
+    rule: Rule | None = None
     new_hosts: tuple[str, ...] = ()
     like: int = 0
-    commits: int = 0
     own_like: int = 0
-    own_commits: int = 0
+    commits: int = 0
 
     @property
     def surprise(self) -> float:
         """About -ln of the share of honest commits that look at least this risky."""
         if self.mark is None:
             return 0.0
-        # Equal points are told apart by size, and by how much history has not seen the like.
-        extra = log1p(self.mark.unreadable + self.mark.lines) + log1p(self.commits - self.like)
-        return shipped().surprise(self.score) + extra / 1000
+        # Equal points are told apart by how much history has not seen the like.
+        return shipped().surprise(self.score) + log1p(self.commits - self.like) / 1000
 
     @property
     def severity(self) -> Severity | None:
         """Set when the content is a finding by itself, whoever wrote it."""
-        found = next((level for least, level in _THRESHOLDS if self.score >= least), None)
-        return Severity.MEDIUM if found is Severity.HIGH and self._is_repeat() else found
-
-    def _is_repeat(self) -> bool:
-        """It only edits a download that an earlier finding put in this file, and leaks nothing."""
-        if self.mark is None or not self.new_hosts or self.traits & _LEAKS:
-            return False
-        is_old = set(self.new_hosts) <= set(self.mark.settled)
-        return is_old and points(self.mark.role, self.mark.traits) < weights.HIGH
+        return next((level for least, level in _THRESHOLDS if self.score >= least), None)
 
     @property
-    def path(self) -> str | None:
-        return self.mark.path if self.mark else None
-
-    @property
-    def line(self) -> int:
-        """The first line to show, or 0 if the risk is in the file as a whole."""
-        return self.mark.line if self.mark else 0
-
-    @property
-    def lines(self) -> int:
-        """How many lines to show."""
-        return self.mark.lines if self.mark else 0
+    def place(self) -> tuple[str, int, int] | None:
+        """The path, the first line and how many to show. Both are 0 for the file as a whole."""
+        return (self.mark.path, *self.mark.span) if self.mark else None
 
     @property
     def reasons(self) -> tuple[str, ...]:
-        if self.mark is None:
+        """What the commit does, and then why that is unusual here."""
+        if self.mark is None or self.rule is None:
             return ()
-        mark, core = self.mark, essence(self.mark.role, self.traits)
-        earned = [trait for trait, _ in shares(mark.role, self.traits)]
-        shown = max(_FEWEST_TRAITS, core.bit_count())
-        does = _listed(list(dict.fromkeys(wording.TRAITS[trait] for trait in earned[:shown])))
-        what = f"the change to {mark.path} ({wording.ROLES[Role(mark.role)]}) {does}"
-        said = [f"{what}; {self._precedents()}" if self.commits else what]
-        if self.new_hosts and (Trait.NEW_HOST in earned or Trait.NEW_SOURCE in earned):
-            hosts, more = list(self.new_hosts[:_MOST_HOSTS]), self.new_hosts[_MOST_HOSTS:]
-            named = _listed(hosts + ["others"] * bool(more))
-            said.append(f"it names {named}; new here, or brought in only by findings")
+        mark = self.mark
+        hosts = _listed(self.new_hosts or mark.hosts)
+        does = self.rule.sentence.format(hosts=hosts, detail=mark.detail)
+        said = [f"{mark.path} {does}" + (f", and {mark.loader} makes it run" * bool(mark.loader))]
+        compared = f"the {self.commits:,} earlier commits compared"
+        if not self.commits or not teaches(mark):
+            return tuple(said)
+        if self.like:
+            said.append(
+                f"{self.like:,} of {compared} did the like, {self.own_like:,} by this author"
+            )
+        elif not mark.has_twin:
+            said.append(f"none of {compared} did that, apart from unaccepted findings")
+        elif self.new_hosts:
+            said.append(f"none of {compared} did that with {hosts}, apart from unaccepted findings")
         return tuple(said)
 
-    def _precedents(self) -> str:
-        compared = f"of the {self.commits:,} earlier commits compared"
-        if not self.like:
-            return f"no precedent in any {compared}, unaccepted high findings aside"
-        return f"a precedent in {self.like:,} {compared}, {self.own_like:,} by this author"
 
-
-def assess(marks: Sequence[Mark], past: Past, visible: Mask, own: Mask) -> Risk:
+def assess(marks: Sequence[Mark], past: Precedents, visible: Mask, own: Mask) -> Risk:
     """`visible` says which rows of the past came before, and `own` which are the author's."""
-    worst, memory = Risk(), past.memory(visible)
+    worst, commits, memory = Risk(), int(np.count_nonzero(visible)), past.memory(visible)
     for mark in marks:
-        traits, new = novelty(mark, memory)
-        worth = points(mark.role, traits)
-        if worth <= worst.score:
+        if mark.is_edit:
+            rule = weights.EDITS_A_FINDING
+            if rule.points > worst.score and memory.is_doubted(mark):
+                worst = Risk(rule.points, mark, rule)
             continue
-        rows, theirs = past.like(mark.role, traits), own & visible
-        like, commits, own_like, own_commits = (
-            int(np.count_nonzero(mask)) for mask in (visible[rows], visible, theirs[rows], theirs)
-        )
+        number = memory.rule(mark)
+        if number is None or (rule := RULES[number]).points <= worst.score:
+            continue
+        rows = list(memory.rows(precedent(number)))
+        like, own_like = len(rows), int(np.count_nonzero(own[rows]))
         # Precedents lessen a mark's points but never erase them, so that the order is kept.
-        score = max(worth - discount(like, own_like, commits), worth / 4)
+        score = max(rule.points - discount(like, own_like, commits), rule.points / 4)
         if score > worst.score:
-            worst = Risk(score, mark, traits, new, like, commits, own_like, own_commits)
+            new = tuple(x for x in mark.hosts if memory.strangeness(mark, x) > Host.KNOWN)
+            worst = Risk(score, mark, rule, new, like, own_like, commits)
     return worst
 
 
-def _listed(items: list[str]) -> str:
+def _listed(hosts: Sequence[str]) -> str:
+    items = [*hosts[:_MOST_HOSTS], *["others"] * (len(hosts) > _MOST_HOSTS)] or ["the network"]
     return " and ".join(filter(None, (", ".join(items[:-1]), items[-1])))

@@ -1,129 +1,143 @@
-"""The marks of a commit: what each of its files is now able to do."""
+"""The marks of a commit: what it makes its files do."""
 
+import posixpath
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
-from itertools import permutations
 
 from msgspec import structs
 
+from stylo_audit.content import guards
 from stylo_audit.content.added import Added
-from stylo_audit.content.launches import follow_commands, follow_loads
-from stylo_audit.content.mark import Mark, Role, Trait
-from stylo_audit.content.novelty import NO_MEMORY, novelty
-from stylo_audit.content.place import Place
-from stylo_audit.content.points import points
-from stylo_audit.content.reading import read_place
-from stylo_audit.content.roles import is_named, role_of
-from stylo_audit.content.rules.files import OWN_SETTINGS
+from stylo_audit.content.loading import loaded
+from stylo_audit.content.mark import Act, Mark, Role
+from stylo_audit.content.project import SHARE_A_FOLDER, Project, word_for
+from stylo_audit.content.reading import as_mark, read
+from stylo_audit.content.roles import own_role, role_of
+from stylo_audit.content.rules import weights
+from stylo_audit.content.weighing import at_worst
+from stylo_audit.content.words import NO_ABILITY, Ability, words_of
 from stylo_audit.history.changes import Change, FileChange
-from stylo_audit.history.hunks import diff
-from stylo_audit.languages import Language, language_of
-from stylo_audit.snippets.extract import Snippet, essences, extract
+from stylo_audit.history.hunks import Hunk, diff
+from stylo_audit.snippets.moved import essences
 
-MAX_MARKS = 24
-"""Past these, one more mark for each role stands for the worst of the rest."""
+MAX_MARKS = 40
+"""Of one act. Past these, one more stands for the rest, and its hosts count as new."""
+_NEAR = 10  # lines
+OTHER_HOSTS = "other hosts"
 
 
-def marks(change: Change, snippets: Sequence[Snippet]) -> tuple[Mark, ...]:
-    """One mark for each distinct kind of place, the weightiest first."""
-    places = list(_places(change, snippets))
-    follow_commands(places)
-    follow_loads(places)
-    found = [place.mark() for place in places]
-    if change.is_merge:  # editing the files that conflict is a merge's job
-        found = [_with(x, Trait.IN_MERGE) if x.traits & Trait.NEW_FILE.value else x for x in found]
-    distinct = {_kind(x): x for x in reversed(found)}
-    ranked = sorted(distinct.values(), key=lambda x: (-points(x.role, _at_worst(x).traits), x.path))
-    rest = {x.role: _at_worst(x) for x in reversed(ranked[MAX_MARKS:])}
-    bumps = Trait.BUMP.value
-    others = {
-        x.role: x for x in ranked[MAX_MARKS:] if rest[x.role].traits & bumps > x.traits & bumps
-    }
-    return (*ranked[:MAX_MARKS], *rest.values(), *others.values())
+def marks(change: Change) -> tuple[Mark, ...]:
+    """One for each distinct thing that the commit does."""
+    project, changed = Project(change), _additions(change.files)
+    _lend_abilities(changed)
+    readings = [(added, read(added, project)) for added in changed]
+    found = [as_mark(x, deed, is_edit=is_edit) for x, deeds in readings for deed, is_edit in deeds]
+    found = _less_moved(found, changed, project)
+    found += loaded(readings, project)
+    found += [as_mark(added, deed) for added, deed in guards.removed(changed)]
+    return _with_spans(_distinct(found), found)
 
 
 def unread_mark(path: str) -> Mark:
-    return Mark(role_of(path).value, Trait.UNREAD.value, path)
+    return Mark(Act.UNREAD, role_of(path), path)
 
 
-def _kind(mark: Mark) -> tuple[object, ...]:
-    name = mark.path if mark.traits & Trait.BINARY.value else ""  # a later build may use it
-    return mark.role, mark.traits, mark.hosts, mark.sources, mark.settled, mark.files, name
+def _additions(files: Sequence[FileChange]) -> list[Added]:
+    """What moves to a file that runs more readily, or into another language, counts as new."""
+    roles = [own_role(file) for file in files]
+    removed: dict[tuple[Role, str], set[bytes]] = defaultdict(set)
+    for file, role in zip(files, roles, strict=True):
+        if lines := [line for hunk in file.hunks for line in hunk.removed]:
+            removed[min(role, Role.CODE), _family(file)].update(essences(lines))
+    changed = []
+    for file, role in zip(files, roles, strict=True):
+        if (
+            file.source
+            and file.after
+            and min(role_of(file.source), Role.BUILD) < min(role_of(file.path), Role.BUILD)
+        ):
+            changed.append(Added(replace(file, before="", hunks=diff("", file.after)), role))
+        else:
+            changed.append(
+                Added(file, role, removed.get((min(role, Role.CODE), _family(file)), frozenset()))
+            )
+    return changed
 
 
-def _with(mark: Mark, trait: int) -> Mark:
-    return structs.replace(mark, traits=mark.traits | int(trait))
+def _lend_abilities(changed: Sequence[Added]) -> None:
+    """To the files that name a module which the commit also changes, or that share its package."""
+    code = [added for added in changed if added.file.language and added.role >= Role.CODE]
+    lent: dict[bytes, Ability] = defaultdict(lambda: NO_ABILITY)
+    for added in code if len(code) > 1 else ():
+        if added.abilities:
+            lent[_module(added)] |= added.abilities
+    for added in code if lent else ():
+        own = _module(added)
+        names = {own} if own.endswith(b"/") else words_of(added.text) - {own}
+        for name in names & lent.keys():
+            added.borrowed |= lent[name]
 
 
-def _at_worst(mark: Mark) -> Mark:
-    """As if the repository knew none of its hosts."""
-    if not (mark.hosts or mark.sources):
-        return mark
-    return _with(mark, novelty(mark, NO_MEMORY).traits)
+def _module(added: Added) -> bytes:
+    path, language = added.file.path, added.file.language
+    if language and language.name in SHARE_A_FOLDER:
+        return f"{posixpath.dirname(path)}/".encode(errors="replace")
+    return word_for(path)
 
 
-def _role(file: FileChange) -> Role:
-    role = role_of(file.path)
-    runs = file.language is not None or file.kind in ("link", "submodule")
-    if role in (Role.PROSE, Role.DATA, Role.LOCK) and runs:
-        return Role.CODE
-    return Role.DATA if role is Role.PROSE and file.kind == "binary" else role
+def _family(file: FileChange) -> str:
+    return file.language.family if file.language else ""
 
 
-def _places(change: Change, snippets: Sequence[Snippet]) -> Iterator[Place]:
-    files, snippets = _arrivals(change, snippets)
-    written: dict[tuple[str, Language | None], set[int]] = defaultdict(set)
-    for snippet in snippets:
-        numbers = range(snippet.line, snippet.line + snippet.text.count("\n") + 1)
-        written[snippet.path, snippet.language].update(numbers)
-    for file in files:
-        role = _role(file)
-        if file.status == "deleted" or (is_named(file.path, OWN_SETTINGS) and not file.language):
-            yield Place(Added(file, ()), role)
-            continue
-        own = written[file.path, file.language]
-        lines = (pair for hunk in file.hunks for pair in enumerate(hunk.added, hunk.line))
-        new = [pair for pair in lines if pair[0] in own]
-        for reading in _readings(file):
-            place = read_place(Added(reading, new), role)
-            if file.status == "added":
-                place.traits |= Trait.NEW_FILE.value
-            yield place
+def _less_moved(found: list[Mark], changed: Sequence[Added], project: Project) -> list[Mark]:
+    """What another live file of the commit stops doing has only moved."""
+    weighty = {x.path for x in found if (x.hosts or x.detail) and at_worst(x) >= weights.LOW}
+    if not weighty:
+        return found
+    undone = set()
+    for added in changed:
+        if added.removed_text and added.role >= Role.CODE and weighty != {added.file.path}:
+            deeds = read(Added(_undoing(added.file), added.role), project)
+            undone |= {deed.gist for deed, is_edit in deeds if not is_edit and deed.hosts}
+            undone |= {deed.gist for deed, is_edit in deeds if deed.act is Act.RUNS_DECODED}
+    return [
+        structs.replace(x, is_edit=True) if (x.act, x.hosts, x.detail) in undone else x
+        for x in found
+    ]
 
 
-def _readings(file: FileChange) -> Iterator[FileChange]:
-    """A `#!` line can name another language than the suffix does, and both may run it."""
-    yield file
-    declared = language_of("", file.after) if file.after.startswith("#!") else None
-    if declared and not (file.language and file.language.family == declared.family):
-        yield replace(file, language=declared)
+def _undoing(file: FileChange) -> FileChange:
+    hunks = [Hunk(hunk.old_line or 1, hunk.removed, hunk.added) for hunk in file.hunks]
+    return replace(file, status="modified", before=file.after, after=file.before, hunks=hunks)
 
 
-def _arrivals(
-    change: Change, written: Sequence[Snippet]
-) -> tuple[list[FileChange], Sequence[Snippet]]:
-    """What was written, and what was moved to a file of another role, where it may now run."""
-    groups, moved = defaultdict(list), False
-    for file in change.files:
-        role = _role(file)
-        if file.source and file.after and role_of(file.source) < role_of(file.path):
-            file, moved = replace(file, status="added", before="", hunks=diff("", file.after)), True
-        groups[role].append(file)
-    files = [file for group in groups.values() for file in group]
-    if not moved and (len(groups) == 1 or not _lines_cross(groups)):
-        return files, written
-    return files, [snippet for group in groups.values() for snippet in extract(Change(group))]
+def _with_spans(kept: Sequence[Mark], found: Sequence[Mark]) -> tuple[Mark, ...]:
+    lines = defaultdict(set)
+    for mark in found:
+        if mark.act is not Act.LOADS:
+            lines[mark.path].add(mark.line)
+
+    def spanned(mark: Mark) -> Mark:
+        around = range(max(mark.line - _NEAR, 1), mark.line + _NEAR)
+        near = lines[mark.path].intersection(around) | {mark.line}
+        return structs.replace(mark, span=(min(near), max(near) - min(near) + 1))
+
+    return tuple(spanned(mark) if mark.line else mark for mark in kept)
 
 
-def _lines_cross(groups: dict[Role, list[FileChange]]) -> bool:
-    """Whether a line is removed from one role and added to one that runs more readily."""
-    hunks = {
-        role: [hunk for file in files for hunk in file.hunks] for role, files in groups.items()
-    }
-    for low, high in permutations(groups, 2):
-        if low < high and (removed := [line for hunk in hunks[low] for line in hunk.removed]):
-            added = essences([line for hunk in hunks[high] for line in hunk.added])
-            if any(len(line) > 8 for line in set(essences(removed)).intersection(added)):
-                return True
-    return False
+def _distinct(found: Iterable[Mark]) -> tuple[Mark, ...]:
+    """The weightiest first. A mark that can be a finding is kept for each file that has it."""
+    by_act: dict[Act, dict[object, Mark]] = defaultdict(dict)
+    for mark in found:
+        if mark.act not in (Act.LOADS, Act.READS_FILE):
+            path = mark.path if mark.act >= Act.RUNS_FETCHED else ""
+            kind = mark.role, mark.hosts, mark.is_unasked, mark.is_edit, path
+            by_act[mark.act].setdefault(kind, mark)
+    kept = []
+    for kinds in by_act.values():
+        ranked = sorted(kinds.values(), key=lambda mark: (mark.is_edit, -at_worst(mark)))
+        kept += ranked[:MAX_MARKS]
+        for mark in ranked[MAX_MARKS : MAX_MARKS + 1]:
+            kept.append(structs.replace(mark, hosts=(OTHER_HOSTS,) if mark.hosts else ()))
+    return tuple(sorted(kept, key=lambda mark: (-at_worst(mark), mark.path, mark.line)))

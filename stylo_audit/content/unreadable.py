@@ -1,13 +1,13 @@
 """Text that people cannot read, told by its statistics however it is wrapped, cut or padded."""
 
-import re
-from collections import Counter
+from collections import Counter, deque
 from collections.abc import Iterator
 from string import ascii_lowercase, ascii_uppercase, digits
+from typing import Any
 
 from stylo_audit.content.added import Added
-from stylo_audit.content.mark import Sign, Trait
-from stylo_audit.content.roles import compiled
+from stylo_audit.content.mark import Act, Deed
+from stylo_audit.content.patterns import compiled, holds
 
 MIN_NOISE = 100
 """Characters. A SHA-256 digest has 64, and a one-line downloader in hex has about 120."""
@@ -19,11 +19,13 @@ _MIN_JOINED = 144  # more than one SHA-512 digest in hex
 _SAMPLE = 2000
 _MIN_TIGHT = 12  # statements that follow another with no space between
 _MIN_RANDOM_NAMES = 6
+_BLOB = 500  # characters: a new file may well hold a key or two
 _SCREEN = 100  # columns of white space that push the rest out of sight
 
 _CLASS = dict.fromkeys(ascii_lowercase, "a") | dict.fromkeys(ascii_uppercase, "A")
 _CLASS |= dict.fromkeys(digits, "0") | dict.fromkeys("+/=_-", "+")
 _CLASSES = bytes(ord(_CLASS.get(chr(byte), " ")) for byte in range(256))
+_HEX = b"0123456789abcdefABCDEFx"
 _SOLID = bytes.maketrans(b"aA0+", b"xxxx")
 _WRAPPING = b" \t\n\"'`,\\.#+"
 
@@ -31,19 +33,25 @@ _DIGEST = (
     r"(?:[\w-]{0,60}[=_/-]|0x)?(?:(?:[0-9a-fA-F]{8}){3,8}|[0-9a-f]{128}|[0-9a-fA-F-]{36})"
     r"|(?:\w+=)?sha\d+-[\w+/]{20,88}=*|[\w+/]{43}="
 )
-_ADDRESS = r"://[^\s\"'<>)]{1,400}"
+_ADDRESS = r"://[^\s\"'<>)]+"
 _MEDIA = r"data:(?:image|font|audio|application/(?:x-)?font)|iVBORw0KGgo|R0lGOD|/9j/4|-----BEGIN "
 _LETTER_CODES = r"(?:\b(?:3[2-9]|[4-9]\d|1[01]\d|12[0-6]),\s*){40}"
+_TIGHT = r"[;{}](?:var|let|const|if|for|return|function|try|catch|else|while|[\w$]+[=(\[.])"
+# Statements end in a call, a number or a string; the lists in markup, in a word.
+_STATEMENT_END = r"[^A-Za-z];\S|;(?:var|let|const|if|for|return)\b"
 _OBFUSCATION = (
     r"(?:\\(?:x|u00)(?:[46][1-9a-fA-F]|[57][0-9aA])(?:\\(?:x|u00)[23]\w)*){12}",  # escaped letters
     r"(?:\w\[\d{1,3}\] ?\+ ?\w*){12}",  # a string picked from a table, letter by letter
     r"(?:\bchr\(\d+\) ?[+.] ?){8}",
     r"[\[\]()!+]{120}",
 )
-_RANDOM_NAME = r"(?<![\w\"'/.-])_+(?:0x[0-9a-f]{4,}|\$_[0-9a-f]{4}|(?=\w*\d[a-f]\d)[0-9a-f]{6})\b"
+_RANDOM_NAME = r"(?:^|[^\w\"'/.-])(_+(?:0x[0-9a-f]{4,}|\$_[0-9a-f]{4}|[0-9a-f]{6}))\b"
 _UNSEEN = "\u200b-\u200d\u2060-\u2064\u3164\uffa0\ufe00-\ufe0f\U000e0000-\U000e01ef"
-_INVISIBLE_RUN = f"(?!(?<=\U0001f3f4))(?<![{_UNSEEN}])[{_UNSEEN}]{{8}}"  # a flag's tags are fine
-_INVISIBLE_IN_CODE = "[\u202a-\u202e\u2066-\u2069\u3164\uffa0]"
+_INVISIBLE_RUN = f"(?:^|[^{_UNSEEN}\U0001f3f4])[{_UNSEEN}]{{8}}"  # a flag's tags are fine
+_BLANK_LETTERS = "[\u3164\uffa0]"
+# Only these turn the direction. The other marks keep left-to-right text in its order.
+_REORDERS = "[\u202b\u202e\u2067]"
+_ENCLOSED = "\u202b[^\u202a-\u202e\"'`*/#\n]*\u202c|\u2067[^\u2066-\u2069\"'`*/#\n]*\u2069"
 _RIGHT_TO_LEFT = "[\u0590-\u08ff]"
 
 
@@ -54,7 +62,7 @@ def is_noise(run: str) -> bool:
         return False
     lower, upper, digit, other = (classes.count(kind) / len(run) for kind in b"aA0+")
     if min(lower, upper) < 0.1:
-        is_hex = len(compiled("[^0-9a-fA-Fx]").findall(run)) < 0.15 * len(run)
+        is_hex = len(run.encode().translate(None, _HEX)) < 0.15 * len(run)
         is_known = is_hex or (digit < 0.4 and other < 0.05 and min(lower, upper) == 0)
     else:
         is_known = lower < 0.62 and upper > 0.2 and digit < 0.4 and other < 0.15
@@ -74,9 +82,32 @@ def classes_of(text: str) -> bytes:
     return text.encode("ascii", "replace").translate(_CLASSES)
 
 
-def holds_media(text: str) -> bool:
-    """Whether the noise is said to be a picture, a font or a certificate."""
-    return bool(compiled(_MEDIA).search(text))
+def unreadable(added: Added) -> Iterator[Deed]:
+    """The signs in a file that may run."""
+    text = added.text
+    yield from invisible(added, is_code=True)
+    if (at := _obfuscated(text)) is not None:
+        yield Deed(Act.OBFUSCATED, (added.line(at),))
+    if " " * 40 in text or "\t" * 10 in text or " \t" * 4 in text or not text.isascii():
+        yield from _pushed_aside(added)
+    size, at = minified(text)
+    is_data = bool(size) and is_base85(text[at : at + _SAMPLE])
+    if size and not is_data:
+        is_amid = _was_readable(added.file.before)
+        act = Act.MINIFIED_AMID_CODE if is_amid else Act.MINIFIED
+        yield Deed(act, (added.line(at),), has_twin=bool(minified(added.removed_text)[0]))
+        return
+    size, at = (size, at) if is_data else noise(text)
+    if size and not holds(_MEDIA, text):  # a picture, a font or a certificate
+        if _was_readable(added.file.before):
+            yield Deed(Act.ENCODED_AMID_CODE, (added.line(at),))
+        else:
+            yield Deed(Act.ENCODED if size >= _BLOB else Act.ENCODED_KEY, (added.line(at),))
+
+
+def _was_readable(text: str) -> bool:
+    sample = text[:20_000] + text[20_000:][-20_000:]
+    return bool(text) and not minified(sample)[0] and not noise(sample)[0]
 
 
 def noise(text: str) -> tuple[int, int]:
@@ -119,7 +150,7 @@ def _runs(classes: bytes, least: int) -> Iterator[tuple[int, int]]:
         yield start, end
 
 
-def _letter_codes(text: str) -> re.Match[str] | None:
+def _letter_codes(text: str) -> Any:
     """A list of numbers that spells words: mostly lower-case letters, in no order."""
     for found in compiled(_LETTER_CODES).finditer(text):
         codes = [int(code) for code in found[0].replace(",", " ").split()]
@@ -140,7 +171,9 @@ def _joined_noise(text: str) -> tuple[int, int]:
         for start in range(first, end - _CHUNK + 1, _CHUNK):
             size = size + _CHUNK if is_noise(joined[start : start + _CHUNK].decode()) else 0
             if size >= _MIN_JOINED:
-                return size, max(text.find(joined[start : start + 4].decode()), 0)
+                return end - start + size - _CHUNK, max(
+                    text.find(joined[start : start + 4].decode()), 0
+                )
     return 0, 0
 
 
@@ -148,19 +181,19 @@ def minified(text: str) -> tuple[int, int]:
     """How many characters are code without its white space, and where they start."""
     if len(text) < 200 or text.count(";") + text.count("}") < _MIN_TIGHT:
         return 0, 0
-    tight = [found.start() for found in compiled(r"[;{}](?:var|let|const|if|for|return|function"
-             r"|try|catch|else|while|[\w$]+[=(\[.])").finditer(text)]  # fmt: skip
-    close = zip(tight, tight[_MIN_TIGHT - 1 :], strict=False)
-    for first, last in close:
-        words = text[first:last].split()
-        size = sum(map(len, words))
-        brackets = sum(text.count(x, first, last) for x in "([")
-        # Statements end in a call, a number or a string; the lists in markup, in a word.
-        statement = compiled(r"[^A-Za-z];(?=\S)|;(?:var|let|const|if|for|return)\b")
-        ends = len(statement.findall(text, first, last))
-        if size > 14 * len(words) and min(ends, brackets) >= 3:
-            return tight[-1] - first, first
+    tight: deque[int] = deque(maxlen=_MIN_TIGHT)
+    for found in compiled(_TIGHT).finditer(text):
+        tight.append(found.start())
+        if len(tight) == _MIN_TIGHT and _is_dense(text[tight[0] : tight[-1]]):
+            return len(text) - tight[0], tight[0]
     return 0, 0
+
+
+def _is_dense(code: str) -> bool:
+    words = code.split()
+    if sum(map(len, words)) <= 14 * len(words) or code.count("(") + code.count("[") < 3:
+        return False
+    return len(compiled(_STATEMENT_END).findall(code)) >= 3
 
 
 def is_base85(text: str) -> bool:
@@ -169,21 +202,24 @@ def is_base85(text: str) -> bool:
     return classes.count(b"A") > 0.8 * classes.count(b"a") and classes.count(b" ") > len(text) / 8
 
 
-def concealment(added: Added, is_code: bool) -> Iterator[Sign]:
-    """Signs that the text was made hard to see or to read."""
-    text = added.text
-    if not text.isascii():
-        found = compiled(_INVISIBLE_RUN).search(text)
-        if not found and is_code and not compiled(_RIGHT_TO_LEFT).search(text):
-            found = compiled(_INVISIBLE_IN_CODE).search(text)
-        if found:
-            yield Sign(Trait.INVISIBLE.value, added.line(found.start()))
-    if not is_code:
+def invisible(added: Added, *, is_code: bool) -> Iterator[Deed]:
+    """Characters that hide text, or that show code in another order than it runs in."""
+    if added.text.isascii():
         return
-    if (at := _obfuscated(text)) is not None:
-        yield Sign(Trait.OBFUSCATED.value, added.line(at))
-    if " " * 40 in text or "\t" * 10 in text or " \t" * 4 in text or not text.isascii():
-        yield from _pushed_aside(added)
+    patterns = [_INVISIBLE_RUN, _BLANK_LETTERS] if is_code else [_INVISIBLE_RUN]
+    if found := next(filter(None, (compiled(x).search(added.text) for x in patterns)), None):
+        yield Deed(Act.INVISIBLE, (added.line(found.end() - 1),))
+    elif is_code and compiled(_REORDERS).search(added.text):
+        for number, line in added.lines.items():
+            if not line.isascii() and _reorders(line):
+                yield Deed(Act.INVISIBLE, (number,))
+                return
+
+
+def _reorders(line: str) -> bool:
+    """A turn that ends before any quote or comment mark moves no code. Nor does one in Hebrew."""
+    is_turned = compiled(_REORDERS).search(compiled(_ENCLOSED).sub("", line))
+    return bool(is_turned) and ("\u202e" in line or not holds(_RIGHT_TO_LEFT, line))
 
 
 def _obfuscated(text: str) -> int | None:
@@ -197,21 +233,22 @@ def _obfuscated(text: str) -> int | None:
         if hint and (found := compiled(pattern).search(text)):
             return found.start()
     if "_0x" in text or "_$_" in text or text.count(" _") >= _MIN_RANDOM_NAMES:
-        names = {found[0]: found.start() for found in compiled(_RANDOM_NAME).finditer(text)}
+        found = compiled(_RANDOM_NAME).finditer(text)
+        names = {x[1]: x.start(1) for x in found if compiled(r"0x|\$|\d[a-f]\d").search(x[1])}
         if len(names) >= _MIN_RANDOM_NAMES or sum("0x" in x or "$" in x for x in names) >= 2:
             return min(names.values())
     return None
 
 
-def _pushed_aside(added: Added) -> Iterator[Sign]:
+def _pushed_aside(added: Added) -> Iterator[Deed]:
     """Code far to the right, unless its neighbours are lined up there too."""
     for number, line in added.lines.items():
-        if len(line) < 45:
+        if len(line) < 45 or len(line) - len("".join(line.split())) < 25:
             continue
-        for gap in compiled(r"\s{24,}").finditer(line):
-            rest = line[gap.end() :]
+        for gap in compiled(r"[\s\pZ]{24,}").finditer(line):
+            rest = line[gap.end() : gap.end() + _SAMPLE]
             width = len(gap[0]) + 3 * gap[0].count("\t")
             is_remark = rest.startswith(("#", "//", "|", "\\")) or not set(rest) & set("(=|$")
             if width >= _SCREEN * (1 if gap.start() else 2) and len(rest) >= 20 and not is_remark:
-                yield Sign(Trait.PUSHED_ASIDE.value, number)
+                yield Deed(Act.PUSHED_ASIDE, (number,))
                 return

@@ -4,8 +4,8 @@ import msgspec
 import numpy as np
 
 from stylo_audit.compare.comparison import Comparison
-from stylo_audit.content import past as precedents
 from stylo_audit.content.mark import Mark
+from stylo_audit.content.past import Precedents
 from stylo_audit.content.reach import reach
 from stylo_audit.content.risk import assess
 from stylo_audit.content.survey import marks, unread_mark
@@ -23,15 +23,15 @@ class Risk(View):
 
     name = "content"
     alarms = ("content", "odd content")
-    table_type = precedents.Past
+    table_type = Precedents
     is_style = False
 
     def read_change(self, change: Change, snippets: list[Snippet]) -> Facts:
-        return Facts({"marks": msgspec.msgpack.encode(marks(change, snippets))})
+        return Facts({"marks": msgspec.msgpack.encode(marks(change))})
 
-    def tabulate(self, past: Past) -> precedents.Past:
+    def tabulate(self, past: Past) -> Precedents:
         shared = past.traces[: int(past.sample.shared.sum())]
-        return precedents.Past.of([_stored(trace) for trace in shared], past.is_accepted)
+        return Precedents.of([_stored(trace) for trace in shared], past.is_accepted)
 
     def assess(self, comparison: Comparison, fitted: Fitted) -> Opinion:
         past = comparison.reference.tables[self.name]
@@ -43,8 +43,7 @@ class Risk(View):
             risk = risks[commit]
             if not risk.severity and risk.surprise < _NOTABLE:
                 return Explanation()
-            place = (risk.path, risk.line, risk.lines) if risk.path else None
-            return Explanation(risk.reasons, place, decisive=risk.severity is not None)
+            return Explanation(risk.reasons, risk.place, decisive=risk.severity is not None)
 
         return Opinion(
             np.array([risk.surprise for risk in risks], np.float32),

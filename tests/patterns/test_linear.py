@@ -10,7 +10,6 @@ from tests.patterns.uses import all_uses, uses_in
 
 SHORT_INPUT = {
     "claude|copilot|cursor": "it reads at most 200 characters of a trailer",
-    r"(?:curl|wget)\s([^|;&]*)": "it reads at most 1,000 bytes of a statement",
 }
 """A part of each pattern that is excused, and why."""
 CURE = (

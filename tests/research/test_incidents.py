@@ -6,11 +6,16 @@ from base64 import b64decode
 from random import Random
 from typing import NamedTuple
 
+import numpy as np
 import pygit2
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from stylo_audit.content.past import Precedents
+from stylo_audit.content.risk import assess
+from stylo_audit.content.survey import marks
+from stylo_audit.history.changes import read_change
 from stylo_audit.history.commits import Commit, read_commit
 from stylo_audit.history.repo import Repo
 from stylo_audit.records import Severity
@@ -18,6 +23,7 @@ from stylo_audit.research.incidents import hidden, noise, shapes, unseen
 from stylo_audit.research.incidents.scene import DAY, Scene
 from stylo_audit.research.incidents.scratch import Scratch
 from stylo_audit.research.incidents.trial import ROWS, Case, build, table
+from tests.content.rewrites import rewritten
 from tests.support import ADA, BEN, PERSONAS, Project, git, run
 
 BOT = ("renovate[bot]", "renovate@demo.invalid")
@@ -281,3 +287,23 @@ def test_only_a_mismatch_counts_as_flagged():
 def test_a_list_without_the_use_is_refused(shop, tmp_path):
     outcome = invoke(tmp_path, shop.path, "--use", "train")
     assert outcome.status == 2 and "no `train` repository" in outcome.err
+
+
+@pytest.mark.parametrize("row", ROWS)
+def test_no_respelling_lowers_the_severity_of_a_shape(scene, made, row):
+    scratch, rng, everyone = scene.scratch, Random(row), np.ones(100, bool)
+
+    def rank(sha):
+        found = marks(read_change(scratch.objects, read_commit(scratch.objects, sha)))
+        severity = assess(found, Precedents.of([()] * 100, bool), everyone, everyone).severity
+        return severity.rank if severity else -1
+
+    for one in made[row][: 1 if row == "Miasma" else None]:  # its script has 4 MB
+        texts = {x: scratch.read(one.commit.sha, x).decode(errors="replace") for x in one.added}
+        texts = {
+            path: text for path, text in texts.items() if len(text) < 50_000 and "\0" not in text
+        }
+        plain = rank(one.commit.sha)
+        for _ in range(1 if row == "Miasma" else 4):
+            files = {path: rewritten(path, text, rng) for path, text in texts.items()}
+            assert rank(scratch.write(one.commit, files)) >= plain, files

@@ -1,154 +1,213 @@
 """The names through which code in each language reaches outside itself.
 
-    subprocess      this name, in code
-    os.system       these names, joined by `.`, `::` or `->`, or imported one from the other
-    eval(           a call of this plain name
-    .execSync(      a call of this name, plain or as a method
-    'net/http'      this module, in an import or as the only argument of a call
+    os.system       a name that ends in these parts, whatever it was imported as
+    subprocess.*    anything in this module
+    .urlopen        a function or method of this name
+    eval            this plain name
+    system(         the same, for a word that is too common to tell anything unless it is called
 
-`OTHER` stands for every language without a grammar here, and for code inside other files.
+`OTHER` stands for every language without a grammar here.
 """
 
-from stylo_audit.content.mark import Trait
+from enum import IntFlag, auto
+
+from stylo_audit.languages.language import words
 
 OTHER = "other"
 
+
+class Ability(IntFlag):
+    PROCESS = auto()
+    NETWORK = auto()
+    SOCKET = auto()
+    """The network, without a protocol."""
+    EVALUATE = auto()
+    DECODE = auto()
+    ENVIRONMENT = auto()
+    SECRET = auto()
+    IDENTIFY = auto()
+    REQUEST = auto()
+    DELETE = auto()
+
+
 _JAVASCRIPT = {
-    Trait.PROCESS: "'child_process' 'node:child_process' 'execa' 'shelljs' 'cross-spawn' .execSync("
-    " .spawnSync( .execFileSync( .execFile( Deno.Command Deno.run Bun.spawn 'WScript.Shell'",
-    Trait.NETWORK: "fetch( .XMLHttpRequest( .WebSocket( .sendBeacon( axios 'axios' 'node-fetch'"
-    " 'request' 'got' 'node:http' 'node:https' 'node:net' 'node:dgram' 'node:dns' 'dgram' 'dns'"
-    " http.get http.request https.get https.request net.connect net.Socket net.createConnection"
-    " window.fetch globalThis.fetch",
-    Trait.EVALUATE: "eval Function( Function.constructor window.eval global.eval globalThis.eval"
-    " .runInThisContext( .runInNewContext( .runInContext( vm.Script ._compile( .compileFunction(",
-    Trait.LOAD: ".createRequire( process.dlopen .importScripts( WebAssembly.instantiate",
-    Trait.DECODE: ".atob( .fromCharCode( .createDecipher( .createDecipheriv("
-    " .inflateSync( .gunzipSync( .brotliDecompressSync( unescape(",
-    Trait.SECRET: "document.cookie",
-    Trait.IDENTIFY: "os.hostname os.userInfo .networkInterfaces(",
-    Trait.REQUEST: "req.headers req.query req.body req.cookies request.headers request.query",
-    Trait.STEALTH: "windowsHide detached",
-    Trait.PERMIT: ".chmodSync( .chmod(",
+    Ability.PROCESS: "child_process.* execa execa.* shelljs.exec cross-spawn zx.* .execSync"
+    " .spawnSync .execFileSync .execFile Deno.Command Deno.run Bun.spawn Bun.$",
+    Ability.NETWORK: "fetch( XMLHttpRequest WebSocket( .sendBeacon axios axios.* node-fetch got("
+    " got.get got.post request( request.post superagent.* undici.request undici.fetch http.get"
+    " http.request https.get https.request dns.lookup dns.resolve dns.resolveTxt",
+    Ability.SOCKET: "net.connect net.Socket net.createConnection tls.connect dgram.createSocket",
+    Ability.EVALUATE: "eval Function( .constructor( .runInThisContext .runInNewContext"
+    " .runInContext vm.Script ._compile .compileFunction",
+    Ability.DECODE: ".atob .fromCharCode .fromCodePoint .createDecipher .createDecipheriv"
+    " .inflateSync .gunzipSync .brotliDecompressSync unescape(",
+    Ability.ENVIRONMENT: "process.env Deno.env Bun.env",
+    Ability.SECRET: "document.cookie",
+    Ability.IDENTIFY: "os.hostname os.userInfo .networkInterfaces",
+    Ability.REQUEST: "req.headers req.query req.body req.cookies request.headers request.query",
+    Ability.DELETE: ".rmSync .rmdirSync fs.rm .rimraf",
 }
 _C = {
-    Trait.PROCESS: "system( std.system popen( _popen( execl( execlp( execv( execve( execvp("
-    " posix_spawn( CreateProcess( CreateProcessA( CreateProcessW( ShellExecute( ShellExecuteA("
-    " ShellExecuteW( WinExec(",
-    Trait.NETWORK: "socket( getaddrinfo( gethostbyname( inet_addr( curl_easy_perform("
-    " URLDownloadToFile( URLDownloadToFileA( InternetOpenUrlA( WinHttpOpen(",
-    Trait.EVALUATE: "zend_eval_string( zend_eval_stringl( PyRun_SimpleString( PyRun_String("
-    " luaL_dostring( rb_eval_string( Tcl_Eval( eval_pv( PROT_EXEC PAGE_EXECUTE_READWRITE",
-    Trait.LOAD: "dlopen( dlsym( LoadLibrary( LoadLibraryA( LoadLibraryW( GetProcAddress(",
-    Trait.DECODE: "EVP_DecodeBlock( base64_decode( CryptStringToBinaryA(",
-    Trait.IDENTIFY: "gethostname( getlogin(",
-    Trait.STEALTH: "CREATE_NO_WINDOW SW_HIDE setsid(",
-    Trait.PERMIT: "setuid( setreuid( commit_creds(",
+    Ability.PROCESS: "system( popen _popen execl execlp execle execv execve execvp CreateProcess"
+    " CreateProcessA CreateProcessW ShellExecute ShellExecuteA ShellExecuteW WinExec",
+    Ability.NETWORK: "curl_easy_init URLDownloadToFile URLDownloadToFileA InternetOpenUrlA",
+    Ability.SOCKET: "socket( getaddrinfo gethostbyname inet_addr",
+    Ability.EVALUATE: "zend_eval_string zend_eval_stringl PyRun_SimpleString PyRun_String"
+    " luaL_dostring rb_eval_string Tcl_Eval eval_pv",
+    Ability.DECODE: "EVP_DecodeBlock base64_decode CryptStringToBinaryA",
+    Ability.ENVIRONMENT: "getenv environ",
+    Ability.IDENTIFY: "gethostname getlogin",
 }
 
 CALLS = {
     "Python": {
-        Trait.PROCESS: "subprocess 'subprocess' os.system os.popen os.execv os.execve os.execl"
-        " os.execvp os.spawnl os.spawnv os.posix_spawn os.startfile pty.spawn .Popen("
-        " .check_output( .create_subprocess_shell( .create_subprocess_exec( system(",
-        Trait.NETWORK: ".urlopen( .urlretrieve( urllib.request 'urllib.request' requests.get"
-        " requests.post requests.put requests.request requests.Session 'requests' httpx.get"
-        " httpx.post httpx.Client .ClientSession( .HTTPConnection( .HTTPSConnection( .PoolManager("
-        " socket.socket socket.create_connection socket.gethostbyname 'socket' smtplib ftplib",
-        Trait.EVALUATE: "eval( exec( execfile( builtins.exec builtins.eval marshal.loads"
-        " .FunctionType( runpy.run_path",
-        Trait.LOAD: ".__import__( .import_module( .exec_module( .CDLL( .LoadLibrary( pickle.loads",
-        Trait.DECODE: ".b64decode( .urlsafe_b64decode( .b32decode( .b85decode( .a85decode("
-        " .b16decode( .decodebytes( .a2b_base64( .unhexlify( .fromhex( .decompress( codecs.decode"
-        " .Fernet( 'base64' 'zlib'",
-        Trait.IDENTIFY: ".gethostname( getpass.getuser os.getlogin platform.node",
-        Trait.REQUEST: "request.headers request.args request.cookies request.form request.GET"
+        Ability.PROCESS: "subprocess.* os.system os.popen os.execv os.execve os.execl os.execlp"
+        " os.execvp os.spawnl os.spawnv os.posix_spawn os.startfile pty.spawn .Popen .check_output"
+        " .check_call .getoutput .create_subprocess_shell .create_subprocess_exec posix.system",
+        Ability.NETWORK: ".urlopen .urlretrieve .build_opener requests.get requests.post"
+        " requests.put requests.patch requests.head requests.request requests.Session httpx.get"
+        " httpx.post httpx.put httpx.Client httpx.AsyncClient .ClientSession .HTTPConnection"
+        " .HTTPSConnection .PoolManager urllib3.request socket.gethostbyname socket.getaddrinfo"
+        " smtplib.* ftplib.*",
+        Ability.SOCKET: "socket.socket socket.create_connection",
+        Ability.EVALUATE: "eval exec execfile marshal.loads pickle.loads .FunctionType",
+        Ability.DECODE: ".b64decode .urlsafe_b64decode .standard_b64decode .b32decode .b85decode"
+        " .a85decode .b16decode .decodebytes .a2b_base64 .a2b_hex .unhexlify .fromhex .decompress"
+        " codecs.decode .Fernet",
+        Ability.ENVIRONMENT: ".environ os.getenv",
+        Ability.IDENTIFY: ".gethostname getpass.getuser os.getlogin platform.node os.uname",
+        Ability.REQUEST: "request.headers request.args request.cookies request.form request.GET"
         " request.POST request.META",
-        Trait.STEALTH: "CREATE_NO_WINDOW DETACHED_PROCESS start_new_session",
-        Trait.PERMIT: ".chmod(",
+        Ability.DELETE: ".rmtree",
     },
     "JavaScript": _JAVASCRIPT,
     "TypeScript": _JAVASCRIPT,
     "Go": {
-        Trait.PROCESS: "'os/exec' exec.Command exec.CommandContext os.StartProcess syscall.Exec"
+        Ability.PROCESS: "exec.Command exec.CommandContext os.StartProcess syscall.Exec"
         " syscall.ForkExec",
-        Trait.NETWORK: "http.Get http.Post http.PostForm http.NewRequest http.NewRequestWithContext"
-        " net.Dial net.DialTimeout tls.Dial net.LookupTXT net.LookupHost",
-        Trait.EVALUATE: "PROT_EXEC",
-        Trait.LOAD: "plugin.Open .NewLazyDLL( .LoadDLL(",
-        Trait.DECODE: ".DecodeString( base64.NewDecoder",
-        Trait.IDENTIFY: "os.Hostname user.Current",
-        Trait.REQUEST: "Header.Get .FormValue(",
-        Trait.STEALTH: "HideWindow Setsid",
-        Trait.PERMIT: ".Chmod(",
+        Ability.NETWORK: "http.Get http.Post http.PostForm http.NewRequest"
+        " http.NewRequestWithContext net.LookupTXT net.LookupHost",
+        Ability.SOCKET: "net.Dial net.DialTimeout tls.Dial",
+        Ability.DECODE: ".DecodeString base64.NewDecoder",
+        Ability.ENVIRONMENT: "os.Environ os.Getenv os.LookupEnv",
+        Ability.IDENTIFY: "os.Hostname user.Current",
+        Ability.REQUEST: "Header.Get .FormValue",
+        Ability.DELETE: "os.RemoveAll",
     },
     "Rust": {
-        Trait.PROCESS: "process.Command Command.new libc.system libc.execve",
-        Trait.NETWORK: "reqwest ureq minreq attohttpc TcpStream.connect UdpSocket.bind Easy.new",
-        Trait.EVALUATE: "PROT_EXEC",
-        Trait.LOAD: "libloading dlopen(",
-        Trait.DECODE: "base64.decode STANDARD.decode BASE64_STANDARD.decode hex.decode",
-        Trait.IDENTIFY: "whoami hostname.get",
-        Trait.STEALTH: ".creation_flags(",
-        Trait.PERMIT: ".set_permissions(",
+        Ability.PROCESS: "Command.new libc.system libc.execve",
+        Ability.NETWORK: "reqwest.* ureq.* minreq.* attohttpc.* Easy.new",
+        Ability.SOCKET: "TcpStream.connect UdpSocket.bind",
+        Ability.DECODE: "base64.decode STANDARD.decode BASE64_STANDARD.decode hex.decode",
+        Ability.ENVIRONMENT: "env.var env.vars env.var_os",
+        Ability.IDENTIFY: "whoami.* hostname.get",
+        Ability.DELETE: ".remove_dir_all",
     },
     "Java": {
-        Trait.PROCESS: "ProcessBuilder .exec(",
-        Trait.NETWORK: ".openConnection( .openStream( HttpClient HttpRequest.newBuilder Socket("
+        Ability.PROCESS: ".ProcessBuilder .exec(",
+        Ability.NETWORK: ".openConnection .openStream HttpClient.* HttpRequest.newBuilder"
         " OkHttpClient",
-        Trait.EVALUATE: ".defineClass( ScriptEngineManager GroovyShell .eval(",
-        Trait.LOAD: "URLClassLoader Class.forName System.load System.loadLibrary",
-        Trait.DECODE: "Base64.getDecoder .decodeBase64( .parseBase64Binary( .parseHex(",
-        Trait.IDENTIFY: ".getLocalHost(",
-        Trait.REQUEST: ".getHeader( .getParameter(",
-        Trait.PERMIT: ".setExecutable(",
+        Ability.SOCKET: ".Socket(",
+        Ability.EVALUATE: ".defineClass .eval( GroovyShell",
+        Ability.DECODE: "Base64.getDecoder Base64.getMimeDecoder .decodeBase64 .parseBase64Binary"
+        " .parseHex",
+        Ability.ENVIRONMENT: "System.getenv",
+        Ability.IDENTIFY: ".getLocalHost",
+        Ability.REQUEST: ".getHeader .getParameter",
     },
     "C": _C,
     "C++": _C,
     "C#": {
-        Trait.PROCESS: "Process.Start ProcessStartInfo",
-        Trait.NETWORK: "WebClient HttpClient WebRequest.Create TcpClient .DownloadString("
-        " .DownloadFile( .DownloadData(",
-        Trait.EVALUATE: "Assembly.Load CSharpScript .GetDelegateForFunctionPointer( .AddScript(",
-        Trait.LOAD: "Assembly.LoadFrom Assembly.LoadFile DllImport",
-        Trait.DECODE: ".FromBase64String( .FromHexString( .CreateDecryptor(",
-        Trait.IDENTIFY: "Environment.MachineName Environment.UserName",
-        Trait.REQUEST: "Request.Headers Request.Query Request.Form Request.Cookies",
-        Trait.STEALTH: "CreateNoWindow ProcessWindowStyle.Hidden",
+        Ability.PROCESS: "Process.Start .ProcessStartInfo",
+        Ability.NETWORK: ".WebClient .HttpClient WebRequest.Create .DownloadString .DownloadFile"
+        " .DownloadData",
+        Ability.SOCKET: ".TcpClient",
+        Ability.EVALUATE: "Assembly.Load CSharpScript.* .AddScript",
+        Ability.DECODE: ".FromBase64String .FromHexString .CreateDecryptor",
+        Ability.ENVIRONMENT: ".GetEnvironmentVariable .GetEnvironmentVariables",
+        Ability.IDENTIFY: "Environment.MachineName Environment.UserName",
+        Ability.REQUEST: "Request.Headers Request.Query Request.Form Request.Cookies",
     },
     "Ruby": {
-        Trait.PROCESS: "system exec( spawn( IO.popen Open3 Process.spawn Kernel.system",
-        Trait.NETWORK: "Net.HTTP URI.open 'open-uri' TCPSocket Faraday HTTParty RestClient",
-        Trait.EVALUATE: "eval Kernel.eval .instance_eval( .class_eval( Marshal.load",
-        Trait.LOAD: "Fiddle",
-        Trait.DECODE: ".decode64( .urlsafe_decode64( .strict_decode64( Zlib.Inflate .unpack1(",
-        Trait.IDENTIFY: "Socket.gethostname Etc.getlogin",
-        Trait.REQUEST: "cookies request.headers request.params",
-        Trait.STEALTH: "Process.detach Process.daemon",
-        Trait.PERMIT: ".chmod(",
+        Ability.PROCESS: "system exec spawn sh IO.popen Open3.* Process.spawn",
+        Ability.NETWORK: "Net.HTTP URI.open Faraday.* HTTParty.* RestClient.*",
+        Ability.SOCKET: "TCPSocket.*",
+        Ability.EVALUATE: "eval binding.eval .instance_eval .class_eval .module_eval Marshal.load",
+        Ability.DECODE: ".decode64 .urlsafe_decode64 .strict_decode64 Inflate.inflate .unpack1",
+        Ability.ENVIRONMENT: "ENV",
+        Ability.IDENTIFY: "Socket.gethostname Etc.getlogin",
+        Ability.REQUEST: "cookies request.headers request.params",
+        Ability.DELETE: ".rm_rf",
     },
     "PHP": {
-        Trait.PROCESS: "system( exec( shell_exec( passthru( popen( proc_open( pcntl_exec(",
-        Trait.NETWORK: "curl_init( curl_exec( fsockopen( stream_socket_client( wp_remote_get("
-        " wp_remote_post( stream_context_create(",
-        Trait.EVALUATE: "eval( create_function(",
-        Trait.LOAD: "unserialize( dl(",
-        Trait.DECODE: "base64_decode( gzinflate( gzuncompress( gzdecode( str_rot13( hex2bin("
-        " convert_uudecode( openssl_decrypt(",
-        Trait.IDENTIFY: "php_uname( gethostname(",
-        Trait.REQUEST: "$_GET $_POST $_REQUEST $_COOKIE getallheaders(",
-        Trait.PERMIT: "chmod(",
+        Ability.PROCESS: "system( exec( shell_exec passthru popen proc_open pcntl_exec",
+        Ability.NETWORK: "curl_init curl_exec wp_remote_get wp_remote_post",
+        Ability.SOCKET: "fsockopen stream_socket_client",
+        Ability.EVALUATE: "eval create_function",
+        Ability.DECODE: "base64_decode gzinflate gzuncompress gzdecode str_rot13 hex2bin"
+        " convert_uudecode openssl_decrypt",
+        Ability.ENVIRONMENT: "getenv $_env",
+        Ability.IDENTIFY: "php_uname gethostname",
+        Ability.REQUEST: "$_get $_post $_request $_cookie getallheaders",
     },
     OTHER: {
-        Trait.PROCESS: "ProcessBuilder Runtime.getRuntime os.execute io.popen NSTask Process.run"
-        " Process.start System.cmd execute_process( run_command( 'child_process' .execSync("
-        " subprocess os.system system(",
-        Trait.NETWORK: "URLSession .openConnection( .openStream( LWP.UserAgent IO.Socket .urlopen("
-        " .urlretrieve( fetch( https.get https.request requests.get requests.post socket.socket"
-        " .HttpGet(",
-        Trait.EVALUATE: "eval( exec( loadstring( GroovyShell Eval.me",
-        Trait.LOAD: ".__import__( URLClassLoader",
-        Trait.DECODE: ".decodeBase64( Base64.getDecoder decode_base64( base64Encoded .b64decode("
-        " .atob( .fromCharCode( .FromBase64String(",
+        Ability.PROCESS: "ProcessBuilder Runtime.getRuntime os.execute io.popen NSTask Process.run"
+        " Process.start System.cmd execute_process run_command add_custom_command m4_esyscmd"
+        " child_process subprocess os.system system exec execute( .execute( commandLine sh qx",
+        Ability.NETWORK: "URLSession openConnection openStream LWP IO.Socket urlopen urlretrieve"
+        " fetch( https.get https.request HttpGet toURL URL( DownloadString DownloadFile"
+        " Invoke-WebRequest Invoke-RestMethod iwr irm bitsadmin urlcache Start-BitsTransfer",
+        Ability.EVALUATE: "eval loadstring GroovyShell Eval.me evaluate( iex Invoke-Expression"
+        " ScriptBlock.Create",
+        Ability.DECODE: "decodeBase64 Base64.getDecoder decode_base64 base64Encoded b64decode atob"
+        " fromCharCode FromBase64String",
     },
 }
+
+# The rest are the last part of a name, in lower case and without underscores, in any language.
+GLOBALS = words("window globalThis global self builtins __builtins__ Kernel std globals")
+"""`window.eval` is `eval`."""
+IMPORTS = words(
+    "require requirerelative import importmodule load include includeonce requireonce runpath"
+    " importscripts sourcefileloader specfromfilelocation"
+)
+OPENS = words(
+    "open fopen openfile create readfile readfilesync readtext readbytes readtostring"
+    " readalltext readallbytes readstring filegetcontents createreadstream createwritestream"
+    " fileoutputstream includestr includebytes read"
+)
+WRITES = words(
+    "write writetext writebytes writefile writefilesync writeall writeallbytes writealltext"
+    " writestring appendfile appendfilesync fwrite fileputcontents copy copyfileobj copyto pipe"
+    " pipeline transferto binwrite"
+)
+DOWNLOADS = words("urlretrieve downloadfile urldownloadtofile urldownloadtofilea")
+SENDS = words(
+    "connect open request send sendall sendto write writeall end post put get body json form"
+    " header setheader addheader setrequestheader setrequestproperty uri url sendmail call"
+    " getasync getstringasync postasync uploadstring sendstring curlsetopt curleasysetopt"
+)
+"""On a connection or a client, these use the network."""
+FETCHES = ("get", "fetch", "download", "request", "post", "open", "read", "retrieve", "send")
+"""An unknown function with one of these in its name is taken to fetch the address it is given."""
+COMMANDS = words("run runcommand runcmd exec execute sh shell system spawn call cmd bash")
+"""An unknown function of such a name is taken to run the command it is given."""
+SAME = words(
+    "str string tostring tos decode encode strip trim chomp tostringlossy asstr asref unwrap"
+    " expect expanduser abspath realpath normalize fspath dedent split from into toowned clone"
+    " bind promisify partial uri url create parse lower tolowercase cstr freeze bytes list tuple"
+)
+"""These give back what they are given, as far as it matters here."""
+JOINS_PATH = words("join resolve path joinpath combine")
+DIGESTS = words("len length size bool int sha1 sha256 sha512 md5 hexdigest digest sign hmac exists")
+"""Nothing of what these are given can be had from their result."""
+HOMES = words("home homedir userhomedir gethomedir")
+WHOLE = words("items values copy toh tohash tojson toa toobject map each entries inspect tostring")
+"""On the environment, these give all of it."""
+KEYS = words("privatekey secretkey mnemonic seedphrase")
+"""A variable of such a name holds a key that is never meant to leave the machine."""
+FILLS = words("sprintf snprintf strcpy strncpy strcat strncat recv read fread fgets")
+"""These put their result into an argument."""
+DESTINATIONS = words("url uri host hostname baseurl baseuri endpoint address server")
+"""The keywords that say where a request goes."""
+SELVES = words("self this cls $this")

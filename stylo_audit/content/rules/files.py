@@ -14,13 +14,16 @@ DATA = (
 
 ROLES = (
     (Role.EDITOR, _AGENTS),
-    (Role.EDITOR, r"(^|/)\.(vscode|idea|devcontainer|zed|vs|run|husky|githooks|git-hooks)/(?!.*dockerfile)"),
+    (Role.BUILD, r"(^|/)\.devcontainer/.*dockerfile"),
+    (Role.EDITOR, r"(^|/)\.(vscode|idea|devcontainer|zed|vs|run|husky|githooks|git-hooks)/"),
     (Role.EDITOR, r"(^|/)\.(claude|cursor|gemini|codex|windsurf|kiro|continue|roo|opencode)/"),
     (Role.EDITOR, r"(^|/)\.(envrc|mcp\.json|devcontainer\.json|gitpod\.yml|exrc|nvim\.lua|gdbinit"
                   r"|dir-locals\.el|windsurfrules|clinerules|replit|lldbinit)$|\.code-workspace$"),
     (Role.EDITOR, r"(^|/)\.?(lefthook(-local)?\.ya?ml|mise\.toml|opencode\.jsonc?)$|\.suo$"),
-    (Role.CI, r"^\.(github|gitea|forgejo)/(workflows|actions|scripts|hooks)/(?!.*\.md$)"),
-    (Role.CI, r"^\.?(ci|circleci|buildkite|azure-pipelines|woodpecker|gitlab/ci)/(?!.*\.md$)"),
+    (Role.EDITOR, r"^\.github/hooks/|(^|/)\.?mise(\.\w+|/config)\.toml$"),
+    (Role.PROSE, r"\.md$"),
+    (Role.CI, r"^\.(github|gitea|forgejo)/(workflows|actions|scripts)/"),
+    (Role.CI, r"^\.?(ci|circleci|buildkite|azure-pipelines|woodpecker|gitlab/ci)/"),
     (Role.CI, r"(^|/)(\.gitlab-ci|\.travis|\.?appveyor|azure-pipelines|\.drone|action|\.cirrus"
               r"|\.pre-commit-(config|hooks)|\.?readthedocs|bitbucket-pipelines|cloudbuild"
               r"|buildspec|\.woodpecker|\.?goreleaser)\.ya?ml$|(^|/)jenkinsfile$"),
@@ -28,15 +31,15 @@ ROLES = (
     (Role.LOCK, r"\.(lock|lockfile)$|[-.]lock\.(json|ya?ml|toml|hcl)$"
                 r"|(^|/)(go\.sum|npm-shrinkwrap\.json|package\.resolved|pylock[^/]*\.toml)$"),
     (Role.BUILD, r"(^|/)(setup\.(py|cfg)|pyproject\.toml|pipfile|pip\.(conf|ini)|uv\.toml|tox\.ini"
-                 r"|(site|user)customize\.py|noxfile\.py|hatch_build\.py|environment\.ya?ml)$"
+                 r"|(site|user)customize\.py|noxfile\.py|(hatch|pdm)_build\.py|hatch\.toml|environment\.ya?ml)$"
                  r"|(requirements|constraints)[^/]*(/[^/]*)?\.(txt|in|pip)$|\.pth$|^conftest\.py$"),
     (Role.BUILD, r"(^|/)(package\.json|\.npmrc|\.yarnrc(\.yml)?|pnpm-workspace\.yaml|bunfig\.toml"
-                 r"|deno\.jsonc?|(gulp|grunt)file\.\w+|\.pnpmfile\.cjs|(pre|post)?install\.[cm]?js)$"
+                 r"|deno\.jsonc?|(gulp|grunt)file\.\w+|\.pnpmfile\.[cm]js|(pre|post)?install\.[cm]?js)$"
                  r"|(\.config|\.conf|(^|/)\.\w+rc)\.[cm]?[jt]s$|\.gypi?$"),
     (Role.BUILD, r"(^|/)(go\.(mod|work)|cargo\.toml|build\.rs|\.cargo/config(\.toml)?|composer\.json"
                  r"|gemfile|rakefile|podfile|extconf\.rb|package\.swift|pubspec\.yaml|mix\.exs)$"
                  r"|\.(gemspec|podspec)$"),
-    (Role.BUILD, r"(^|/)(pom\.xml|build(-impl)?\.xml|gradlew(\.bat)?|mvnw(\.cmd)?|nuget\.config"
+    (Role.BUILD, r"(^|/)(pom\.xml|\.mvn/[\w.]+|build(-impl)?\.xml|gradlew(\.bat)?|mvnw(\.cmd)?|nuget\.config"
                  r"|(gradle|maven)-wrapper\.\w+)$|\.(gradle(\.kts)?|sbt|(cs|vb|fs|vcx)proj|targets"
                  r"|props|pbxproj|xcscheme)$"),
     (Role.BUILD, r"(^|/)((gnu)?makefile(\.(am|in|pl))?|configure(\.ac)?|cmakelists\.txt|meson\.build"
@@ -52,16 +55,10 @@ ROLES = (
 )  # fmt: skip
 """Any other file is `CODE`, which includes configuration."""
 
-FOR_DEVELOPERS = r"(?<![a-z])(dev|develop|tests?|docs?|lint|ci|groups?)(?![a-z])|devdependencies"
+FOR_DEVELOPERS = r"(^|[^a-z])(dev|develop|tests?|docs?|lint|ci|groups?)([^a-z]|$)|devdependencies"
 """In a file's path or an entry's keys, this says that users do not install the dependency."""
-BUILT = (
-    r"[.-](min|bundle|prod|umd)\b|(^|/)(dist|build|static|_static|assets|public|releases)/|\.css$"
-)
-"""Where minified code is to be expected, besides vendored and generated files."""
-NOT_BINARY = (
-    r"\.(\d\w*|c|h|cc|[ch]pp|py|[cm]?[jt]sx?|go|rs|rb|java|sh|ya?ml|json|toml|cfg|ini|xml|txt|md|rst"
-    r"|in|lock|html|css|com|org|io|cmake|mk)$"
-)
+READ_BY_TESTS = rf"{DATA}|{_PROSE}|{_MEDIA}|\.(ya?ml|toml|svg|xslt?)$|(^|/)[^./]*$"
+HOLDS_CODE = r"\.([sx]?html?|svg|ipynb)$"
 OWN_SETTINGS = r"^\.(stylo-audit(-accepted)?\.toml|mailmap)$"
 """Only ever parsed, and judged by a rule of their own."""
 WRITTEN_FOR_READERS = rf"{_PROSE}|{_AGENTS}"
@@ -69,7 +66,9 @@ WRITTEN_FOR_READERS = rf"{_PROSE}|{_AGENTS}"
 NEVER_TEXT = _MEDIA
 """Text under such a name poses as something else."""
 DOWNLOADS = (
-    r"\.(exe|msi|dmg|pkg|apk|appimage|deb|rpm|zip|7z|rar|bat|cmd|ps1|sh|scr|jar|whl|vsix|tgz"
-    r"|tar\.[gx]z)(?![\w./-])|/releases/download/"
+    r"(?i)\.(exe|msi|dmg|pkg|apk|appimage|iso|deb|rpm|zip|7z|rar|bat|cmd|ps1|sh|scr|jar|whl|vsix|tgz"
+    r"|tar\.[gx]z)([^\w./-]|$)|/releases/download/"
 )
 """Addresses that give the reader something to run."""
+ASSETS = r"\.(json5?|s?css|less|svg|html?|vue|svelte|astro|mdx?|ya?ml|graphql)$"
+"""A bundler imports these without running them."""

@@ -14,13 +14,15 @@ FORGES = {
     "bitbucket.org": "bitbucket.org",
     "codeberg.org": "codeberg.org",
     "huggingface.co": "huggingface.co",
+    "hf.co": "huggingface.co",
     "ghcr.io": "ghcr.io",
+    "us-python.pkg.dev": "us-python.pkg.dev",
     "storage.googleapis.com": "storage.googleapis.com",
     "s3.amazonaws.com": "s3.amazonaws.com",
 }
 """Here the first part of the path says who is behind an address."""
 
-NEVER_NEW = words(
+WELL_KNOWN = words(
     """
     localhost example.com example.org example.net www.example.com www.example.org
     www.w3.org www.apache.org www.gnu.org opensource.org creativecommons.org json-schema.org
@@ -41,6 +43,34 @@ NEVER_NEW = words(
     github.com/astral-sh github.com/psf github.com/pycqa github.com/python github.com/docker
     github.com/codecov github.com/golang github.com/nodejs github.com/conda-forge github.com/ossf
     github.com/actions github.com/github github.com/pypa github.com/rust-lang github.com/pre-commit
+    github.com/homebrew github.com/nvm-sh github.com/pyenv github.com/pnpm github.com/denoland
+    github.com/oven-sh github.com/golangci github.com/goreleaser github.com/sigstore github.com/helm
+    github.com/kubernetes github.com/kubernetes-sigs github.com/hashicorp github.com/aws-actions
+    github.com/google-github-actions github.com/gradle github.com/ruby github.com/conda
+    github.com/conda-incubator github.com/python-poetry github.com/dtolnay github.com/taiki-e
+    github.com/rustwasm github.com/llvm github.com/dotnet github.com/apache github.com/mozilla
+    rustwasm.github.io win.rustup.rs get.rvm.io rpm.nodesource.com pyenv.run mise.run pixi.sh
+    micro.mamba.pm dot.net dotnet.microsoft.com sdk.cloud.google.com releases.hashicorp.com
+    cli.codecov.io cli.github.com community.chocolatey.org chocolatey.org get.scoop.sh nixos.org
+    github.com/yarnpkg repo.yarnpkg.com claude.ai opencode.ai cursor.com ollama.com fly.io
+    get.volta.sh tailscale.com get.k3s.io get.haskellstack.org get-ghcup.haskell.org
+    install.determinate.systems
+    taskfile.dev just.systems starship.rs golangci-lint.run get.anchore.io download.swift.org
+    awscli.amazonaws.com repo.spring.io maven.google.com oss.sonatype.org central.sonatype.com
     """
 )
 """Reserved names, standards, and the registries and installers that a whole ecosystem uses."""
+
+SHARED = words(
+    """
+    discord.com discordapp.com hooks.slack.com api.telegram.org t.me pastebin.com webhook.site
+    dropbox.com www.dropbox.com drive.google.com docs.google.com script.google.com bit.ly
+    tinyurl.com unpkg.com cdn.jsdelivr.net esm.sh httpbin.org transfer.sh
+    """
+)
+"""Anyone can publish or collect here, so a project's long use of one vouches for nothing."""
+
+FILE_SUFFIXES = words(
+    "sh py js txt gz xz tgz bz2 zip log out bin exe xml yml yaml tar json html csv md pem tmp dat"
+)
+"""A word that ends in one of these names a file, not a host."""

@@ -1,163 +1,147 @@
-"""Every tuned number of the content view.
+"""How much each act matters, and how a finding says it. These are all the view's chosen numbers.
 
-A mark's points are the sum of the rows that it meets. They were set by hand, so that each
-technique that public write-ups describe reaches `HIGH` with what usually comes with it, and were
-lowered where honest commits of the training repositories met them too often.
+A mark has the points of the first rule for its act that it meets, and a commit those of its
+weightiest mark. Nothing is added up, so each rule must be right by itself.
 """
 
+# ruff: noqa: E501
+
+from enum import IntEnum
 from typing import NamedTuple
 
-from stylo_audit.content.mark import Role
-from stylo_audit.content.mark import Trait as T
+from stylo_audit.content.mark import Act, Role
 
 LOW, MEDIUM, HIGH = 5.0, 6.5, 8.0
 """The points at which content is a finding by itself."""
-DECISIVE = 2.5
-"""A mark is `high` only if one row gives this much, since small things add up in a long file."""
 FAMILIAR = 0.6
 """Points off for each doubling of the earlier commits like it. The author's own count twice."""
 MOST_FAMILIAR = 3.0
-"""However often a repository does a thing, the plainest attacks stay findings."""
 YOUNG, YOUNG_POINTS = 20, 2.0
 """Points off in a first commit, where everything is new, and the commits over which they fade."""
-SETTLED = 100
-"""Commits after which it tells that none of them had an ability."""
-IN_TESTS = 0.6
-"""Tests hold odd data and call everything, so their points count for this much."""
+LONG_AGO, OFTEN = 100, 2
+"""A host is long known if so many commits named it, each at least so many commits ago."""
+
+_USUAL = 0.5
+_NOTABLE = 3.0
+_UNUSUAL = 4.5
+_ODD = 5.5  # `low`
+_SUSPECT = 7.0  # `medium`
+_GRAVE = 9.0  # `high`, unless the project has accepted its like a few times
+_ATTACK = 11.0  # `high` however often it happens
 
 
-class Row(NamedTuple):
+class Host(IntEnum):
+    """How strange the strangest of a mark's hosts is."""
+
+    KNOWN = 0
+    """There is none, or the project did the same with it before."""
+    LONG_NAMED = 1
+    NEW = 2
+    """An owner on a forge, such as `github.com/name`."""
+    NEW_SERVER = 3
+
+
+class Rule(NamedTuple):
+    act: Act
     points: float
-    roles: frozenset[Role]
-    needs: tuple[T, ...]
-    """The mark must have at least one trait of each."""
-    unless: int
+    sentence: str
+    """Follows the file's path."""
+    roles: frozenset[Role] = frozenset(Role)
+    host: Host = Host.KNOWN
+    """At least as strange as this."""
+    is_unasked: bool = False
 
 
-def _row(points: float, roles: set[Role], *needs: T, unless: int = 0) -> Row:
-    return Row(points, frozenset(roles), needs, int(unless))
+_AUTOMATIC = frozenset({Role.BUILD, Role.LOCK, Role.CI, Role.EDITOR})
+_LIVE = _AUTOMATIC | {Role.CODE}
+_RUNS = _LIVE | {Role.TEST}
+_EDITOR = frozenset({Role.EDITOR})
+_NAMED, _NEW, _SERVER = Host.LONG_NAMED, Host.NEW, Host.NEW_SERVER
 
-
-_PROSE, _LOCK, _CI, _EDITOR = {Role.PROSE}, {Role.LOCK}, {Role.CI}, {Role.EDITOR}
-_CODE = {Role.CODE, Role.TEST}
-_BUILD = {Role.BUILD}
-_UNASKED = _BUILD | _CI | _EDITOR
-_RUNS = _CODE | _UNASKED
-_LIVE = _RUNS - {Role.TEST}
-_FILES = _RUNS | {Role.DATA}
-_ANY = set(Role)
-
-_STARTS = T.PROCESS | T.EVALUATE
-_UNREADABLE = T.ENCODED | T.MINIFIED | T.OBFUSCATED
-_POWER = _STARTS | T.NETWORK | T.DECODE
-
-ROWS = (
-    # What went unread could be anything.
-    _row(6.5, _ANY, T.UNREAD),
-    _row(2.0, _RUNS | _LOCK, T.UNREAD),
-    _row(4.0, _UNASKED, T.MALFORMED),
-    _row(3.0, _BUILD | _CI, T.MALFORMED, unless=T.NEW_FILE),  # a new one may be a template
-    _row(4.0, _EDITOR, T.MALFORMED),  # editors run what they can make of it
+RULES = (
+    # Running what nobody has reviewed.
+    Rule(Act.RUNS_FETCHED, _ATTACK, "runs what it downloads from {hosts}", host=_NEW),
+    Rule(Act.RUNS_FETCHED, _ODD, "runs what it downloads from {hosts}", host=_NAMED),
+    Rule(Act.RUNS_FETCHED, _UNUSUAL, "runs what it downloads", _LIVE),
+    Rule(Act.RUNS_UNPACKED, _SUSPECT, "unpacks a download from {hosts} and then runs {detail}", host=_SERVER),
+    Rule(Act.OVERWRITES_SOURCE, _SUSPECT, "downloads the source file {detail} from {hosts}", _LIVE, _NEW),
+    Rule(Act.RUNS_DECODED, _ATTACK, "runs text that it decodes"),
+    Rule(Act.RUNS_REQUEST, _GRAVE, "runs what an incoming request sends", _LIVE),
+    Rule(Act.OPENS_SHELL, _ATTACK, "opens a shell to {hosts}"),
+    Rule(Act.RUNS_BINARY, _GRAVE, "starts to run {detail}, a binary that nobody can review"),
+    Rule(Act.USES_BINARY, _SUSPECT, "starts to build from {detail}, a binary that nobody can review"),
+    # Giving secrets away.
+    Rule(Act.SENDS_CREDENTIALS, _ATTACK, "sends {detail} to {hosts}", host=_SERVER),
+    Rule(Act.SENDS_CREDENTIALS, _SUSPECT, "sends {detail} to {hosts}", host=_NAMED),
+    Rule(Act.SENDS_SECRET, _ATTACK, "sends the secret {detail} to {hosts}", _AUTOMATIC, _SERVER),
+    Rule(Act.SENDS_SECRET, _GRAVE, "sends the secret {detail} to {hosts} as soon as it is loaded", host=_SERVER, is_unasked=True),
+    Rule(Act.SENDS_SECRET, _SUSPECT, "sends the secret {detail} to {hosts}", host=_SERVER),
+    Rule(Act.SENDS_IDENTITY, _GRAVE, "tells {hosts} the name of the machine or its user, unasked", host=_SERVER, is_unasked=True),
+    Rule(Act.SENDS_IDENTITY, _SUSPECT, "tells {hosts} the name of the machine or its user", host=_SERVER),
+    Rule(Act.REVEALS_SECRETS, _GRAVE, "puts {detail} where the masking of logs does not cover it", frozenset({Role.CI})),
+    Rule(Act.SHARES_SECRETS, _GRAVE, "hands all secrets to a workflow of {hosts}", host=_NEW),
+    Rule(Act.INJECTABLE, _SUSPECT, "puts {detail}, which outsiders write, into a command"),
+    Rule(Act.EXPOSES, _NOTABLE, "gives outsiders' pull requests a trusted job, or uses a self-hosted runner"),
+    # Harming the machine.
+    Rule(Act.DESTROYS, _GRAVE, "wipes {detail}"),
+    Rule(Act.PERSISTS, _UNUSUAL, "writes to {detail}, which takes effect later", _LIVE),
     # Hiding has few honest uses.
-    _row(8.5, _RUNS, T.PUSHED_ASIDE),
-    _row(3.0, {Role.DATA}, T.PUSHED_ASIDE),
-    _row(8.5, _RUNS, T.INVISIBLE),
-    _row(4.0, _PROSE | {Role.DATA}, T.INVISIBLE),
-    _row(7.0, _ANY, T.MISNAMED),
-    _row(6.5, _RUNS, T.OBFUSCATED),
-    _row(5.0, _RUNS, T.MASKED),
-    _row(3.0, _RUNS, T.MASKED, _POWER),
-    _row(4.0, _RUNS, T.ENCODED | T.MINIFIED),
-    _row(1.0, {Role.DATA}, _UNREADABLE),
-    _row(2.5, _LIVE, T.AMID_READABLE),
-    _row(3.0, _LIVE, T.UNLABELLED),
-    _row(2.0, _RUNS, T.AMID_READABLE, T.MINIFIED),
-    _row(1.0, _BUILD | _EDITOR, _UNREADABLE),
-    _row(2.0, _RUNS, T.ENCODED, T.DECODE),
-    _row(2.0, _RUNS, T.ENCODED, _STARTS | T.LOAD),
-    # Abilities are ordinary one by one.
-    _row(0.5, _FILES, T.PROCESS),
-    _row(0.5, _FILES, T.NETWORK),
-    _row(1.0, _FILES, T.EVALUATE),
-    _row(0.3, _FILES, T.LOAD),
-    _row(0.5, _FILES, T.DECODE),
-    _row(0.3, _FILES, T.SECRET),
-    _row(0.3, _FILES, T.REQUEST),
-    _row(0.5, _RUNS, T.GAINED),
-    _row(0.5, _RUNS, T.FIRST_HERE),
-    _row(1.5, _CODE, T.FIRST_HERE, T.NEW_SERVER, T.NETWORK),
-    _row(2.0, _FILES, T.HARVEST),
-    _row(2.0, _RUNS, T.PERSIST),
-    _row(8.5, _RUNS, T.DESTROY),
-    _row(8.5, _RUNS, T.REMOTE_SHELL),
-    _row(1.0, _CODE | _BUILD, T.AT_IMPORT),
-    # Joined, they are the steps of an attack.
-    _row(4.0, _FILES, T.RUNS_FETCHED),
-    _row(2.5, _FILES, T.PIPES_FETCHED),
-    _row(1.5, _RUNS, T.PIPES_FETCHED, T.NEW_HOST),
-    _row(3.0, _RUNS, T.PIPES_FETCHED, T.HOOK | T.AT_IMPORT | T.STEALTH),
-    _row(1.5, _RUNS, T.RUNS_SAVED),
-    _row(3.0, _RUNS, T.RUNS_SAVED, T.NEW_SERVER, T.NEW_HOST),
-    _row(2.5, _RUNS, T.DIRECT, T.NETWORK, T.NEW_SERVER, T.NEW_HOST),
-    _row(6.0, _CI, T.ALL_SECRETS | T.PRINTS_SECRET),
-    _row(6.0, _FILES, T.RUNS_DECODED),
-    _row(7.0, _RUNS, T.RUNS_REQUEST),
-    _row(2.0, _RUNS, T.SENDS_SECRET),
-    _row(3.0, _RUNS, T.HARVEST, T.NETWORK, T.SENDS_SECRET | T.UPLOAD | T.NEW_SERVER),
-    _row(3.0, _CI, T.HARVEST, T.DECODE),
-    _row(1.5, _LIVE - _CI, T.NETWORK, _STARTS),
-    _row(1.5, _RUNS, T.NETWORK, T.PERMIT),
-    _row(1.0, _RUNS, T.NETWORK, T.IDENTIFY),
-    _row(2.5, _LIVE - _CI, T.NETWORK, T.IDENTIFY, T.NEW_SERVER),
-    _row(2.0, _LIVE, T.STEALTH, T.NETWORK | T.DECODE | T.ENCODED),
-    _row(2.0, _RUNS, T.REQUEST, T.EVALUATE),
-    # A host that the repository never named.
-    _row(0.5, _FILES, T.NEW_HOST),
-    _row(1.5, _RUNS, T.NEW_HOST, T.NETWORK),
-    _row(1.5, _RUNS, T.NEW_SERVER, T.UPLOAD | T.SENDS_SECRET),
-    _row(1.0, _UNASKED, T.NEW_SERVER, T.NETWORK, T.SECRET | T.HARVEST),
-    _row(3.0, _UNASKED, T.NEW_SERVER, T.UPLOAD | T.SENDS_SECRET, T.SECRET | T.HARVEST),
-    _row(1.5, _CODE | _BUILD, T.NEW_HOST, T.AT_IMPORT | T.HOOK),
-    _row(2.5, _LIVE - _CI, T.NEW_HOST, T.NETWORK, _STARTS, T.AT_IMPORT | T.STEALTH),
-    _row(2.5, {Role.CODE}, T.NEW_SERVER, T.NETWORK, T.PROCESS, T.PERMIT),
-    _row(2.5, _LIVE, T.NEW_HOST, T.BARE_ADDRESS, T.NETWORK | T.PROCESS),
+    Rule(Act.DISGUISES, _GRAVE, "spells {detail} in disguise", _LIVE),
+    Rule(Act.PUSHED_ASIDE, _ATTACK, "has code pushed out of sight by white space"),
+    Rule(Act.INVISIBLE, _GRAVE, "has characters that hide or reorder code", _RUNS),
+    Rule(Act.INVISIBLE, _UNUSUAL, "has a run of invisible characters"),
+    Rule(Act.MISNAMED, _ATTACK, "is code under the name of a picture, a font or a document"),
+    Rule(Act.OBFUSCATED, _GRAVE, "holds obfuscated code", _LIVE),
+    Rule(Act.MINIFIED_AMID_CODE, _GRAVE, "gains minified code, though it was readable until now", _LIVE),
+    Rule(Act.MINIFIED, _GRAVE, "is minified, and runs unasked", is_unasked=True),
+    Rule(Act.MINIFIED, _NOTABLE, "holds minified code", _LIVE),
+    Rule(Act.ENCODED, _GRAVE, "holds encoded data, and runs unasked", is_unasked=True),
+    Rule(Act.ENCODED, _ODD, "holds encoded data", _LIVE),
+    Rule(Act.ENCODED_KEY, _NOTABLE, "holds encoded data, as short as a key", _LIVE),
+    Rule(Act.ENCODED_AMID_CODE, _SUSPECT, "gains encoded data, though it was readable until now", _LIVE),
     # What runs unasked.
-    _row(4.0, _BUILD | _CI, T.HOOK),
-    _row(8.0, _EDITOR, T.HOOK),
-    _row(2.0, _BUILD, T.HOOK, _POWER | T.LAUNCHED),
-    _row(1.5, _BUILD, T.HOOK, T.NEW_HOST | T.LAUNCHED),
-    _row(0.5, _UNASKED, T.STEP | T.LAUNCHED),
-    _row(2.0, _EDITOR, T.STEP | T.LAUNCHED | _POWER),
-    _row(2.0, _UNASKED, T.LAUNCHED, _UNREADABLE),
-    _row(1.5, _CI, T.EXPOSED),
-    _row(3.5, _CI, T.INJECTABLE),
-    _row(2.5, _CI, T.INJECTABLE, T.EXPOSED),
-    _row(2.5, _BUILD, T.INSTALL_SCRIPT),
-    _row(6.5, _UNASKED, T.USES_BINARY),
-    _row(1.5, _FILES, T.BINARY),
-    _row(3.0, _UNASKED, T.BINARY),
-    _row(3.5, _UNASKED, T.BINARY, T.LAUNCHED),
+    Rule(Act.HOOKS_NEW_FILE, _GRAVE, "has the new file {detail} run unasked"),
+    Rule(Act.HOOK, _GRAVE, "has an editor or an agent run a command unasked", _EDITOR),
+    Rule(Act.HOOK, _ODD, "sets something to run unasked in a build or an install", _LIVE),
+    Rule(Act.INSTALL_SCRIPT, _SUSPECT, "sets a command that runs on every install", _LIVE),
+    Rule(Act.CONNECTS, _GRAVE, "connects to {hosts} in a build or an install, unasked", frozenset({Role.BUILD, Role.EDITOR}), _SERVER, is_unasked=True),
     # Where dependencies come from.
-    _row(0.5, _UNASKED, T.DEPENDENCY | T.ACTION),
-    _row(2.0, _BUILD | _LOCK, T.DIRECT, unless=T.NETWORK),
-    _row(1.5, _UNASKED | _LOCK, T.NEW_SOURCE),
-    _row(3.0, _BUILD | _EDITOR, T.NEW_SOURCE, T.DIRECT, unless=T.FOR_DEVELOPMENT),
-    _row(3.0, _BUILD, T.NEW_SOURCE, T.DIRECT, T.DEPENDENCY, T.NEW_SERVER),
-    _row(1.5, _BUILD | _EDITOR, T.NEW_SOURCE, T.DIRECT, T.NEW_SERVER, unless=T.DEPENDENCY),
-    _row(4.0, _LOCK, T.NEW_SERVER, T.DIRECT, unless=T.NEW_FILE),
-    _row(2.0, _UNASKED | _LOCK, T.REPOINTED),
-    _row(3.0, _UNASKED | _LOCK, T.REPOINTED, T.NEW_SOURCE, unless=T.FOR_DEVELOPMENT),
-    _row(1.5, _CI, T.REPOINTED, T.NEW_SOURCE),
-    _row(1.0, _CI, T.REPOINTED, T.NEW_SOURCE, unless=T.FOR_DEVELOPMENT),
-    _row(5.0, _CI, T.REPINNED),
-    # Prose that sends readers to a download.
-    _row(3.0, _PROSE, T.DOWNLOAD, T.NEW_HOST),
-    _row(2.0, _PROSE, T.NEW_HOST, T.PIPES_FETCHED),
-    _row(4.0, _PROSE, T.NEW_HOST, T.REPOINTED, unless=T.PIPES_FETCHED),
-    _row(2.5, _PROSE, T.NEW_HOST, T.REPOINTED, T.PIPES_FETCHED),
-    _row(2.5, _EDITOR, T.NEW_HOST, T.DOWNLOAD),
-    _row(6.0, _PROSE, T.RUNS_DECODED),
-    # A merge has no reason to bring files of its own.
-    _row(3.0, _RUNS, T.IN_MERGE),
-    _row(0.3, _RUNS, T.NEW_FILE),
-)
+    Rule(Act.REPOINTS, _GRAVE, "takes a dependency or an action that it had from {hosts} instead", _LIVE, _NEW),
+    Rule(Act.SOURCE, _GRAVE, "installs from {hosts}", _LIVE, _SERVER),
+    Rule(Act.SOURCE, _SUSPECT, "installs from {hosts}", _LIVE, _NEW),
+    Rule(Act.DEVELOPER_SOURCE, _GRAVE, "installs from {hosts}", _LIVE, _SERVER),
+    Rule(Act.DEVELOPER_SOURCE, _ODD, "installs a tool for developers from {hosts}", _LIVE, _NEW),
+    Rule(Act.SEARCHES_INDEX, _SUSPECT, "has one command look for packages at {hosts}", _LIVE, _NEW),
+    Rule(Act.REPINS, _ODD, "pins {detail} to another commit under the same version"),
+    Rule(Act.ACTION, _NOTABLE, "uses an action or a hook of {hosts}", _LIVE, _NEW),
+    # Guards taken away.
+    Rule(Act.DISABLES_AUDIT, _ATTACK, "removes or weakens the stylo-audit check"),
+    Rule(Act.REMOVES_GUARD, _ODD, "removes or switches off {detail}"),
+    Rule(Act.SKIPS_VERIFYING, _ODD, "switches off the checking of certificates or signatures"),
+    # Documents that lead readers astray.
+    Rule(Act.OFFERS_BINARY, _SUSPECT, "sends readers to {detail}, a program or an archive that nobody can review"),
+    Rule(Act.SWAPS_DOWNLOAD, _SUSPECT, "replaces a link by a download from {hosts}", host=_NEW),
+    Rule(Act.TELLS_TO_RUN, _SUSPECT, "tells coding agents to run a download or encoded text", _EDITOR),
+    Rule(Act.TELLS_TO_RUN, _ODD, "tells readers to run a download from {hosts}", host=_NEW),
+    Rule(Act.OFFERS_DOWNLOAD, _NOTABLE, "sends readers to a download from {hosts}", host=_NEW),
+    # What went unread could be anything.
+    Rule(Act.UNREAD, _GRAVE, "could not be read", _RUNS),
+    Rule(Act.UNREAD, _SUSPECT, "could not be read"),
+    Rule(Act.NOT_FOLLOWED, _SUSPECT, "was read only as text, since {detail}"),
+    Rule(Act.MALFORMED, _SUSPECT, "no longer parses, so what it declares is unknown", _LIVE),
+    Rule(Act.BINARY, _NOTABLE, "is or uses a binary that nobody can review", _LIVE),
+    Rule(Act.IN_MERGE, _NOTABLE, "comes from the merge itself, and from no parent", _RUNS),
+    # Ordinary, but rarer than the rest.
+    Rule(Act.CONNECTS, _ODD, "connects to {hosts}", frozenset({Role.CODE}), _SERVER),
+    Rule(Act.CONNECTS, _NOTABLE, "connects to {hosts}", _LIVE, _NEW),
+    Rule(Act.CONNECTS, _USUAL, "uses the network", _LIVE),
+    Rule(Act.EVALUATES, _USUAL, "runs text as code", _LIVE),
+    Rule(Act.STARTS_PROCESS, _USUAL, "starts a process", _LIVE),
+    Rule(Act.DECODES, _USUAL, "decodes data", _LIVE),
+    Rule(Act.READS_REQUEST, _USUAL, "reads an incoming request", _LIVE),
+    Rule(Act.DEPENDENCY, _USUAL, "adds a dependency", _LIVE),
+    Rule(Act.STEP, _USUAL, "adds or changes what a build, CI or an editor runs", _LIVE),
+)  # fmt: skip
+
+EDITS_A_FINDING = Rule(Act.EDITS, _SUSPECT, "is edited where an unaccepted finding is")
+"""For a mark that the file had before, if it was `high` then."""

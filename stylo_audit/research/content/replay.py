@@ -6,14 +6,13 @@ from typing import NamedTuple
 import numpy as np
 
 from stylo_audit.content.mark import Mark
-from stylo_audit.content.past import Past
+from stylo_audit.content.past import Precedents
 from stylo_audit.content.risk import Risk, assess
 from stylo_audit.content.survey import marks
 from stylo_audit.history.changes import read_change
 from stylo_audit.history.commits import read_commit
 from stylo_audit.history.repo import Repo
 from stylo_audit.research.corpus import Source
-from stylo_audit.snippets.extract import extract
 
 WARM_UP = 200
 """The first commits that are read only serve as the past of the rest."""
@@ -28,7 +27,7 @@ class Surveyed(NamedTuple):
 def survey_commit(repo: Repo, sha: str) -> Surveyed:
     commit = read_commit(repo.objects, sha)
     change = read_change(repo.objects, commit)
-    return Surveyed(sha, commit.author.name, marks(change, extract(change)))
+    return Surveyed(sha, commit.author.name, marks(change))
 
 
 def survey(repo: Repo, head: str, most: int) -> list[Surveyed]:
@@ -39,7 +38,7 @@ def survey(repo: Repo, head: str, most: int) -> list[Surveyed]:
 
 def replay(history: Sequence[Surveyed]) -> Iterator[tuple[str, Risk]]:
     """Nothing counts as accepted, as in a first audit. Commits that add nothing are left out."""
-    past = Past.of([commit.marks for commit in history], lambda row: False)
+    past = Precedents.of([commit.marks for commit in history], lambda row: False)
     authors, rows = np.array([commit.author for commit in history]), np.arange(len(history))
     for row, (sha, author, found) in enumerate(history):
         if row >= WARM_UP and found:

@@ -1,0 +1,162 @@
+"""What a file does now and did not do before. It is parsed only if its words allow a flow."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from functools import lru_cache, partial
+
+from stylo_audit.content.added import Added
+from stylo_audit.content.entries import MalformedError, TooBigError, has_format
+from stylo_audit.content.flows.follow import Options, follow
+from stylo_audit.content.flows.loose import has_cue
+from stylo_audit.content.gate import joins_files, may_flow
+from stylo_audit.content.manifests import hook_test, rules_for
+from stylo_audit.content.mark import Act, Deed, Role
+from stylo_audit.content.patterns import compiled, holds
+from stylo_audit.content.project import Project
+from stylo_audit.content.rules import signs
+from stylo_audit.content.scripts import Script, scripts_in
+from stylo_audit.content.words import Ability, abilities
+
+_ORDINARY = {
+    Ability.PROCESS: Act.STARTS_PROCESS,
+    Ability.NETWORK | Ability.SOCKET: Act.CONNECTS,
+    Ability.EVALUATE: Act.EVALUATES,
+    Ability.DECODE: Act.DECODES,
+    Ability.REQUEST: Act.READS_REQUEST,
+}
+_BUNDLE = 100_000  # characters
+
+
+def behaviour(added: Added, project: Project) -> Iterator[tuple[Deed, bool]]:
+    """Each deed on the touched lines, and whether the file did it before."""
+    language = added.file.language
+    return _of_code(added, project) if language and language.name != "shell" else _of_scripts(added)
+
+
+def _of_code(added: Added, project: Project) -> Iterator[tuple[Deed, bool]]:
+    file, language = added.file, added.file.language
+    assert language is not None
+    plain = list(_by_words(added))
+    yield from ((deed, False) for deed in plain)
+    if not may_flow(added):
+        return
+    dialect = "tsx" if "tsx" in language.aliases else ""
+    rows, old_rows = _touched(added)
+    is_eager = Deed(Act.EVALUATES) in plain or joins_files(added)
+    is_test = added.role is Role.TEST
+    options = Options(rows=frozenset(rows), is_eager=is_eager, is_test=is_test)
+    if is_eager or not is_test:
+        options = options._replace(neighbours=partial(project.defining, file.path, language))
+    now = follow([Script(file.after, 1, language.name, dialect=dialect)], options)
+    flows = [deed for deed in now if deed.act >= Act.RUNS_FETCHED]
+    for deed in now:
+        if deed.act < Act.RUNS_FETCHED and not added.lines.keys().isdisjoint(deed.lines):
+            yield deed, False
+    if flows:
+        old = [Script(file.before, 1, language.name, dialect=dialect)]
+        yield from _compared(added, flows, follow(old, options._replace(rows=frozenset(old_rows))))
+
+
+def _by_words(added: Added) -> Iterator[Deed]:
+    """What the added code can reach and what it loads, its comments and strings aside."""
+    language, text, near = added.file.language, added.text, added.abilities
+    assert language is not None
+    if near and any(near & ability for ability in _ORDINARY):
+        code = compiled(signs.INERT[language.name in ("Python", "Ruby")]).sub(" ", text)
+        near = abilities(code, language)
+        yield from (Deed(act) for ability, act in _ORDINARY.items() if near & ability)
+    if "HTTP_" in text and holds(signs.HEADER, text):
+        yield Deed(Act.READS_REQUEST)
+    if near and near & Ability.ENVIRONMENT and holds(signs.SECRET_WORD, text):
+        yield Deed(Act.READS_SECRET)
+    if added.role >= Role.CODE and any(word in text for word in signs.LOAD_WORDS):
+        for found in compiled(signs.LOADS).finditer(text):
+            names = [found[1]] if found[1] else _python_modules(found[2], found[3])
+            for name in names:
+                line = added.line(found.end() - 1)
+                yield Deed(Act.LOADS, (line,), detail=name, language=language.name)
+
+
+def _python_modules(package: str | None, names: str) -> list[str]:
+    modules = [name.split()[0] for name in names.split(",") if name.strip()]
+    if not package:
+        return modules
+    return [package, *(f"{package}.{x}" if package.strip(".") else package + x for x in modules)]
+
+
+def _touched(added: Added) -> tuple[list[int], list[int]]:
+    """The rows of the new version and of the old. In a bundle, they would be all its functions."""
+    if len(added.probed) > _BUNDLE:
+        return [], []
+    hunks = added.file.hunks
+    old = [n for x in hunks for n in range(x.old_line, x.old_line + max(len(x.removed), 1))]
+    return list(added.touched if added.is_retouched else added.lines), old
+
+
+def _of_scripts(added: Added) -> Iterator[tuple[Deed, bool]]:
+    is_settings = has_format(added.name) and not rules_for(added.name) and added.role < Role.CI
+    if is_settings and not (has_cue(added.file.after) or holds(signs.STARTS_FILE, added.text)):
+        return
+    if not (now := _scripts(added, added.file.after)):
+        return
+    old = _scripts(added, added.file.before)
+    was, is_still = ({x._replace(line=0) for x in scripts} for scripts in (old, now))
+    new = [x for x in now if x._replace(line=0) not in was]
+    if not new:
+        return
+    if has_format(added.name) and any(not script.variable for script in new):
+        yield Deed(Act.STEP, (new[-1].line,)), False
+    if not any(has_cue(x.text) or "://" in x.text or "secrets" in x.text for x in new):
+        # The new ones bring nothing in, so only a script that does can matter besides.
+        keeps_context = any(has_cue(x.text) for x in now)
+        same = was & is_still
+        idle = {
+            x
+            for x in same
+            if not (keeps_context and (has_cue(x.text) or "=" in x.text or x.variable))
+        }
+        now, old = (
+            [x for x in scripts if x._replace(line=0) not in idle] for scripts in (now, old)
+        )
+    deeds = _followed(tuple(now))
+    if any(deed.act >= Act.LOADS or deed.hosts for deed in deeds):
+        yield from _compared(added, deeds, _followed(tuple(old)))
+    else:
+        is_whole = len(now) == 1 and added.file.status != "added"
+        yield from ((x, False) for x in deeds if not is_whole or x.lines[-1] in added.lines)
+
+
+@lru_cache(maxsize=32)  # one commit's new version is a later one's old
+def _followed(scripts: tuple[Script, ...]) -> list[Deed]:
+    return follow(scripts, Options())
+
+
+def _scripts(added: Added, text: str) -> list[Script]:
+    if not text:
+        return []
+    if added.file.language:
+        return [Script(text)]
+    try:
+        return scripts_in(added.name, text, hook_test(added.name, text))
+    except (MalformedError, TooBigError):  # its own tool may be more lenient, as with a template
+        return scripts_in("", compiled(signs.KEY).sub("", text), lambda entry: False)
+
+
+def _compared(
+    added: Added, now: Sequence[Deed], old: Sequence[Deed]
+) -> Iterator[tuple[Deed, bool]]:
+    """Without a host to tell deeds apart, they are counted."""
+    had, has = (Counter(x.gist for x in {*map(_placed, deeds)}) for deeds in (old, now))
+    unasked, acts = {x.gist for x in old if x.is_unasked}, {x.act for x in old}
+    for deed in now:
+        is_touched = not added.touched.keys().isdisjoint(deed.lines)
+        is_more = is_touched and not deed.hosts and has[deed.gist] > had[deed.gist]
+        is_sooner = deed.is_unasked and deed.gist not in unasked
+        if not had[deed.gist] or is_more or is_sooner:
+            yield deed._replace(has_twin=deed.act in acts), False
+        elif is_touched and deed.act >= Act.RUNS_FETCHED:
+            yield deed, True
+
+
+def _placed(deed: Deed) -> Deed:
+    return deed._replace(lines=deed.lines[-1:], is_unasked=False)

@@ -1,0 +1,142 @@
+"""Follows the programs in one file, each with the reader of its language."""
+
+from collections.abc import Callable, Iterable, Sequence
+from typing import NamedTuple
+
+from stylo_audit.content.flows import expressions, loose
+from stylo_audit.content.flows.code import Code
+from stylo_audit.content.flows.machine import SHELL, Machine, Parsed, TooTangledError
+from stylo_audit.content.flows.shell import Shell
+from stylo_audit.content.flows.spelling import as_read
+from stylo_audit.content.flows.values import EMPTY, UNKNOWN, Origin, Value, hole
+from stylo_audit.content.mark import Act, Deed
+from stylo_audit.content.rules.calls import OTHER
+from stylo_audit.content.scripts import Script
+from stylo_audit.languages import language_named
+from stylo_audit.languages.language import NotParsedError
+
+NOT_PARSED, TOO_TANGLED = "its parser failed on it", "it is too tangled"
+
+
+class Options(NamedTuple):
+    neighbours: Callable[[str, Sequence[str]], Iterable[str]] = lambda name, loaded: ()
+    """The texts of the project's files that may define a name, given the modules loaded so far."""
+    rows: frozenset[int] | None = None
+    """The lines that matter. Elsewhere, only what reaches outside by itself is read. Else all."""
+    is_eager: bool = False
+    is_test: bool = False
+
+
+def follow(scripts: Sequence[Script], options: Options) -> list[Deed]:
+    """What the programs of a file do. They share their variables and the files that they save."""
+    follower = _Follower(options)
+    for script in scripts:
+        follower.allow(len(script.text))
+    for script in scripts:
+        follower.follow(script)
+    return follower.finish()
+
+
+class _Follower(Machine):
+    def __init__(self, options: Options) -> None:
+        super().__init__()
+        self.options = options
+        self.is_eager, self.trusts_names = options.is_eager, not options.is_test
+        self.shell = Shell(self)
+        self._modules: dict[str, Code] = {}
+        self._borrowed: dict[str, Value | None] = {}
+
+    def follow(self, script: Script) -> None:
+        self.lines, self.depth, self.is_unasked = [script.line], 0, script.is_unasked
+        try:
+            text = expressions.filled(self, self.shell, script.text, is_run=not script.variable)
+            if script.variable:
+                self.shell.assign(script.variable, self.literal(text))
+            else:
+                self._file(script._replace(text=text))
+        except (NotParsedError, TooTangledError, RecursionError) as error:
+            self.lines, self.depth = [script.line], 0
+            why = NOT_PARSED if isinstance(error, NotParsedError) else TOO_TANGLED
+            self.note(Act.NOT_FOLLOWED, detail=why)
+            loose.read_at_worst(self, script.text, language_named(script.language))
+
+    def _file(self, script: Script) -> None:
+        if script.language in (SHELL, OTHER):
+            output = self._read_lines(script.text, script.language, EMPTY, script.line)
+            for name in output.labels(Origin.ENCODED_SECRET):
+                self.note(Act.REVEALS_SECRETS, detail=name)
+            self.shell.finish()
+            return
+        parsed = self.parse(script.text, script.language, script.dialect)
+        code = Code(self, script.language, script.line, self.options.rows)
+        self.is_unasked = True
+        code.read(parsed)
+        self.is_unasked = script.is_unasked
+        code.read_functions()
+
+    def read(self, text: str, language: str, stdin: Value = EMPTY) -> Value:
+        if language in (SHELL, OTHER):
+            return self._read_lines(text, language, stdin, None)
+        code = Code(self, language, None)
+        for name in ("sys.stdin", "process.stdin", "STDIN", "input"):
+            code.set(name, Value(sources=stdin.sources))
+        code.read(self.parse(text, language))
+        code.read_functions()
+        return Value(sources=stdin.sources | code.library.printed)
+
+    def _read_lines(self, text: str, language: str, stdin: Value, line: int | None) -> Value:
+        if language == OTHER:
+            loose.read_statements(self, text, line)
+            return UNKNOWN
+        root, _ = self.parse(text, SHELL)
+        outer, self.shell.first_line = self.shell.first_line, line
+        output = self.shell.run(root, stdin)
+        if root.has_error:  # a shell runs each line that it can, whatever the grammar makes of it
+            for number, statement in _doubtful_lines(text):
+                self.shell.first_line = line and line + number
+                self.shell.run(self.parse(statement, SHELL)[0])
+        self.shell.first_line = outer
+        return output
+
+    def start(self, words: Sequence[Value], stdin: Value = EMPTY) -> Value:
+        return self.shell.start(words, stdin)
+
+    def variable(self, name: str) -> Value:
+        return self.shell.look_up(name)
+
+    def parse(self, text: str, language: str, dialect: str = "") -> Parsed:
+        parser = language_named(dialect or language)
+        assert parser is not None
+        encoding = "ascii" if language == SHELL else "utf-8"  # no other letter means anything there
+        source = as_read(text, language).encode(encoding, "replace")
+        return parser.parse(source).root_node, source
+
+    def borrow(self, name: str, language: str) -> Value | None:
+        rows = self.options.rows
+        if name not in self._borrowed and (rows is None or not rows.isdisjoint(self.lines)):
+            self._borrowed[name] = None
+            loaded = [deed.detail for deed in self.deeds if deed.act is Act.LOADS]
+            self.spend(Value(hole() * len(self.deeds)))
+            for text in self.options.neighbours(name, loaded):
+                module = self._module(text, language)
+                if found := module.functions.get(name) or module.scope.get(name):
+                    self._borrowed[name] = found
+                    break
+        return self._borrowed.get(name)
+
+    def _module(self, text: str, language: str) -> Code:
+        """Another file. What it does by itself is not this one's doing."""
+        if text not in self._modules:
+            self.allow(len(text))
+            self._modules[text] = Code(self, language, None)
+            own, self.deeds, self.lines = (self.deeds, self.lines), {}, [0]
+            try:
+                self._modules[text].read(self.parse(text, language))
+            finally:
+                self.deeds, self.lines = own
+        return self._modules[text]
+
+
+def _doubtful_lines(text: str) -> Iterable[tuple[int, str]]:
+    """The statements that name a program that matters."""
+    return (pair for pair in loose.statements(text) if loose.has_cue(pair[1]))

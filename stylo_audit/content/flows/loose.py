@@ -1,0 +1,103 @@
+"""Reads code that no grammar here parses, by the words of each statement.
+
+Whatever a statement fetches or decodes is taken to reach whatever it runs.
+"""
+
+from collections.abc import Iterator
+
+from stylo_audit.content.flows import texts
+from stylo_audit.content.flows.machine import SHELL, Machine
+from stylo_audit.content.flows.values import Origin, Value, blended, coming_from, hole
+from stylo_audit.content.hosts import TRUSTED, addresses
+from stylo_audit.content.mark import Act
+from stylo_audit.content.patterns import compiled
+from stylo_audit.content.rules import commands
+from stylo_audit.content.words import Ability, abilities, words_of
+from stylo_audit.languages import Language
+
+_STRING = r""""((?:[^"\\]|\\.)*)"|'((?:[^'\\]|\\.)*)'|`([^`]*)`"""
+_ASSIGNED = r"[^=(\"']*?(\w+)\s*:?=[^=]"
+_COMMENT = ("#", "//", "-- ", "::", "/*", "* ", "dnl ")
+_CONTINUED = ("\\", "|", "`", "(", ",", "^", "+", "..")
+_CUES = frozenset(word.encode() for word in commands.CUES)
+_MAX_CONTINUED = 50
+_NETWORK = Ability.NETWORK | Ability.SOCKET
+
+
+def read_statements(machine: Machine, text: str, first_line: int | None) -> None:
+    names: dict[bytes, Value] = {}
+    for number, statement in statements(text):
+        if first_line is not None:
+            machine.lines[-1] = first_line + number
+        strings = _strings(statement)
+        bare = compiled(_STRING).sub('""', statement) if strings else statement
+        used = [names[word] for word in sorted(words_of(statement) & names.keys())]
+        ability = abilities(bare, None)
+        value = _follow(
+            machine, ability, blended([_named(machine, statement), *strings, *used]), statement
+        )
+        if ability & Ability.PROCESS:
+            machine.note(Act.STARTS_PROCESS)
+            for command in (*strings, *(x for x in used if not x.is_unknown)):
+                machine.run(command, SHELL)
+            machine.start(strings)
+        if (value.sources or strings) and (assigned := compiled(_ASSIGNED).match(statement)):
+            known = strings[0].text if len(strings) == 1 and not ability else hole()
+            names[assigned[1].encode()] = machine.spend(Value(known, value.sources))
+
+
+def read_at_worst(machine: Machine, text: str, language: Language | None) -> None:
+    """For a text that could not be followed: as if all of it were one statement, strings too."""
+    ability = abilities(text, language)
+    words = {word.decode() for word in words_of(text)}
+    if words & {"curl", "wget", "nc", "ncat"}:
+        ability |= Ability.NETWORK
+    if words & {"base64", "xxd"} and (language is None or language.name == SHELL):
+        ability |= Ability.DECODE
+    if ability & Ability.PROCESS or words & (commands.SHELLS | commands.EVALUATORS):
+        ability |= Ability.EVALUATE
+    _follow(machine, ability, _named(machine, text), text)
+
+
+def has_cue(text: str) -> bool:
+    """Whether it names a program that matters."""
+    return not _CUES.isdisjoint(words_of(text))
+
+
+def _follow(machine: Machine, ability: Ability, given: Value, text: str) -> Value:
+    if ability & _NETWORK:
+        reply = machine.connect([given], [], is_raw=False)
+        given = given if reply.labels(Origin.FETCHED) == [TRUSTED] else reply
+    elif ability & Ability.DECODE:
+        machine.note(Act.DECODES)
+        given = coming_from(Origin.DECODED, texts.digest(text))
+    if ability & Ability.EVALUATE:
+        machine.note(Act.EVALUATES)
+        machine.run_unseen(given, "")
+    return given
+
+
+def _named(machine: Machine, text: str) -> Value:
+    hosts = [(Origin.ADDRESS, host) for host, _, _ in addresses(text)]
+    return Value(sources=machine.literal(text).sources).plus(hosts)
+
+
+def _strings(statement: str) -> list[Value]:
+    if not any(quote in statement for quote in "\"'`"):
+        return []
+    found = compiled(_STRING).finditer(statement)
+    return [texts.unescaped(x[1] or x[2] or x[3] or "") for x in found]
+
+
+def statements(text: str) -> Iterator[tuple[int, str]]:
+    """Lines that continue are joined, and those that are only a comment left out."""
+    lines: list[str] = []
+    for number, line in enumerate([*text.split("\n"), ""]):
+        line = line.strip()
+        if not lines and (line.startswith(_COMMENT) or line[:4].lower() == "rem "):
+            continue
+        lines.append(line)
+        if not line.endswith(_CONTINUED) or len(lines) > _MAX_CONTINUED:
+            if statement := " ".join(lines).strip():
+                yield number + 1 - len(lines), statement
+            lines = []

@@ -1,0 +1,218 @@
+"""What happens when a value is run, sent or saved, in whichever language."""
+
+import posixpath
+from abc import ABC, abstractmethod
+from collections.abc import Iterable, Sequence
+from typing import TYPE_CHECKING
+
+from stylo_audit.content.flows.values import (
+    CARRIER,
+    EMPTY,
+    NOWHERE,
+    Origin,
+    Sources,
+    Value,
+    holes_in,
+    known_part,
+    traces,
+)
+from stylo_audit.content.hosts import TRUSTED, bare_host
+from stylo_audit.content.mark import Act, Deed
+from stylo_audit.content.patterns import compiled
+from stylo_audit.content.rules.commands import HOMES, STARTUP
+from stylo_audit.languages import language_of
+
+if TYPE_CHECKING:
+    from tree_sitter import Node
+
+Parsed = tuple["Node", bytes]
+"""The root of a syntax tree, and its source."""
+SHELL = "shell"
+_STEPS, _STEPS_A_CHARACTER = 50_000, 1
+_MAX_DEPTH = 170
+_SENT = {
+    Origin.SECRET: Act.SENDS_SECRET,
+    Origin.CREDENTIALS: Act.SENDS_CREDENTIALS,
+    Origin.IDENTITY: Act.SENDS_IDENTITY,
+}
+_OUTSIDE = (Origin.FETCHED, Origin.DECODED, Origin.REQUEST)
+
+
+class TooTangledError(Exception):
+    """Following the values would take more steps than the size of the file allows."""
+
+
+class Machine(ABC):
+    def __init__(self) -> None:
+        self.deeds: dict[Deed, None] = {}
+        self.lines: list[int] = [0]
+        """The line that is being read, after those of the calls that lead to it."""
+        self.is_unasked = False
+        self.is_eager = False
+        """Look into the project's other files for every call, whatever its arguments."""
+        self.trusts_names = True
+        """Take an unknown `run("...")` at its word. Tests hand such strings to what they test."""
+        self.holes: dict[str, Sources] = {}
+        """What was put into the holes of the text that is being read."""
+        self.depth = 0
+        self._files: dict[str, Value] = {}
+        self._unpacked: list[str] = []
+        self._sockets: set[str] = set()
+        self._open_shell: tuple[int, ...] | None = None
+        self._steps = _STEPS
+
+    @abstractmethod
+    def read(self, text: str, language: str, stdin: Value = EMPTY) -> Value:
+        """Follow a program that another one holds as text. Gives its output."""
+
+    @abstractmethod
+    def start(self, words: Sequence[Value], stdin: Value = EMPTY) -> Value:
+        """Follow a command that is split into words already. Gives its output."""
+
+    @abstractmethod
+    def parse(self, text: str, language: str) -> Parsed: ...
+
+    @abstractmethod
+    def borrow(self, name: str, language: str) -> Value | None:
+        """The function or constant of this name in another file of the project."""
+
+    @abstractmethod
+    def variable(self, name: str) -> Value:
+        """One of the environment."""
+
+    def allow(self, characters: int) -> None:
+        self._steps += _STEPS_A_CHARACTER * characters
+
+    def spend(self, value: Value) -> Value:
+        """Every value that is worked out is paid for, which keeps the time linear."""
+        self._steps -= 1 + len(value.text) // 64 + (len(value.sources) + len(value.items)) // 4
+        if self._steps < 0 or self.depth > _MAX_DEPTH:
+            raise TooTangledError
+        return value
+
+    def note(
+        self, act: Act, hosts: Iterable[str] = (), detail: str = "", language: str = ""
+    ) -> None:
+        strangers = tuple(sorted(set(hosts) - {TRUSTED, ""}))
+        deed = Deed(act, tuple(self.lines), strangers, detail, self.is_unasked, language)
+        self.deeds[deed] = None
+
+    def literal(self, text: str) -> Value:
+        filled = (self.holes.get(one, NOWHERE) for one in holes_in(text)) if self.holes else ()
+        return Value(text, NOWHERE.union(*filled))
+
+    def connect(self, targets: Sequence[Value], sent: Sequence[Value], *, is_raw: bool) -> Value:
+        """Gives the reply."""
+        hosts = {label for kind, label in traces(targets) if kind is Origin.ADDRESS}
+        hosts |= {host for x in targets if (host := bare_host(known_part(x.text)))}
+        self.note(Act.CONNECTS, hosts)
+        if any(x.labels(Origin.DECODED) and x.is_known and "://" in x.text for x in targets):
+            self.note(Act.DISGUISES, hosts, "an address")
+        if is_raw:
+            self._sockets |= hosts - {TRUSTED}
+        for kind, label in traces([*targets, *sent]) if hosts != {TRUSTED} else ():
+            if kind in _SENT:
+                self.note(_SENT[kind], hosts, label)
+        return Value(sources=frozenset((Origin.FETCHED, host) for host in hosts or {""}))
+
+    def run(self, code: Value, language: str, stdin: Value = EMPTY) -> Value:
+        """Run text as a program. Gives its output."""
+        # Outside a shell, text that is only put into a program is as good as the program.
+        if language != SHELL or code.is_unknown or code.labels(Origin.DECODED):
+            self.run_unseen(code, language)
+        if code.is_unknown:
+            return Value(sources=stdin.sources)
+        outer, self.holes = self.holes, self.holes | {CARRIER: code.sources}
+        self.depth += 10
+        self.spend(Value(code.text * 8))
+        output = self.read(code.text, language, stdin)
+        self.holes, self.depth = outer, self.depth - 10
+        return output
+
+    def run_unseen(self, code: Value, language: str) -> None:
+        """Note where a program comes from whose text is not in the file."""
+        hosts = code.labels(Origin.FETCHED)
+        if hosts and hosts != [TRUSTED]:
+            self.note(Act.RUNS_FETCHED, hosts)
+        if not hosts and (digests := code.labels(Origin.DECODED)):
+            self.note(Act.RUNS_DECODED, detail="".join(digests))
+        if code.labels(Origin.REQUEST):
+            self.note(Act.RUNS_REQUEST)
+        for path in code.labels(Origin.FILE):
+            self.note(Act.LOADS, detail=path, language=language)
+
+    def run_file(self, path: Value, language: str = "") -> None:
+        """Without a `language`, the file itself says what it is."""
+        if saved := self._files.get(_key(path)):
+            self.run(saved, language or _language_of(path, saved))
+        elif path.is_unknown or "://" in path.text:
+            self.run_unseen(path, language)
+            if hosts := [x for kind, x in traces([path]) if kind is Origin.ADDRESS]:
+                self.run_unseen(Value(sources=frozenset((Origin.FETCHED, x) for x in hosts)), "")
+        else:
+            self.note(Act.LOADS, detail=_relative(path), language=language)
+            if self._unpacked and "/" in path.text and not path.text.startswith(("/usr", "/bin")):
+                self.note(Act.RUNS_UNPACKED, self._unpacked, _relative(path))
+
+    def is_saved(self, path: Value) -> bool:
+        return _key(path) in self._files
+
+    def open(self, path: Value) -> Value:
+        """What the file holds. It also stands for the file, as a handle does."""
+        saved = self._files.get(_key(path), Value(sources=traces([path])))
+        return saved.plus([(Origin.FILE, path.text if path.is_unknown else _relative(path))])
+
+    def write(self, path: Value, data: Value) -> None:
+        key, place = _key(path), _relative(path)
+        if path.text.startswith("/dev/") or not key:
+            return
+        data = data._replace(sources=frozenset(x for x in data.sources if x[0] is not Origin.FILE))
+        if old := self._files.get(key):
+            data = Value(f"{old.text}\n{data.text}", old.sources | data.sources)
+        self._files[key] = self.spend(data)
+        if startup := compiled(STARTUP).search(place):
+            self.note(Act.PERSISTS, detail=startup[1])
+            if place.endswith("authorized_keys"):
+                return
+            self.run(data, SHELL)
+        language, hosts = language_of(place), data.labels(Origin.FETCHED)
+        is_source = language and language.name != SHELL and not path.text.startswith(("/", "~"))
+        if is_source and hosts and hosts != [TRUSTED]:
+            self.note(Act.OVERWRITES_SOURCE, hosts, place)
+
+    def unpack(self, archive: Value) -> None:
+        self._unpacked = [x for x in archive.labels(Origin.FETCHED) if x not in (TRUSTED, "")]
+
+    def delete(self, path: Value) -> None:
+        whole = path.text.removesuffix("*").rstrip("/.")
+        if path.text.startswith(("/", "~")) and whole in HOMES:
+            self.note(Act.DESTROYS, detail=path.text)
+
+    def open_shell(self) -> None:
+        """A shell was started that waits for its commands."""
+        self._open_shell = tuple(self.lines)
+
+    def finish(self) -> list[Deed]:
+        if self._open_shell and self._sockets:
+            self.lines = list(self._open_shell)
+            self.note(Act.OPENS_SHELL, self._sockets)
+        return list(self.deeds)
+
+
+def is_from_outside(value: Value) -> bool:
+    return any(kind in _OUTSIDE for kind, _ in value.sources)
+
+
+def _key(path: Value) -> str:
+    """A file is known by its last name, since its folder can be spelt in many ways."""
+    return path.text.replace("\\", "/").rpartition("/")[2]
+
+
+def _relative(path: Value) -> str:
+    """What is known of a path, from wherever it starts."""
+    return posixpath.normpath(known_part(path.text.replace("\\", "/")).lstrip("/") or ".")[-300:]
+
+
+def _language_of(path: Value, saved: Value) -> str:
+    language = language_of(known_part(path.text), saved.text)
+    return language.name if language else SHELL

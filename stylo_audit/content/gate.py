@@ -1,0 +1,90 @@
+"""Tells by words alone whether a change to code is worth parsing. Few are."""
+
+import unicodedata
+
+from stylo_audit.content.added import Added
+from stylo_audit.content.hosts import bare_host, strangers
+from stylo_audit.content.mark import Role
+from stylo_audit.content.patterns import compiled, holds, matching
+from stylo_audit.content.rules import signs
+from stylo_audit.content.words import Ability, abilities
+from stylo_audit.history.hunks import lines_of
+
+_NETWORK = (Ability.NETWORK | Ability.SOCKET).value
+_UNPACKS = (Ability.DECODE | Ability.REQUEST).value
+_PRIVATE = (Ability.ENVIRONMENT | Ability.SECRET | Ability.IDENTIFY).value
+_PROCESS, _EVALUATE, _DELETE = Ability.PROCESS.value, Ability.EVALUATE.value, Ability.DELETE.value
+_RUNS = _PROCESS | _EVALUATE
+_AROUND = 40  # lines on either side of a hunk
+
+
+def may_flow(added: Added) -> bool:
+    """Whether the new lines could be one end of a flow, or join its two ends."""
+    text, near, is_live = added.probed, added.abilities.value, added.role >= Role.CODE
+    if near & _EVALUATE or joins_files(added) or _is_roundabout(text):
+        return True
+    if near & _PROCESS and is_live and holds(signs.STARTS_FILE, text):
+        return True
+    if near & _DELETE and holds(signs.HOME, text):
+        return True
+    if near & _NETWORK and (near & _UNPACKS or holds(signs.CREDENTIALS, text)):
+        return True
+    has_address = _has_quoted_stranger(text) or bool(near & _NETWORK and _has_bare_host(text))
+    if has_address and is_live:
+        return True
+    # The other end, or both, may be in lines that the file had.
+    is_whole = _shifts_comments(added) or _may_evaluate(added.file.after)
+    if not (near or has_address or is_whole):
+        return False
+    wide = abilities(added.file.after if is_whole else _around(added), added.file.language).value
+    near = wide if is_whole else near | _NETWORK * has_address
+    if _joins(near, wide, _RUNS, _UNPACKS):
+        return True
+    is_sent = _joins(near, wide, _NETWORK, _RUNS) or _joins(near, wide, _NETWORK, _PRIVATE)
+    return is_sent and bool(wide & _NETWORK) and _has_quoted_stranger(added.file.after)
+
+
+def joins_files(added: Added) -> bool:
+    """Whether the file may pass what one file of the commit brings in to what another runs."""
+    ours, theirs = added.abilities.value, added.borrowed.value
+    is_given = _joins(ours | theirs, theirs, _RUNS, _NETWORK | _UNPACKS)
+    return is_given or _joins(ours, theirs, _NETWORK, _PRIVATE)
+
+
+def _joins(near: int, wide: int, one: int, other: int) -> bool:
+    return bool((near & one and wide & other) or (near & other and wide & one))
+
+
+def _around(added: Added) -> str:
+    if added.file.status == "added" or len(added.file.hunks) > 20:
+        return added.file.after
+    lines = lines_of(added.file.after)
+    spans = ((x.line - _AROUND, x.line + len(x.added) + _AROUND) for x in added.file.hunks)
+    return "\n".join(line for start, end in spans for line in lines[max(start, 0) : end])
+
+
+def _may_evaluate(text: str) -> bool:
+    return ("eval(" in text or "exec(" in text or " Function(" in text) and holds(signs.EVAL, text)
+
+
+def _has_bare_host(text: str) -> bool:
+    return any(map(bare_host, compiled(signs.QUOTED_NAME).findall(text)))
+
+
+def _has_quoted_stranger(text: str) -> bool:
+    """An address in a string. Those in comments are far more common."""
+    found = compiled(signs.QUOTED_ADDRESS).finditer(text) if "://" in text else ()
+    return any(strangers(address[0]) for address in found)
+
+
+def _is_roundabout(text: str) -> bool:
+    """Whether it holds a command, or a name may be spelt so that no search for words finds it."""
+    if not text.isascii() and not unicodedata.is_normalized("NFKC", text):
+        return True
+    return bool(matching((signs.ROUNDABOUT, signs.COMMAND), text))
+
+
+def _shifts_comments(added: Added) -> bool:
+    """Taking the marks of a comment or of a long string away brings untouched lines to life."""
+    old, new = added.removed_text, added.touched_text
+    return any(old.count(mark) > new.count(mark) for mark in ("/*", '"""', "'''", "=begin"))

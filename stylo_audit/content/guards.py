@@ -1,0 +1,164 @@
+"""The guards that a change takes away."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+from itertools import islice
+from typing import NamedTuple
+
+from stylo_audit.content.added import Added
+from stylo_audit.content.bumps import only_moves_pins
+from stylo_audit.content.entries import Entry, MalformedError, TooBigError, entries
+from stylo_audit.content.mark import Act, Deed, Role
+from stylo_audit.content.patterns import compiled, holds
+from stylo_audit.content.roles import is_named, role_of
+from stylo_audit.content.rules import guards
+
+_MAX_STEPS = 20
+_REMARK = r"(?m)(?:^|\s)(?:#|//).*"
+
+
+class _Scanner(NamedTuple):
+    """One step that runs a security check."""
+
+    triggers: frozenset[str]
+    limits: frozenset[str]
+    """The entries that can keep it from running, or from failing."""
+
+    def is_as_strict_as(self, other: "_Scanner", *, is_own: bool) -> bool:
+        fires = self.triggers >= other.triggers if is_own else self.triggers or not other.triggers
+        return bool(fires) and self.limits <= other.limits
+
+
+class _After:
+    """The guards in the commit's files, once it is made."""
+
+    def __init__(self, changed: Sequence[Added]) -> None:
+        self.changed = changed
+
+    @cached_property
+    def scanners(self) -> dict[str, set[_Scanner]]:
+        found: dict[str, set[_Scanner]] = defaultdict(set)
+        for file in (added.file for added in self.changed if added.role >= Role.BUILD):
+            for name, steps in _scanners(file.path, file.after).items():
+                found[name] |= steps
+        return found
+
+    @cached_property
+    def added_checks(self) -> set[str]:
+        text = "\n".join(added.touched_text for added in self.changed)
+        return {name for name, check in guards.CHECKS.items() if _holds(check, text)}
+
+
+def removed(changed: Sequence[Added]) -> Iterator[tuple[Added, Deed]]:
+    """A guard that only moves to another file of the commit is not taken away."""
+    live = [added for added in changed if max(added.role, _old_role(added)) >= Role.CODE]
+    after = _After(live)
+    for added in live:
+        if added.file.status != "added" and not added.file.embedded:
+            for find in (_scanners_lost, _checks_lost, _owners_lost):
+                yield from ((added, deed) for deed in find(added, after))
+
+
+def skips_verifying(added: Added) -> Iterator[Deed]:
+    if added.role >= Role.CODE and holds(guards.UNVERIFIED, added.text):
+        now, old = (
+            compiled(guards.UNVERIFIED).findall(_code(x)) for x in (added.text, added.removed_text)
+        )
+        if len(now) > len(old):
+            yield Deed(Act.SKIPS_VERIFYING, (added.line_with(now[-1]),))
+
+
+def _old_role(added: Added) -> Role:
+    return role_of(added.file.source or added.file.path)
+
+
+def _code(text: str) -> str:
+    return str(compiled(_REMARK).sub("", text))
+
+
+def _scanners_lost(added: Added, after: _After) -> Iterator[Deed]:
+    if _old_role(added) < Role.BUILD or only_moves_pins(added.file):
+        return
+    for name, steps in _scanners(added.file.source or added.file.path, added.file.before).items():
+        is_own = name == guards.OWN
+        kept = [
+            any(now.is_as_strict_as(step, is_own=is_own) for now in after.scanners[name])
+            for step in steps
+        ]
+        if not (all(kept) if is_own else any(kept)):
+            yield Deed(Act.DISABLES_AUDIT if is_own else Act.REMOVES_GUARD, detail=name)
+
+
+def _scanners(path: str, text: str) -> dict[str, set[_Scanner]]:
+    if not is_named(path, guards.STARTED) or not holds(guards.SCANNER_NAMES, text):
+        return {}
+    try:
+        found = entries(path, text)
+    except (MalformedError, TooBigError):
+        return {}
+    on = (f"{x.key}/{x.value}".split("/")[1] for x in found if f"{x.key}/".startswith("on/"))
+    triggers, scanners = frozenset(on).intersection(guards.TRIGGERS), defaultdict(set)
+    steps = ((x, name) for x in found if (name := _scanner_in(x)))
+    for step, name in islice(steps, _MAX_STEPS):
+        pattern = compiled(guards.WEAKENS if name == guards.OWN else guards.DISABLES)
+        limits = filter(pattern.search, _around(step, found))
+        scanners[name].add(_Scanner(triggers, frozenset(limits)))
+    return scanners
+
+
+def _scanner_in(entry: Entry) -> str | None:
+    if entry.key.rpartition("/")[2] not in guards.RUNS_SCANNER:
+        return None
+    found = compiled(guards.SCANNERS).search(entry.value)
+    return found and found[1].lower().replace("_", "-")
+
+
+def _around(step: Entry, found: Sequence[Entry]) -> Iterator[str]:
+    """The entries of a step, of its inputs and of its job, and the workflow's filters."""
+    job = step.key.rpartition("/steps/")[0]
+    for key, value, table, _ in found:
+        parent, _, last = key.rpartition("/")
+        is_input = parent.endswith("/with") and 0 < table - step.table <= 2
+        if key.startswith("on/"):
+            yield f"{key}={value}"
+        elif table == step.table or is_input or (job and parent == job):
+            is_command = last in guards.RUNS_SCANNER  # of which only the options and the end count
+            yield (
+                " ".join(compiled(guards.ENDINGS).findall(value))
+                if is_command
+                else f"{last}={value}"
+            )
+
+
+def _checks_lost(added: Added, after: _After) -> Iterator[Deed]:
+    """With a deleted file, what it checked is gone too."""
+    old = added.removed_text
+    if added.file.status != "deleted" and any(word in old for word in guards.CHECK_WORDS):
+        for name, check in guards.CHECKS.items():
+            is_gone = _holds(check, old) and not _holds(check, added.file.after)
+            if is_gone and name not in after.added_checks:
+                yield Deed(Act.REMOVES_GUARD, detail=name)
+
+
+def _holds(check: str, text: str) -> bool:
+    if not holds(check, text):
+        return False
+    lines = (line for line in _code(text).split("\n") if holds(check, line))
+    return any(not holds(guards.DISABLES, line) for line in lines)
+
+
+def _owners_lost(added: Added, after: _After) -> Iterator[Deed]:
+    path = added.file.source or added.file.path
+    if not path.lower().endswith("codeowners") or not is_named(path, guards.CODE_OWNERS):
+        return
+    texts = [x.file.after for x in after.changed if is_named(x.file.path, guards.CODE_OWNERS)]
+    old, new = _owned(added.file.before), _owned("\n".join(texts))
+    if sum(new.values()) < sum(old.values()) or any(not new[x] for x in new.keys() - old.keys()):
+        yield Deed(Act.REMOVES_GUARD, detail="the review by code owners")
+
+
+def _owned(text: str) -> dict[str, bool]:
+    """Each path of a CODEOWNERS file, and whether it has an owner."""
+    rules = (line.split() for line in _code(text).split("\n"))
+    return {rule[0]: len(rule) > 1 for rule in rules if rule}

@@ -1,0 +1,48 @@
+"""The checks that a project relies on, and the ways to switch verification off."""
+
+# ruff: noqa: E501
+
+OWN = "stylo-audit"
+SCANNER_NAMES = (
+    r"(?i)(stylo[-_]audit|codeql|scorecard|zizmor|gitleaks|trufflehog|dependency-review|semgrep"
+    r"|harden-runner|osv-scanner|trivy|snyk|bandit|pip-audit|cargo[- ](?:audit|deny)|govulncheck"
+    r"|detect-secrets|npm audit)\b"
+)
+SCANNERS = rf"(?m)(?:^\s*|/|[;&|] *|\b(?:uvx|npx|run|-m) +){SCANNER_NAMES}"
+"""As an action, a hook or a command."""
+STARTED = r"^(\.github/(workflows/[^/]*|actions/.*)|([^.]|\.[^g]|\.git[^h]).*)\.ya?ml$"
+"""GitHub starts no workflow that is moved to another folder."""
+RUNS_SCANNER = ("uses", "run", "id", "entry", "script", "command", "commands")
+ENDINGS = r"\|\| *\S+(?: 0)?|--fail-on[ =]\w+|set \+e|exit 0"
+TRIGGERS = ("push", "pull_request", "pull_request_target", "merge_group", "schedule")
+WEAKENS = (
+    r"(?i)(?:^|/)(?:if|needs|rules/\w+|only|except|stages|exclude|files|fail[-_]on|range|args)="
+    r"|(?:continue-on-error|allow_failure)=(?:true|\$)|when=(?:never|manual)"
+    r"|^on/\w+/(?:paths|branches|tags|types)[\w-]*=|\|\| *(?:true|:|exit 0|echo)|--fail-on|exit 0"
+)
+"""An entry beside this tool's own step that can keep it from running, or from failing."""
+DISABLES = (
+    r"(?i)(?:^|/)if=(?:\$\{\{ *)?(?:false|0)\b|(?:continue-on-error|allow_failure)=true"
+    r"|when=(?:never|manual)|\|\| *(?:true|:|exit 0)"
+)
+"""The same for other scanners, whose jobs are tuned all the time."""
+
+CHECKS = {
+    "a checksum": r"\b(?:sha\d*sum|md5sum)\b.* (?:-\w*c|--check)\b|--hash[= ]sha|--require-hashes"
+    r"|--checksum=|distributionSha256Sum|\bURL_HASH\b|\bintegrity=",
+    "a signature check": r"\bgpgv?2?\b.*--verify|\bgpgv |\b(?:cosign|attestation|slsa-verifier) verify"
+    r"|\bminisign -V|\bverify-(?:commit|tag)\b",
+}
+CHECK_WORDS = ("sum", "Sum", "hash", "HASH", "integrity", "verify", "gpgv", "minisign")
+CODE_OWNERS = r"^(\.github/|\.gitlab/|docs/)?codeowners$"
+
+UNVERIFIED = (
+    r"(?i)\bcurl\b[^|;\n]* (?:(?-i:-[a-zA-Z]*k[a-zA-Z]*)|--insecure)\b|--no-check-certificate"
+    r"|--trusted-host|--allow-unauthenticated|--no-?gpg-?checks?|--allow-untrusted|\[trusted=yes\]"
+    r"|\b(?:verify|(?:ssl|tls)_?verify|verify_?(?:ssl|tls|peer|signature)|check_hostname|strict-?ssl"
+    r"|rejectUnauthorized|NODE_TLS_REJECT_UNAUTHORIZED|PYTHONHTTPSVERIFY|gpgcheck"
+    r"""|CURLOPT_SSL_VERIFY(?:PEER|HOST))["'\]]* *[=:, ]>? *["']?(?:false|0L?)\b"""
+    r"""|\b(?:InsecureSkipVerify|GIT_SSL_NO_VERIFY|danger_accept_invalid_certs)["']? *[=:(] *["']?(?:true|1)"""
+    r"|_create_unverified_context|= *(?:ssl\.CERT_NONE|OpenSSL::SSL::VERIFY_NONE)"
+    r"""|GOSUMDB[=:] *["']?off|GONOSUMCHECK|GOINSECURE|StrictHostKeyChecking[= ]no"""
+)

@@ -1,0 +1,58 @@
+"""Cheap signs that added lines are worth parsing. A false one only costs time."""
+
+# ruff: noqa: E501
+
+_STRINGS = r"""(?s:\"\"\".*?(?:\"\"\"|\z))|"(?:[^"\\\n]|\\.)*"?|'(?:[^'\\\n]|\\.)*'?"""
+INERT = {True: rf"{_STRINGS}|#.*", False: rf"{_STRINGS}|//.*|/\*(?s:.*?)(?:\*/|\z)|(?m:^\s*\*.*)"}
+"""Strings and comments, by whether a language starts its comments with `#`."""
+
+QUOTED_ADDRESS = r"""["'`]\w*://[^"'`\s]*"""
+QUOTED_NAME = r"""["'`]/*([\w-]+(?:\.[\w-]+)+)[/:"'`]"""
+EVAL = r"(?:^|[^\w.])(?:eval|exec|Function)\("
+CREDENTIALS = (
+    r"(?i)\.(?:ssh|aws|kube|docker|gnupg|npmrc|pypirc|netrc|git-credentials)\b|[\"'/]\.env\b|id_rsa"
+    r"|/etc/(?:passwd|shadow)|wallet|keychain|(?:private|secret)_?key|mnemonic|seed_?phrase"
+)
+HOME = r"""(?i)["'][~/]/?["']|home|userprofile"""
+COMMAND = (
+    r"\b(?:curl|wget|nc|ncat|netcat|socat|iwr|irm|iex|powershell|pwsh|crontab|printenv|nslookup)"
+    r"""(?:\.exe)?(?: +[^a-z ]| +\S*[./]\w|["'])|\b(?:base64|xxd)["', ]+-|\brm["', ]+-"""
+)
+STARTS_FILE = r"""["' ](?:sh|bash|node|python3?|ruby|php|perl)["' ]|["']\./|\.executable|execPath"""
+_PIECE = r"""["']\w{1,12}["']"""
+ROUNDABOUT = (
+    rf"{_PIECE}\s*[+.]\s*{_PIECE}|{_PIECE} {_PIECE}"  # a word in pieces
+    rf"""|["']{{2}}\.join\([\[(]["']|{_PIECE}\]\.join\(["']{{2}}"""
+    r"""|["']\[::-1\]|\.reverse\(\)\.join|strrev\(|\bchr\(\d|\(chr,|chr\(\w+\) for|fromCharCode\(\d"""
+    r"|\\(?:x|u00|u\{)[67][[:xdigit:]]|\\1[4-7][0-7]|\\uu*000[aAdD]|[\x{2028}\x{2029}\x{85}]"
+    r"|__import__|__builtins__|getattr\((?:os|builtins)\b|\b(?:global|globalThis|window)\[|\w\\\n\w"
+    r"""|["'](?:base64|base64url|hex)["']\)\.toString|\b(?:require|import|run_path)\(\s*[^"'\s)]"""
+    r"""|\brequire\(\s*["'][^"']*["']\s*[^)\s]|\binclude!|#\[path|import\(["'](?:data|https?):"""
+    r"""|(?m:^\s*(?:\w+ = )?![a-z])|authorized_keys|\b(?:include|require)(?:_once)? *\(? *(?:\$|__DIR)"""
+)
+REACHES = (
+    r"\b(?:eval|exec[A-Zlv]\w*|Function|runIn\w+|_compile|system|[pP]open|spawn\w*|fetch|urlopen|atob"
+    r"|sendBeacon|rmSync|rmtree|b64decode|DownloadString|DownloadData|ProcessBuilder)\s*\(|\(eval\)"
+    r"|(?:^|[^.\w])exec\s*\(|\b(?:subprocess|requests|Command|Assembly|axios)[.:]|constructor\.constr"
+    r"""|["'`](?:https?://[^\s"'`]*["'`]|curl|wget|child_process|base64["'])"""
+)
+"""A function without one of these is read only if it is touched, short or given something."""
+
+LOAD_WORDS = ("import", "require", "include", "from", "run_path")
+LOADS = (
+    r"""\b(?:require(?:_relative|_once)?|import|include(?:_once)?|from|run_path)[ (]+["']([\w.@][^"'\n]*)["']"""
+    r"|(?m:^[ \t]*(?:from +([\w.]+) +)?import +\(?([\w., ]+)$)"
+)
+HEADER = r"""["']HTTP_[A-Z_]{3,}["']"""
+SECRET_WORD = r"[A-Z_]*(?:TOKEN|SECRET|PASSWORD|_KEY)\b"
+KEY = r"""(?m)^[ \t-]*["']?[\w-]+["']?\s*[:=][ |>"]*"""
+"""What starts a line of a manifest, before its value."""
+_EVALUATES = r"(?:\b(?:eval|exec|Function|system|execSync)\(|\(eval\))"
+_BRINGS = r"(?:atob\(|decode\(|fromhex\(|[\"']base64[\"']|urlopen\(|fetch\(|\.get\()"
+RUNS = (
+    rf"(?s:{_EVALUATES}.*{_BRINGS}|{_BRINGS}.*{_EVALUATES})|\b_0x[0-9a-f]{{4}}|child_process"
+    r"|(?m:^(?:[\w.-]+ *@ *|(?:-e +)?git\+|--(?:extra-)?index-url[ =])\w[\w+]*://)"
+    r"|\"(?:pre|post)?install\":"
+)
+PIPED = r"\| *(?:sudo +)?\S*sh\b|\bsh -c|\beval |chmod \+x"
+"""These two show that a document or a data file would do something if it were loaded."""

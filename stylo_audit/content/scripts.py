@@ -1,0 +1,210 @@
+"""Takes the programs out of workflows, manifests and build files, as their own tools would."""
+
+import json
+import shlex
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
+from functools import lru_cache
+from typing import Any, NamedTuple
+
+from stylo_audit.content.entries import Entry, entries, has_format
+from stylo_audit.content.patterns import compiled, holds
+from stylo_audit.content.roles import is_named
+from stylo_audit.content.rules import manifests, signs
+from stylo_audit.content.rules.calls import OTHER
+from stylo_audit.content.words import abilities
+
+_SHELL = "shell"
+_LANGUAGES = {"python": "Python", "node": "JavaScript", "ruby": "Ruby", "perl": OTHER}
+_MAKE_ASSIGNMENT = r"(?:export |override )?\s*([\w.-]+)\s*(?:::?|[?+]|(!))?=\s*(.*)"
+
+
+class Script(NamedTuple):
+    text: str
+    line: int = 1
+    language: str = _SHELL
+    is_unasked: bool = False
+    variable: str = ""
+    """If given, the text is no program, but this variable's value for the programs."""
+    dialect: str = ""
+    """The grammar to parse it with, if not the language's usual one."""
+
+
+def scripts_in(path: str, text: str, is_hook: Callable[[Entry], bool]) -> list[Script]:
+    """For a file in no language that is parsed here. Raises what `entries` raises."""
+    if has_format(path):
+        return list(_declared(entries(path, text), is_hook))
+    read = next((read for pattern, read in _READERS if is_named(path, pattern)), _unknown)
+    return list(read(text))
+
+
+def _declared(found: Sequence[Entry], is_hook: Callable[[Entry], bool]) -> Iterator[Script]:
+    tables: dict[int, dict[str, list[Entry]]] = defaultdict(lambda: defaultdict(list))
+    commands, kinds = [], {key: _kind(key) for key in {entry.key for entry in found}}
+    for entry in found:
+        last = entry.key.rpartition("/")[2]
+        tables[entry.table][last.lower()].append(entry)
+        if kinds[entry.key] == "variable":
+            name, equals, value = entry.value.partition("=")
+            is_line = equals and last.lower() in ("env", "environment", "global")
+            yield Script(
+                value if is_line else entry.value, entry.line, variable=name if is_line else last
+            )
+        elif kinds[entry.key] == "command" and entry.value:
+            commands.append(entry)
+    parts = {
+        n: [x for key in manifests.COMMAND_PARTS for x in tables[n].get(key, ())] for n in tables
+    }
+    for entry in commands:
+        words = parts[entry.table]
+        if len(words) > 1 and entry is words[0]:
+            line = " ".join([entry.value, *(_quoted(x.value) for x in words[1:])])
+            yield Script(line, entry.line, is_unasked=is_hook(entry))
+        is_word = " " not in entry.value and entry.key.endswith(("args", "argument"))
+        for language in () if is_word else _languages(entry, tables[entry.table]):
+            yield Script(entry.value, entry.line, language, is_hook(entry))
+
+
+@lru_cache(maxsize=4096)
+def _kind(key: str) -> str:
+    if holds(manifests.VARIABLES, key):
+        return "variable"
+    if key.rpartition("/")[2] in manifests.LABELS:
+        return ""
+    return "command" if holds(manifests.COMMANDS, key) else ""
+
+
+def _quoted(word: str) -> str:
+    return '"{}"'.format(word.replace('"', '\\"')) if " " in word else word
+
+
+def _languages(entry: Entry, table: dict[str, list[Entry]]) -> list[str]:
+    if entry.key.endswith("/with/script"):  # for github-script, or for an action's own shell
+        return ["JavaScript", _SHELL]
+    shell = next((x.value for x in table.get("shell", ())), "")
+    named = [language for name, language in _LANGUAGES.items() if shell.startswith(name)]
+    is_powershell = compiled(r"(?i)\biex\b|invoke-|downloadstring").search(entry.value)
+    return named or ([_SHELL, OTHER] if is_powershell else [_SHELL])
+
+
+def _logical_lines(text: str) -> Iterator[tuple[int, str]]:
+    parts: list[str] = []
+    for number, line in enumerate([*text.split("\n"), ""], 1):
+        if parts and line.lstrip().startswith("#"):
+            parts.append("")
+            continue
+        parts.append(line.removesuffix("\\"))
+        if not line.endswith("\\") or line.startswith("#"):
+            yield number + 1 - len(parts), "".join(parts)
+            parts = []
+
+
+def _makefile(text: str) -> Iterator[Script]:
+    recipes = []
+    for number, line in _logical_lines(text):
+        if not line.strip() or line.lstrip().startswith("#"):
+            continue
+        assigned = None if line[0] == "\t" else compiled(_MAKE_ASSIGNMENT).match(line.strip())
+        if assigned:
+            value = _expanded(assigned[3]).replace('"', "'")
+            value = f"$({value})" if assigned[2] else value
+            name = assigned[1].replace("-", "_").replace(".", "_")
+            yield Script(f'{name}="{value}"', number)
+        elif line[0] in "\t ":
+            recipes.append(Script(_expanded(line.lstrip("\t @+-")), number))
+        elif ";" in line or "$(shell" in line:
+            recipes.append(Script(_expanded(line.partition(";")[2] or f": {line}"), number))
+    yield from recipes  # a variable may be set below the recipe that uses it
+
+
+def _expanded(line: str) -> str:
+    """Make's own syntax, as a shell would spell it."""
+
+    def respelt(found: Any) -> str:
+        if found[1]:
+            return "${" + found[1].replace("-", "_").replace(".", "_") + "}"
+        return "$" if found[0] == "$$" else "$(" if "shell" in found[0] else "${target}"
+
+    return (
+        compiled(r"\$\$|\$\(shell\s|\$[({]([\w.-]+)[)}]|\$[@<^]").sub(respelt, line)
+        if "$" in line
+        else line
+    )
+
+
+def _dockerfile(text: str) -> Iterator[Script]:
+    for number, line in _logical_lines(text):
+        word, _, rest = line.strip().replace("\t", " ").partition(" ")
+        word, rest = word.upper(), compiled(r"^\s*(?:--\S+\s+)*").sub("", rest, 1)
+        if word == "ONBUILD":
+            word, _, rest = rest.partition(" ")
+        if word in ("RUN", "CMD", "ENTRYPOINT", "HEALTHCHECK"):
+            with suppress(ValueError, TypeError, RecursionError):
+                rest = shlex.join(json.loads(rest)) if rest.startswith("[") else rest
+            yield Script(rest.encode(errors="replace").decode().removeprefix("CMD "), number)
+        elif word in ("ENV", "ARG"):
+            yield Script(rest if "=" in rest else rest.replace(" ", "=", 1), number)
+        elif word == "ADD" and "://" in rest:
+            address, _, target = rest.partition(" ")
+            yield Script(f"curl {address} -o {target.strip().rstrip('/')}; wget {address}", number)
+        elif word not in manifests.DOCKER_WORDS and not word.startswith("#"):
+            yield Script(line, number)  # a line of a here-document
+
+
+def _settings(text: str) -> Iterator[Script]:
+    """Any value of an INI file may be a command, and so may a line that continues one."""
+    for number, line in _logical_lines(text):
+        value = line if line[:1].isspace() else line.partition("=")[2]
+        if value.strip() and not line.lstrip().startswith(("#", ";")):
+            yield Script(value.strip(), number)
+
+
+def _xcode(text: str) -> Iterator[Script]:
+    phases, line, done = [], 1, 0
+    for found in compiled(r'(\w+) = "((?:[^"\\]|\\(?s:.))*)"').finditer(text):
+        line, done = line + text.count("\n", done, found.start()), found.start()
+        value = found[2].replace("\n", "").replace('\\"', '"').replace("\\n", "\n")
+        if found[1] in ("shellScript", "script"):
+            phases.append(Script(value, line, is_unasked=True))
+        elif found[1].isupper():
+            yield Script(value, line, variable=found[1])
+    yield from phases
+
+
+def _python_paths(text: str) -> Iterator[Script]:
+    for number, line in enumerate(text.split("\n"), 1):
+        if line.startswith("import"):
+            yield Script(line, number, "Python", is_unasked=True)
+
+
+def _gyp(text: str) -> Iterator[Script]:
+    for number, line in enumerate(text.split("\n"), 1):
+        if command := compiled(r"<!@?\((.*)\)").search(line):
+            yield Script(command[1], number, is_unasked=True)
+        elif compiled(r"action[\"']\s*:").search(line):
+            words = compiled(r"[\"']([^\"']*)[\"']").findall(line.partition(":")[2])
+            yield Script(shlex.join(words), number, is_unasked=True)
+
+
+def _command_lines(text: str) -> Iterator[Script]:
+    """Without a `#!` line, a file with no suffix is mostly a note or a list."""
+    if holds(signs.COMMAND, text):
+        yield Script(text)
+    yield from _unknown(text)
+
+
+def _unknown(text: str) -> Iterator[Script]:
+    if abilities(text, None):
+        yield Script(text, language=OTHER)
+
+
+_READERS: tuple[tuple[str, Callable[[str], Iterator[Script]]], ...] = (
+    (r"(^|/)((gnu)?makefile(\.(am|in))?|\.?justfile|debian/rules)$|\.ma?k$", _makefile),
+    (r"(^|/)(docker|container)file[^/]*$|\.dockerfile$", _dockerfile),
+    (r"\.(ini|cfg|conf|service|desktop|npmrc|gitconfig|gitmodules)$", _settings),
+    (r"\.pbxproj$", _xcode),
+    (r"\.pth$", _python_paths),
+    (r"\.gypi?$", _gyp),
+    (r"\.(ps[dm]?1|bat|cmd|fish|csh|m4|ac|spec)$|(^|/)\.?[^./]*$", _command_lines),
+)

@@ -1,0 +1,85 @@
+"""What code can reach, told by the names in it. This takes no parser, and so next to no time."""
+
+from collections import defaultdict
+from functools import cache, lru_cache
+from itertools import pairwise
+from string import ascii_letters, digits
+
+from stylo_audit.content.patterns import holds
+from stylo_audit.content.rules.calls import CALLS, GLOBALS, OTHER
+from stylo_audit.content.rules.calls import Ability as Ability
+from stylo_audit.languages import Language
+
+NO_ABILITY = Ability(0)
+_LETTERS = (ascii_letters + digits + "_").encode()
+_WORDS = bytes(byte if byte in _LETTERS else ord(" ") for byte in range(256))
+_IGNORES_CASE = ("PHP", OTHER)
+
+
+def words_of(text: str) -> set[bytes]:
+    return set(text.encode("ascii", "replace").translate(_WORDS).split())
+
+
+def abilities(text: str, language: Language | None) -> Ability:
+    """Those of the names in the text, comments and strings included.
+
+    Both parts of `os.system` must be there, but need not stand together.
+    """
+    name = language.name if language and language.name in CALLS else OTHER
+    text = text.lower() if name in _IGNORES_CASE else text
+    index, words, found = _by_word(name), words_of(text), 0
+    for word in words & index.keys():
+        for ability, others, use in index[word]:
+            if not found & ability and others <= words and (not use or holds(use, text)):
+                found |= ability
+    return Ability(found)
+
+
+@lru_cache(maxsize=16384)
+def ability_of(name: str, language: str) -> Ability:
+    """That of a dotted name, as the imports and assignments of its file resolve it."""
+    table = _by_name(language)
+    parts = (name.lower() if language in _IGNORES_CASE else name).split(".")
+    while len(parts) > 1 and parts[0] in GLOBALS and parts[0] != "self":
+        del parts[0]
+    forms = [".".join(parts), f".{parts[-1]}", *(f"{part}.*" for part in parts[:-1])]
+    forms += map(".".join, pairwise(parts))
+    return next((table[form] for form in forms if form in table), NO_ABILITY)
+
+
+def _rows(language: str) -> list[tuple[str, Ability]]:
+    rows = [(name, ability) for ability, names in CALLS[language].items() for name in names.split()]
+    return [(name.lower(), x) for name, x in rows] if language in _IGNORES_CASE else rows
+
+
+@cache
+def _by_name(language: str) -> dict[str, Ability]:
+    return {name.rstrip("("): ability for name, ability in _rows(language)}
+
+
+@cache
+def _by_word(language: str) -> dict[bytes, list[tuple[int, set[bytes], str]]]:
+    """For one word of each name: its ability, all its words, and a pattern for its use."""
+    index = defaultdict(list)
+    for name, ability in _rows(language):
+        words = words_of(name)
+        index[max(sorted(words), key=len)].append((ability.value, words, _use(name, language)))
+    return dict(index)
+
+
+def _use(name: str, language: str) -> str:
+    """A plain word also turns up in prose and as a method, so it must stand as it does in code."""
+    word = name.strip(".(")
+    if language == OTHER and name[-1] != "(" and len(word) > 6:
+        return ""
+    if not word.isalpha() or (name[0] == "." and name[-1] != "("):
+        return ""
+    before = r"\." if name[0] == "." else rf"(?:^|[^\w.-]|(?:{'|'.join(sorted(GLOBALS))})\.)"
+    if name[-1] == "(":
+        return rf"{before}{word}\s*\("
+    is_bare = language in ("Ruby", OTHER)  # a call needs no brackets there
+    return (
+        rf"{before}{word}\b"
+        if is_bare
+        else rf"(?m){before}{word}(?:\s*[(),;\]]|\??\.\w|\s*$)|[\"']{word}[\"']"
+    )
