@@ -37,6 +37,7 @@ Item = TypeVar("Item")
 _BATCH = 64
 _BUNDLE = 16
 """Neighbouring traces have much in common, so this many are compressed and stored together."""
+_REMEMBERED = 6_000  # traces, of some 10 KB each
 _DECODER = msgspec.msgpack.Decoder(Trace)
 _LIVE = ("objects", "encoder", "_policy", "_last_learned")
 
@@ -80,7 +81,7 @@ class Traces:
 
     @cached_property
     def _last_learned(self) -> dict[str, Trace]:
-        """Neighbouring fits share most of their sample."""
+        """The latest last. Neighbouring fits share most of their sample, and authors come back."""
         return {}
 
     @cached_property
@@ -154,7 +155,9 @@ class Traces:
             if keep:
                 self._keep(read, learned)
         if learned:
-            self._last_learned = found
+            older = [sha for sha in reversed(known) if sha not in found]
+            kept = older[: max(_REMEMBERED - len(found), 0)]
+            self._last_learned = {sha: known[sha] for sha in reversed(kept)} | found
         return [found[sha] for sha in shas]
 
     def prepare(

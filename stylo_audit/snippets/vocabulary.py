@@ -8,8 +8,9 @@ from zlib import crc32
 import numpy as np
 import pygit2
 
+from stylo_audit.history.listing import Listing
 from stylo_audit.history.objects import UNREADABLE, remembered
-from stylo_audit.history.trees import UnwalkableError, differences
+from stylo_audit.history.trees import Entry, UnwalkableError, differences
 from stylo_audit.languages import Language, language_of
 from stylo_audit.numeric.arrays import Array, Hashes, find
 from stylo_audit.snippets.names import name_array, tokens
@@ -49,11 +50,21 @@ def language_code(name: str) -> int:
 
 def vocabulary(objects: pygit2.Repository, tree: str | None) -> Vocabulary:
     """Only files that changed since the last call are read again."""
-    files = sorted(source_files(objects, tree), key=lambda file: crc32(file[0].encode()))[
-        :MAX_FILES
-    ]
-    codes = np.array([language_code(language.family) for _, language, _ in files], np.uint32)
+    files = sorted(filter(None, _listing(objects).of(tree)))[:MAX_FILES] if tree else []
+    codes = np.array([code for _, code, _ in files], np.uint32)
     return Vocabulary(Counts.of([_names(objects, blob) for *_, blob in files]), Counts.of([codes]))
+
+
+@remembered(1)
+def _listing(objects: pygit2.Repository) -> Listing[tuple[int, int, str] | None]:
+    return Listing(objects, _as_source)
+
+
+def _as_source(path: str, entry: Entry) -> tuple[int, int, str] | None:
+    """A file's place in a fixed, random order, the code of its language, and its blob."""
+    if entry.is_submodule or not (language := language_of(path)):
+        return None
+    return crc32(path.encode()), language_code(language.family), entry.oid
 
 
 def source_files(
