@@ -28,7 +28,7 @@ Result = TypeVar("Result")
 MOST_CRASHES = 3
 """For one item and one grammar. The item's other sources in that grammar are then refused too,
 since each crash costs a new start."""
-SPARE_SECONDS = 3.0
+SPARE_SECONDS = 5.0
 """The CPU time by which all the parses of one item together may overrun their own."""
 _START = f"import sys; sys.path[:] = sys.argv[1:]; from {__name__} import serve; serve(0, 1)"
 

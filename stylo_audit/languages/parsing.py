@@ -10,8 +10,10 @@ if TYPE_CHECKING:
     from tree_sitter import Language, Tree
 
 _CHUNK = 256
-_STEPS, _STEPS_PER_BYTE = 2_000, 0.25
-"""A step is one chunk read, or a hundred operations. Ordinary code takes 0.02 for each byte."""
+_STEPS, _STEPS_PER_BYTE = 300_000, 2
+"""A step is one chunk read. Ordinary code takes 0.1 for each byte, but Python's scanner reads a
+run of comments again for each of its lines: the first number allows for some 2,000 of those."""
+_STEPS_PER_REPORT = 8  # the parser reports every hundred operations
 _SECONDS, _SECONDS_PER_BYTE = 0.01, 2e-5
 """For work that no step counts. Ordinary code takes a hundredth of the second number."""
 
@@ -25,7 +27,7 @@ def parse(grammar: "Language", name: str, source: bytes) -> "Tree":
     from tree_sitter import Parser
 
     text = _DEFUSE[name](source) if name in _DEFUSE else source
-    left = _STEPS + _STEPS_PER_BYTE * len(source)
+    left: float = _STEPS + _STEPS_PER_BYTE * len(source)
 
     def read(offset: int, _: object) -> bytes:
         nonlocal left
@@ -34,7 +36,7 @@ def parse(grammar: "Language", name: str, source: bytes) -> "Tree":
 
     def is_spent(*_: object) -> bool:
         nonlocal left
-        left -= 1
+        left -= _STEPS_PER_REPORT
         return left <= 0
 
     with watched(name, source, _SECONDS + _SECONDS_PER_BYTE * len(source)):

@@ -101,7 +101,8 @@ def test_a_heredoc_word_that_would_abort_the_ruby_parser_never_reaches_it(opener
 
 
 def test_work_that_grows_faster_than_the_source_is_given_up_without_a_clock():
-    assert shell.LANGUAGE.parse(b"echo a\n" * 20_000)
+    commented_out = b"#     assert store.get(key, default) == expected\n" * 1_000
+    assert python.LANGUAGE.parse(b"def f():\n    pass\n" + commented_out + b"x = 1\n")
     with pytest.raises(NotParsedError):
         shell.LANGUAGE.parse(b"a=(" * 20_000)
 
