@@ -19,6 +19,11 @@ inputs:
   config:
     description: A settings file from outside the checkout, in place of the repository's own.
     default: ""
+  deps:
+    description: >-
+      Whether to also check what the repository pins from git: the pins that a pull request or a
+      push changes, and on a schedule all of them.
+    default: "false"
   upload-sarif:
     description: Whether to send findings to code scanning. A refusal is a warning.
     default: "true"
@@ -141,6 +146,7 @@ runs:
         INPUT_TOKEN: ${{ inputs.token }}
         INPUT_BUDGET: ${{ inputs.budget }}
         INPUT_CONFIG: ${{ inputs.config }}
+        INPUT_DEPS: ${{ inputs.deps }}
         INPUT_FAIL_ON: ${{ inputs.fail-on }}
         INPUT_FAIL_ON_MISMATCH: ${{ inputs.fail-on-mismatch }}
         INPUT_UPLOAD_SARIF: ${{ inputs.upload-sarif }}

@@ -1,10 +1,14 @@
 """Turns the commits that a reviewer names into entries of the accepted file."""
 
+import re
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from pathlib import Path
+
+import msgspec
+from msgspec.structs import replace
 
 from stylo_audit.errors import AuditError
 from stylo_audit.history.commits import parse_signature, read_commit
@@ -13,12 +17,15 @@ from stylo_audit.history.keys import keys_of
 from stylo_audit.pipeline.batch import Batch
 from stylo_audit.pipeline.checks import Groups, judge_groups
 from stylo_audit.pipeline.run import Pipeline
+from stylo_audit.profiles.store import Store
 from stylo_audit.records import Judgement, Kind
-from stylo_audit.rules.acceptance import STYLE
+from stylo_audit.rules.acceptance import PIN, STYLE
 from stylo_audit.rules.squashes import Branch, branches_of, target_of
 from stylo_audit.settings.accepted import AcceptedFindings
 from stylo_audit.settings.config import Acceptance
 from stylo_audit.survey.state import as_audited
+
+_PINS = "pin-findings"
 
 
 @dataclass
@@ -45,6 +52,7 @@ def accept(
         )
     repo, file = pipeline.repo, AcceptedFindings(pipeline.repo)
     seen, named, warnings = list(findings), [], []
+    pins, revisions = _pins_among(pipeline, revisions, kinds)
     for revision in revisions:
         base, shas = repo.expand(revision)
         if ".." in revision:
@@ -81,8 +89,39 @@ def accept(
         )
         for commit in (read_commit(repo.objects, sha) for sha in shas)
     ]
+    entries += (replace(pin, reason=reason.strip(), by=by, at=at) for pin in pins)
     file.append(entries)
-    return Receipt(file.path, shas, warnings)
+    return Receipt(file.path, [entry.commit for entry in entries], warnings)
+
+
+def remember_pins(store: Store, findings: Sequence[Judgement]) -> None:
+    """Keeps what `deps` found, so that its commits can be accepted by their ids alone."""
+    if findings:
+        entries = [
+            Acceptance(PIN + one.sha, "", one.sha, one.subject[:100], kinds=one.kinds)
+            for one in findings
+        ]
+        store.put({_PINS: msgspec.json.encode(entries)})
+
+
+def _pins_among(
+    pipeline: Pipeline, names: Sequence[str], kinds: Collection[Kind]
+) -> tuple[list[Acceptance], list[str]]:
+    """The entries for the names of other repositories' commits, and the names that are left."""
+    kept = pipeline.store.get([_PINS]).get(_PINS, b"[]")
+    known = msgspec.json.decode(kept, type=list[Acceptance])
+    entries, left = [], []
+    for name in names:
+        sha = name.removeprefix(PIN)
+        found = [entry for entry in known if len(sha) >= 7 and entry.commit.startswith(sha)]
+        if not found and kinds and re.fullmatch(f"{PIN}[0-9a-f]{{40}}", name):
+            found = [Acceptance(name, "", sha)]
+        if len(found) == 1 and (sha != name or not pipeline.repo.find(name)):
+            covered = tuple(kind for kind in Kind if kind in {*kinds, *found[0].kinds})
+            entries.append(replace(found[0], kinds=covered))
+        else:
+            left.append(name)
+    return entries, left
 
 
 def _verdicts(pipeline: Pipeline, targets: dict[str, str | None]) -> list[Judgement]:

@@ -40,7 +40,8 @@ class Auditor:
 
     `budget` overrides the configuration; `model` is an encoder file in place of the shipped one;
     `cache` is a folder for the cache, in place of one in the git directory; `config` is a file
-    of settings, in place of the repository's own.
+    of settings, in place of the repository's own. Without `own_settings`, as for someone else's
+    repository, none of its settings, mailmap and acceptances count.
     """
 
     def __init__(
@@ -53,6 +54,7 @@ class Auditor:
         cache: Path | None = None,
         config: Path | None = None,
         progress: Progress | None = None,
+        own_settings: bool = True,
     ) -> None:
         self.pipeline = Pipeline(
             path,
@@ -62,6 +64,7 @@ class Auditor:
             cache=cache,
             config=config,
             progress=progress,
+            own_settings=own_settings,
         )
         self.repo, self.progress = self.pipeline.repo, progress
 

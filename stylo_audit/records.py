@@ -7,6 +7,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Literal
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 STAGED = "staged"
 """Stands for the commit id of a change that is not committed yet."""
@@ -51,6 +52,7 @@ class Kind(StrEnum):
     REWRITTEN_HISTORY = "rewritten-history"
     BAD_SIGNATURE = "bad-signature"
     WEAKENED_SETTINGS = "weakened-settings"
+    DOUBTFUL_PIN = "doubtful-pin"
 
 
 class Reason(Struct, frozen=True):
@@ -111,6 +113,15 @@ class Spot(Struct, frozen=True):
     survived: bool
 
 
+class Pinned(Struct, frozen=True):
+    """Says that a commit is another repository's, and which lines here bring it in."""
+
+    name: str
+    web_url: str
+    ref: str
+    spots: tuple[Spot, ...]
+
+
 class Unread(Struct, frozen=True):
     """A part of a commit that could not be read."""
 
@@ -169,6 +180,7 @@ class Judgement(Struct, frozen=True, kw_only=True):
     """The full names of the refs that hold a finding."""
     episode: str = ""
     """The same for findings that belong together."""
+    pin: Pinned | None = None
     spot: Spot | None = None
     """Where the finding is at HEAD. `stylo_audit.complete` fills in this and the next two."""
     nearest_spot: Spot | None = None
@@ -243,7 +255,7 @@ class LeftOut(Struct, frozen=True):
 class Report(Struct, frozen=True, kw_only=True, dict=True):
     """All that any format needs. `stylo_audit.report.merge` joins those of several repositories."""
 
-    command: Literal["check", "audit", "explain"]
+    command: Literal["check", "audit", "explain", "deps"]
     repository: str
     """A short name to show."""
     scope: str
@@ -255,6 +267,8 @@ class Report(Struct, frozen=True, kw_only=True, dict=True):
     trusted: str | None = None
     web_url: str | None = None
     """The https address of the `origin` remote, without credentials."""
+    overview: tuple[str, ...] = ()
+    """For an upgrade: who is new, and what it adds as a whole."""
     notes: tuple[str, ...] = ()
     """What a reader should know about what was and was not checked."""
     authors: tuple[Author, ...] = ()
@@ -270,7 +284,7 @@ class Report(Struct, frozen=True, kw_only=True, dict=True):
 
     @property
     def merged(self) -> bool:
-        return bool(self.repositories or self.failures)
+        return bool(self.repositories or (self.failures and not self.trusted))
 
     @cached_property
     def sources(self) -> dict[str, Repository]:
@@ -281,7 +295,8 @@ class Report(Struct, frozen=True, kw_only=True, dict=True):
         return {self.repository: Repository(name=self.repository, **shared)}
 
     def source_of(self, commit: Judgement) -> Repository:
-        return self.sources[commit.repository if self.merged else self.repository]
+        source = self.sources[commit.repository if self.merged else self.repository]
+        return replace(source, web_url=commit.pin.web_url) if commit.pin else source
 
     @cached_property
     def findings(self) -> list[Judgement]:

@@ -23,7 +23,7 @@ class LazyGroup(click.Group):
 
     package = __name__
     names: tuple[str, ...] = (
-        "audit", "check", "explain", "accept", "authors", "who", "evaluate", "demo", "scan",
+        "audit", "check", "deps", "explain", "accept", "authors", "who", "evaluate", "demo", "scan",
         "install", "uninstall", "hook", "action", "split", "research",
     )  # fmt: skip
 

@@ -43,7 +43,9 @@ def _check(job: Job) -> dict[str, object]:
     fail, sarif, artifact = map(_flag, ("fail-on-mismatch", "upload-sarif", "upload-report"))
     fail_on = _fail_on() or (Severity.LOW if fail else None)
     config = _input("config") and job.checkout.outside_file(_workspace() / _input("config"))
-    report, cause = job.check(fail_on, budget=_budget(), config=config or None)
+    report, cause = job.check(
+        fail_on, deps=bool(_flag("deps")), budget=_budget(), config=config or None
+    )
     files = write_reports(report, Path(_runner("RUNNER_TEMP")))
     _append("GITHUB_STEP_SUMMARY", render(report, "markdown"))
     click.echo(render(report, "text"), nl=False)
@@ -54,10 +56,10 @@ def _check(job: Job) -> dict[str, object]:
         **{str(verdict): number for verdict, number in report.counts.items()},
         **{str(level): sum(c.severity is level for c in report.findings) for level in Severity},
         **files,
-        "upload-sarif": sarif is not False and job.may_upload_sarif,
+        "upload-sarif": sarif is not False and job.may_upload_sarif and not report.failures,
         "checkout": job.checkout.path,
         "artifact": "" if artifact is False else f"stylo-audit-{job.slug}",
-        "fail": "" if fail is False else cause,
+        "fail": "" if fail is False and not report.failures else cause,
     }
 
 

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass, field
+from typing import NamedTuple
 from urllib.parse import unquote
 
 from stylo_audit.errors import AuditError, redact
@@ -20,6 +21,14 @@ def is_url(location: str) -> bool:
     return any(form.fullmatch(location.strip()) for form in (_URL, _SCP))
 
 
+class Limit(NamedTuple):
+    """For each transfer from an address that an intruder may have chosen."""
+
+    seconds: float
+    size: int
+    """Bytes that it may add to the disk."""
+
+
 @dataclass(frozen=True)
 class Address:
     url: str
@@ -29,6 +38,8 @@ class Address:
     user: str = field(default="", repr=False)
     password: str = field(default="", repr=False)
     query: str = field(default="", repr=False)
+    limit: Limit | None = None
+    """With a limit, no redirect is followed either."""
 
     @classmethod
     def parse(cls, location: str) -> "Address":

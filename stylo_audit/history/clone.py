@@ -2,10 +2,13 @@
 
 import os
 import tempfile
+import time
+from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 
 from stylo_audit.errors import AuditError
-from stylo_audit.history.address import Address
+from stylo_audit.history.address import Address, Limit
 from stylo_audit.history.git import run_git
 
 
@@ -24,7 +27,12 @@ def clone(url: str, target: Path) -> None:
 def transfer(address: Address, *arguments: str, prompts: bool = True) -> bytes:
     """Run a git command that talks to `address`, and return what it printed."""
     environment = address.environment | ({} if prompts else {"GIT_TERMINAL_PROMPT": "0"})
-    done = run_git(*arguments, config=address.git_config, environment=environment)
+    config, watch = address.git_config, None
+    if address.limit:
+        config = [*config, ("http.followRedirects", "false"), ("fetch.unpackLimit", "1")]
+        git_dir = Path(arguments[1]) if arguments[0] == "--git-dir" else None
+        watch = _watch(address.url, address.limit, git_dir)
+    done = run_git(*arguments, config=config, environment=environment, watch=watch)
     complaint = address.scrub(" ".join(os.fsdecode(done.stderr).split()))
     if "shallow roots are not allowed" in complaint:  # git leaves such refs out, and exits 0
         raise AuditError(
@@ -40,3 +48,25 @@ def transfer(address: Address, *arguments: str, prompts: bool = True) -> bytes:
             )
         raise AuditError(f"could not clone {address.url}: {complaint}", cure)
     return done.stdout
+
+
+def _watch(url: str, limit: Limit, git_dir: Path | None) -> Callable[[], None]:
+    """Raises once a transfer that starts now is past the limit. All that it fetches is one pack."""
+
+    def size() -> int:
+        total = 0
+        for file in git_dir.glob("objects/pack/*") if git_dir else ():
+            with suppress(OSError):  # git renames them
+                total += file.stat().st_size
+        return total
+
+    deadline, most = time.monotonic() + limit.seconds, size() + limit.size
+
+    def watch() -> None:
+        cure = "If you trust it, check it with `check --repo`."
+        if time.monotonic() > deadline:
+            raise AuditError(f"{url} took over {limit.seconds:g} seconds to fetch", cure)
+        if size() > most:
+            raise AuditError(f"{url} is larger than {limit.size / 2**20:g} MiB", cure)
+
+    return watch

@@ -1,9 +1,11 @@
 """Runs the git program."""
 
 import os
+import signal
 import subprocess
 import sys
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
+from contextlib import suppress
 from pathlib import Path
 
 from stylo_audit.errors import AuditError
@@ -25,8 +27,12 @@ def run_git(
     input: bytes = b"",
     config: Iterable[tuple[str, str]] = (),
     environment: Mapping[str, str] = {},
+    watch: Callable[[], None] | None = None,
 ) -> subprocess.CompletedProcess[bytes]:
-    """`config` goes through the environment, so that a token in it shows in no process list."""
+    """`config` goes through the environment, so that a token in it shows in no process list.
+
+    `watch` is called now and then while git runs, and may stop it by raising.
+    """
     variables = {**os.environ, **_FIXED, **environment}
     for key, value in config:
         count = int(variables.get("GIT_CONFIG_COUNT") or 0)
@@ -34,6 +40,8 @@ def run_git(
         variables[f"GIT_CONFIG_VALUE_{count}"] = value
         variables["GIT_CONFIG_COUNT"] = str(count + 1)
     try:
+        if watch:
+            return _watched(["git", *arguments], cwd, variables, watch)
         return subprocess.run(
             ["git", *arguments],
             cwd=cwd,
@@ -44,3 +52,24 @@ def run_git(
         )
     except FileNotFoundError as error:
         raise AuditError("git was not found", "Install git and put it on the PATH.") from error
+
+
+def _watched(
+    command: list[str], cwd: Path | None, variables: dict[str, str], watch: Callable[[], None]
+) -> subprocess.CompletedProcess[bytes]:
+    """In a session of its own, so that the programs which git starts can be stopped with it."""
+    pipe, nothing = subprocess.PIPE, subprocess.DEVNULL
+    with subprocess.Popen(
+        command, cwd=cwd, env=variables, stdin=nothing, stdout=pipe, stderr=pipe,
+        start_new_session=True,
+    ) as process:  # fmt: skip
+        try:
+            while process.returncode is None:
+                with suppress(subprocess.TimeoutExpired):
+                    output = process.communicate(timeout=0.2)
+                watch()
+        finally:
+            if process.returncode is None and sys.platform != "win32":
+                os.killpg(process.pid, signal.SIGKILL)
+            process.kill()
+    return subprocess.CompletedProcess(command, process.wait(), *output)

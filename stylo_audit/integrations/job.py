@@ -76,7 +76,9 @@ class Job:
             "save": self.event == "schedule" or (request is None and on_default),
         }
 
-    def check(self, fail_on: Severity | None, **options: Any) -> tuple[Report, str]:
+    def check(
+        self, fail_on: Severity | None, *, deps: bool = False, **options: Any
+    ) -> tuple[Report, str]:
         """The report, and why it fails the job, if it does. `options` are for `Auditor`."""
         from stylo_audit.audit import Auditor
 
@@ -84,11 +86,16 @@ class Job:
         if self.event in PERIODIC:
             report = self._audit(options)
             settings = [auditor.policy(report.trusted).config]
+            pinned: tuple[str | None, str | None] = None, report.trusted
         else:
             batch, report = self._check_new(auditor)
             report = complete(auditor, report, FORMATS)
             settings = auditor.settings_of(batch)
+            pinned = batch.trusted, next(reversed(batch.commits), None)
             cause = "The default branch lost history" if batch.rolls_back else ""
+        if deps and pinned[1]:
+            report = _with_pins(report, auditor, pinned[0], pinned[1])
+            cause = "A pin could not be checked" if report.failures else cause
         if report.fails(least := threshold(fail_on, settings)):
             cause = f"A finding's severity is at least {least}"
         return report, cause
@@ -121,6 +128,14 @@ class Job:
         A push says nothing of the earlier ones, so it would close their alerts.
         """
         return self.is_home and self.event != "push"
+
+
+def _with_pins(report: Report, auditor: "Auditor", base: str | None, tip: str) -> Report:
+    from stylo_audit.upgrades.deps import check_deps
+
+    pins = check_deps(auditor.pipeline, base, tip)
+    commits = (*report.commits, *pins.commits)
+    return replace(report, commits=commits, overview=pins.overview, failures=pins.failures)
 
 
 def write_reports(report: Report, parent: Path) -> dict[str, Path]:

@@ -56,6 +56,7 @@ class Pipeline:
         cache: Path | None = None,
         config: Path | None = None,
         progress: Progress | None = None,
+        own_settings: bool = True,
     ) -> None:
         if budget is not None and not 0 < budget <= 0.5:
             raise AuditError(f"the budget {budget} is out of range", "Give one above 0, up to 0.5.")
@@ -63,7 +64,8 @@ class Pipeline:
         self.repo, self.progress = Repo(path), progress
         self._budget, self._model, self._device = budget, model, device
         self.cache, self.store = cache, Store.open(self.repo.common_dir, cache)
-        self.trust = Trust(SettingsReader(self.repo, outside), self.store, self._is_finding)
+        reader = SettingsReader(self.repo, outside, reads_files=own_settings)
+        self.trust = Trust(reader, self.store, self._is_finding)
 
     def policy(self, trusted: str | None) -> Policy:
         """The configuration, mailmap and accepted findings that count at a commit."""
@@ -141,7 +143,7 @@ class Pipeline:
 
     def report(
         self,
-        command: Literal["check", "audit", "explain"],
+        command: Literal["check", "audit", "explain", "deps"],
         scope: str,
         trusted: str | None,
         judged: Sequence[Judgement],

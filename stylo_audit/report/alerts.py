@@ -26,6 +26,7 @@ def describe(report: Report, entry: Entry, spot: Spot) -> list[str]:
         f"{words.title(commit)}, which names {words.clip(commit.name, 80)}, "
         f"{words.oddity(commit)}.",
         f"Severity: {words.severity(commit)}.",
+        commit.pin and f"From: {words.pinned(commit)}",
         commit.subject and f"Subject: {words.clip(commit.subject, 200)}",
         words.committer(commit) and f"Committer: {words.committer(commit)}",
         score is not None and f"{words.p(score)}: {words.odds(score)}.",

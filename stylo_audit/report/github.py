@@ -23,7 +23,7 @@ def render(report: Report) -> str:
         outcome.append(f"GitHub shows {PER_LEVEL} warnings; the log lists {len(rest):,} more.")
     notices = {
         "Runs of commits to review": summary.odd_runs(report),
-        "stylo-audit": [*outcome, *summary.notes(report)],
+        "stylo-audit": [*report.overview, *outcome, *summary.notes(report)],
         "Settings": summary.settings(report),
         "Not read": summary.unread(report),
     }

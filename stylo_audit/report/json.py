@@ -69,6 +69,20 @@ class Unread(Struct):
     why: str
 
 
+class Place(Struct):
+    path: str
+    line: int
+
+
+class Pin(Struct):
+    """The repository that the commit is in, and the lines here that bring it in."""
+
+    name: str
+    web_url: str
+    ref: str
+    spots: tuple[Place, ...]
+
+
 class Commit(Struct, omit_defaults=True):
     """The verdict on one commit. Evidence is there for a mismatch, and from `explain`."""
 
@@ -99,6 +113,7 @@ class Commit(Struct, omit_defaults=True):
     similarity: Annotated[float | None, Meta(description="Cosine of hunk and nearest.")] = None
     paths: tuple[str, ...] = ()
     unread: tuple[Unread, ...] = ()
+    pin: Pin | None = None
 
 
 class Run(Struct):
@@ -171,7 +186,7 @@ class Report(Struct):
 
     schema_version: Literal[1]
     tool_version: str
-    command: Literal["check", "audit", "explain"]
+    command: Literal["check", "audit", "explain", "deps"]
     repository: str
     web_url: str | None
     scope: Scope
@@ -179,6 +194,7 @@ class Report(Struct):
     budget: Budget
     settings: Settings
     counts: Counts
+    overview: Annotated[tuple[str, ...], Meta(description="What an upgrade brings, in words.")]
     notes: tuple[str, ...]
     repositories: tuple[Repository, ...]
     failures: tuple[Failure, ...]

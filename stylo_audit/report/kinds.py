@@ -44,6 +44,15 @@ KINDS = {
         "Compare the old state with the new one, and ask who pushed it.",
         345,
     ),
+    Kind.DOUBTFUL_PIN: Wording(
+        "doubtful pin",
+        "is not the release that its pin suggests",
+        "The pinned commit is on no branch or tag of its repository, a tag names a commit outside "
+        "its branches, or a version comment names another commit. A forge serves a fork's commits "
+        "under the original's address too.",
+        "Compare the pin with the repository's own releases.",
+        829,
+    ),
     Kind.FOREIGN_CODE: Wording(
         "foreign code",
         "adds code that is foreign to where it lands",

@@ -52,6 +52,7 @@ def render(report: Report) -> str:
 def _head(report: Report) -> str:
     head = f"## stylo-audit: {summary.headline(report)}\n\n"
     head += f"{_code(report.repository)}, {_code(report.scope)}\n\n"
+    head += _list("What it brings", map(_prose, report.overview))
     counts = report.counts
     head += f"| {' | '.join(counts)} |\n|{'--:|' * len(counts)}\n"
     head += f"| {' | '.join(f'{number:,}' for number in counts.values())} |\n\n"
@@ -100,6 +101,8 @@ def _evidence(report: Report, entry: Entry, rank: int) -> str:
     blocks = [f"### {rank}. {_name(report, commit)}{words.outcome(commit)}", _code(commit.subject)]
     if commit.verdict is Verdict.MISMATCH:
         blocks.append(f"Severity: **{words.severity(commit)}** ({labels([commit])})")
+    if commit.pin:
+        blocks.append(f"From: {_code(words.pinned(commit))}")
     blocks.append(f"Claimed author: {_code(words.claimed(commit))}, {words.when(commit)}")
     if committer := words.committer(commit):
         blocks.append(f"Committer: {_code(committer)}")

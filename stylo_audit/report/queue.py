@@ -77,9 +77,15 @@ def accept_command(commits: Sequence[Judgement]) -> str | None:
 
     A staged change has no id to accept yet.
     """
-    ids = [commit.sha[:12] for commit in commits if commit.sha != STAGED and commit.kinds]
+    flagged = [commit for commit in commits if commit.sha != STAGED and commit.kinds]
+    ids = [commit.key if commit.pin else commit.sha[:12] for commit in flagged]
     # The reviewer's clone may know nothing of the refs and repositories behind these.
-    afar = (s.kind for commit in commits for s in commit.signals if s.rule in _SEEN_FROM_AFAR)
+    afar = (
+        s.kind
+        for commit in commits
+        for s in commit.signals
+        if commit.pin or s.rule in _SEEN_FROM_AFAR
+    )
     options = "".join(f" --kind {kind}" for kind in sorted(set(afar)))
     return f"stylo-audit accept {' '.join(ids)}{options} --reason" if ids else None
 

@@ -60,6 +60,7 @@ def _run(report: Report) -> dict[str, Any]:
 def _notes(report: Report, cut: int) -> list[str]:
     notes = [
         summary.tally(report),
+        *report.overview,
         *([f"GitHub's limits leave out the last {words.count(cut, 'finding')}."] if cut else []),
         *summary.settings(report),
         *summary.odd_runs(report),

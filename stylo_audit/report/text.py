@@ -53,6 +53,10 @@ def _report(report: Report, width: int) -> Iterator[Line]:
     entries = shown(report)
     explained = report.command == "explain"
     listed = report.command == "check" and len(report.commits) <= FEW_COMMITS
+    for sentence in report.overview:
+        yield from _wrap(sentence, width)
+    if report.overview:
+        yield BLANK
     if listed:
         yield from map(_one_line, report.commits)
         if entries:
@@ -99,7 +103,7 @@ def _queue_line(report: Report, entry: Entry) -> str:
     parts = (
         f"{words.severity(commit):6}",
         words.short(commit.sha),
-        commit.repository if report.merged else "",
+        commit.repository if report.merged else words.pinned(commit),
         f"{words.clip(commit.name, 30)}: {words.clip(commit.subject, 40)}",
         f"({labels(entry.commits)}{f'; episode of {entry.extent}' if entry.is_episode else ''})",
     )
@@ -146,6 +150,8 @@ def _facts(report: Report, entry: Entry) -> Iterator[str]:
         yield f"Severity: {words.severity(commit)} ({labels([commit])})"
     if report.merged:
         yield f"Repository: {commit.repository}"
+    if commit.pin:
+        yield f"From: {words.pinned(commit)}"
     yield f"Claimed author: {words.claimed(commit)}, {words.when(commit)}"
     if committer := words.committer(commit):
         yield f"Committer: {committer}"

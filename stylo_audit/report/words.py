@@ -68,6 +68,15 @@ def claimed(commit: Judgement) -> str:
     return f"{clip(commit.name, 80)} <{clip(commit.email, 80)}>"
 
 
+def pinned(commit: Judgement) -> str:
+    """For another repository's commit: "owner/name at v4, pinned in ci.yml:12"."""
+    if not (pin := commit.pin):
+        return ""
+    places = [f"{spot.path}:{spot.line}" for spot in pin.spots[:3]]
+    more = f" and {count(len(pin.spots) - 3, 'more place')}" if pin.spots[3:] else ""
+    return f"{pin.name} at {clip(pin.ref, 40) or 'HEAD'}, pinned in {', '.join(places)}{more}"
+
+
 def committer(commit: Judgement) -> str:
     """Empty where it is the claimed author."""
     same = commit.committer == f"{commit.name} <{commit.email}>"

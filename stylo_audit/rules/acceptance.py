@@ -11,6 +11,7 @@ from stylo_audit.rules.squashes import BY_ANYONE, BY_FORGE, squash_keys
 from stylo_audit.settings.config import Accepted, Grant
 from stylo_audit.verdict.resolve import Cover
 
+PIN = "pin-"
 STYLE = frozenset((Kind.UNLIKE_AUTHOR, Kind.FOREIGN_CODE))
 """These only ask whether a commit is genuine, which the review of any of its faults answers."""
 _OF_A_BRANCH = STYLE | {Kind.RISKY_CONTENT, Kind.WEAKENED_SETTINGS}
@@ -20,8 +21,17 @@ _OF_A_BRANCH = STYLE | {Kind.RISKY_CONTENT, Kind.WEAKENED_SETTINGS}
 def cover_of(objects: pygit2.Repository, commit: Commit, accepted: Accepted) -> Cover:
     """A commit's key, and what is accepted of it."""
     key, grants = _grants(objects, commit, accepted)
+    return _cover(key, grants)
+
+
+def cover_of_pin(sha: str, accepted: Accepted) -> Cover:
+    """For a commit of another repository. A pin names it by its id, so that is its key."""
+    return _cover(PIN + sha, accepted.get(PIN + sha, []))
+
+
+def _cover(key: str, grants: list[Grant]) -> Cover:
     kinds = {grant.kind for grant in grants}
-    if kinds - {Kind.REWRITTEN_HISTORY}:
+    if kinds - {Kind.REWRITTEN_HISTORY, Kind.DOUBTFUL_PIN}:
         kinds |= STYLE
     return Cover(key, frozenset(kinds), grants[-1].reason if grants else None)
 
@@ -39,7 +49,8 @@ def unused_note(accepted: Accepted, judged: Sequence[Judgement]) -> list[str]:
     unused = sorted(
         key
         for key in accepted.keys() - used
-        if not _is_squash(key) and served.isdisjoint(grant.commit for grant in accepted[key])
+        if not key.startswith((BY_ANYONE, BY_FORGE, PIN))
+        and served.isdisjoint(grant.commit for grant in accepted[key])
     )
     if not unused:
         return []

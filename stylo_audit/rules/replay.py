@@ -80,7 +80,9 @@ class Replay:
 
     @cached_property
     def _digest(self) -> str:
-        return hashlib.sha256(repr(self.reader.outside).encode()).hexdigest()[:16]
+        return hashlib.sha256(
+            repr((self.reader.outside, self.reader.reads_files)).encode()
+        ).hexdigest()[:16]
 
 
 class _Landing:

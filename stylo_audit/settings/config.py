@@ -39,6 +39,8 @@ class Config(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     """The least severity that fails. Without it, gates stop on `high` and commands on any."""
     certificates: tuple[str, ...] = ()
     """Armoured OpenPGP certificates, against which signatures are verified."""
+    git_hosts: tuple[str, ...] = msgspec.field(default=(), name="git-hosts")
+    """Where `deps` may fetch from, besides github.com and gitlab.com."""
 
     def in_words(self) -> dict[str, str]:
         """The settings that are not the defaults."""
@@ -48,6 +50,7 @@ class Config(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
             "aliases": "; ".join(" = ".join((k, *v)) for k, v in self.aliases.items()),
             "block": "true" if self.block else "",
             "fail-on": str(self.fail_on or ""),
+            "git-hosts": ", ".join(self.git_hosts),
             "certificates": f"{len(self.certificates)} given" if self.certificates else "",
         }
         return {name: value for name, value in words.items() if value}

@@ -37,6 +37,7 @@ def config_items(config: Config) -> Items:
     for person, others in config.aliases.items():
         items |= {Item(ALIASES, person, other): "" for other in (person, *others)}
     items |= {Item("certificates", certificate): "" for certificate in config.certificates}
+    items |= {Item("git-hosts", host): "" for host in config.git_hosts}
     if config.budget != Config().budget:
         items[Item("budget")] = repr(config.budget)
     if config.block:
@@ -77,6 +78,7 @@ def policy_of(items: Items) -> Policy:
         aliases=aliases,
         block=Item("block") in items,
         fail_on=Severity(level) if (level := items.get(Item("fail-on"))) else None,
+        git_hosts=tuple(item.key for item in of["git-hosts"]),
         certificates=tuple(item.key for item in of["certificates"]),
     )
     accepted: Accepted = {}
@@ -111,7 +113,7 @@ def weakens(item: Item, old: str | None, new: str | None) -> bool:
                 Severity(new or default).rank > Severity(old or default).rank
                 for default in (Severity.LOW, Severity.HIGH)
             )
-        case "accepted":
+        case "accepted" | "git-hosts":
             return old is None
     return True
 

@@ -62,6 +62,8 @@ class SettingsReader:
     repo: Repo
     outside: Config | None = None
     """Takes the place of the configuration of every commit."""
+    reads_files: bool = True
+    """False for someone else's repository, whose files say nothing."""
 
     def written(self, tree: str, fallback: Items) -> Written:
         """A source that cannot be read keeps its items in `fallback`."""
@@ -121,7 +123,7 @@ class SettingsReader:
         """Raises where an object is missing, and returns the error where a file is broken."""
         if source == CONFIG and self.outside:
             return self.defaults
-        for name in _FILES[source]:
+        for name in _FILES[source] if self.reads_files else ():
             if entry := find_file(self.repo.objects, tree, name):
                 if size_of(self.repo.objects, entry.oid, name) > MAX_SETTINGS_BYTES:
                     cause = f"{name} is larger than {MAX_SETTINGS_BYTES >> 20} MiB"

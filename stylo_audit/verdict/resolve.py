@@ -77,6 +77,7 @@ def with_signals(judged: Judgement, more: Iterable[Signal], cover: Cover) -> Jud
         accepted_kinds=tuple(dict.fromkeys([*judged.accepted_kinds, *_kinds(quieted)])),
     )
     if not signals:
+        judged = replace(judged, signals=(), severity=None, kinds=())
         why = "reviewed and accepted"
         return replace(
             judged, verdict=Verdict.SKIPPED, why=why, accepted=cover.reason, p_value=None

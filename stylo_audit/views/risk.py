@@ -31,7 +31,7 @@ class Risk(View):
 
     def tabulate(self, past: Past) -> Precedents:
         shared = past.traces[: int(past.sample.shared.sum())]
-        return Precedents.of([_stored(trace) for trace in shared], past.is_accepted)
+        return Precedents.of([marks_of(trace) for trace in shared], past.is_accepted)
 
     def assess(self, comparison: Comparison, fitted: Fitted) -> Opinion:
         past = comparison.reference.tables[self.name]
@@ -55,7 +55,7 @@ class Risk(View):
         )
 
 
-def _stored(trace: Trace) -> tuple[Mark, ...]:
+def marks_of(trace: Trace) -> tuple[Mark, ...]:
     return _DECODER.decode(data) if (data := trace.bag("marks")) else ()
 
 
@@ -64,4 +64,4 @@ def _marks(trace: Trace, claim: Claim) -> tuple[Mark, ...]:
     unread = [part for part in trace.content.unread if part.why == MISSING and claim.under_test][
         :20
     ]
-    return *_stored(trace), *(unread_mark(part.path) for part in unread)
+    return *marks_of(trace), *(unread_mark(part.path) for part in unread)

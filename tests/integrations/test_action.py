@@ -305,3 +305,13 @@ def test_an_error_always_fails_and_uploads_nothing(runner, project, inputs, caus
     assert result.failed in ("prepare", "check")
     assert re.search(f"^::error .*{re.escape(cause)}", result.log, re.MULTILINE)
     assert not {"sarif", "artifact", "save"} & result.used.keys()
+
+
+def test_the_input_deps_checks_a_pull_requests_pins(runner, project):
+    """The host is not one to fetch from, so nothing is asked of it."""
+    base = project.tip
+    hooks = "repos:\n- repo: https://git.example.invalid/acme/hooks\n  rev: v1\n"
+    project.change(ADA, {".pre-commit-config.yaml": hooks})
+    result = propose(runner, project, base, deps="true", fail_on_mismatch="false")
+    assert result.failed == "fail" and "sarif" not in result.used
+    assert "not among the hosts" in result.summary and "1 pin into 1 git" in result.summary

@@ -1,0 +1,268 @@
+"""How each kind of file names a git repository and a place in it."""
+
+import posixpath
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Mapping
+from typing import NamedTuple
+from urllib.parse import parse_qs
+
+from stylo_audit.content.entries import Entry, entries
+from stylo_audit.content.patterns import compiled
+
+
+class Found(NamedTuple):
+    address: str
+    """For a registry, the package's name."""
+    ref: str
+    label: str = ""
+    line: int = 0
+    """0 where the parser does not say."""
+    written: str = ""
+    """What to search the file for, if not the address."""
+    is_registry: bool = False
+
+
+Read = Callable[[str, str], Iterator[Found]]
+"""Given a file's path and its text."""
+
+_GITHUB = "https://github.com/"
+_SITES = {"github": _GITHUB, "gitlab": "https://gitlab.com/", "bitbucket": "https://bitbucket.org/"}
+_EXACT = ("resolved_reference", "resolved-ref", "revision", "commit", "rev", "ref", "reference")
+"""The keys of a table that say which commit, the most exact first. `tag` and `branch` follow."""
+_SOURCES = ("source", "resolved", "tarball", "version")
+_GIT_URL = r"git\+[a-z]+://[^\s\"',;]+|git://[^\s\"',;]+"
+_ARCHIVE = (
+    r"https://(?:codeload\.)?github\.com/([\w.-]+/[\w.-]+)/(?:tar\.gz|zip|archive|tarball)/"
+    r"(?:refs/(?:tags|heads)/)?([^\s\"'#,;]+)"
+)
+_NPM_NEEDS = r"(?:(?:dev|optional|peer)?[dD]ependencies|resolutions|(?:pnpm/)?overrides)/(.+)"
+_PYTHON_NEEDS = (
+    r"(?:.*/)?(?:requires|dependencies|(?:optional-dependencies|dependency-groups)/[^/]+)"
+)
+_TABLE_NEEDS = r"(?:.*/)?(?:[\w-]*(?:dependencies|packages)|require(?:-dev)?)/(.+?)(?:/version)?"
+
+
+def reader_of(path: str) -> Read | None:
+    name = path.lower()
+    return next((read for pattern, read in _READERS if compiled(pattern).search(name)), None)
+
+
+def submodules(text: str, links: Mapping[str, str], origin: str | None) -> Iterator[Found]:
+    """`links` has the commit of each submodule's path."""
+    sections: list[dict[str, tuple[str, int]]] = []
+    for number, line in enumerate(text.split("\n"), 1):
+        if header := compiled(r"\s*\[[^\]]*\]").match(line):
+            sections.append({})
+            line = line[header.end() :]
+        key, is_set, value = line.partition("=")
+        if sections and is_set:
+            value = compiled(r"\s[#;]").split(value)[0]
+            sections[-1][key.strip().lower()] = value.strip().replace('"', ""), number
+    for section in sections:
+        address, number = section.get("url", ("", 0))
+        if commit := links.get(section.get("path", ("", 0))[0].rstrip("/")):
+            if origin and address.startswith(("./", "../")):
+                address = "https://" + posixpath.normpath(f"{origin.partition('://')[2]}/{address}")
+            yield Found(address, commit, line=number)
+
+
+def _workflow(path: str, text: str) -> Iterator[Found]:
+    lines = text.split("\n")
+    for entry in entries(path, text):
+        if compiled(r"(?:jobs/[^/]+(?:/steps)?|runs/steps)/uses").fullmatch(entry.key):
+            name, _, ref = entry.value.strip().partition("@")
+            if name.startswith("docker://"):
+                yield Found(name, ref, is_registry=True)
+            elif not name.startswith("."):
+                address = name if "://" in name else _GITHUB + "/".join(name.split("/")[:2])
+                yield Found(address, ref, _commented(lines[entry.line - 1]), entry.line)
+
+
+def _pre_commit(path: str, text: str) -> Iterator[Found]:
+    lines = text.split("\n")
+    for table in _tables(entries(path, text)):
+        if "repo" in table and (rev := table.get("rev")):
+            yield Found(table["repo"].value, rev.value, _commented(lines[rev.line - 1]), rev.line)
+
+
+def _commented(line: str) -> str:
+    """The version in a comment such as `# v1.2.3`, `# frozen: 1.2` or `# tag=v1`."""
+    found = compiled(r"(?:^|[\s=:@])(v?\d+(?:\.\d+)*(?:[-+][\w.]+)?)(?:$|[\s,;)])").search(
+        line.partition("#")[2]
+    )
+    return found[1] if found and (found[1].startswith("v") or "." in found[1]) else ""
+
+
+def _npm(path: str, text: str) -> Iterator[Found]:
+    for entry in entries(path, text):
+        if needed := compiled(_NPM_NEEDS).fullmatch(entry.key):
+            if pin := _npm_source(entry.value):
+                yield pin
+            elif not entry.value.startswith(("file:", "link:", "workspace:", ".", "/")):
+                yield Found(needed[1], entry.value, is_registry=True)
+
+
+def _npm_source(value: str) -> Found | None:
+    source, _, fragment = value.strip().partition("#")
+    ref = fragment.partition("::")[0].partition("&")[0].rpartition("=")[2]
+    if short := compiled(r"(?:(github|gitlab|bitbucket):)?(\w[\w.-]*/[\w.-]+)").fullmatch(source):
+        return Found(_SITES[short[1] or "github"] + short[2], ref, written=value)
+    is_forge = compiled(r"https://(?:github|gitlab)\.com/[\w.-]+/[\w.-]+/?").fullmatch(source)
+    if is_forge or source.endswith(".git") or source.startswith(("git+", "git:", "git@")):
+        return Found(source, ref, written=value)
+    return next(_addresses(value), None)
+
+
+def _yarn_lock(path: str, text: str) -> Iterator[Found]:
+    name = ""
+    for number, line in enumerate(text.split("\n"), 1):
+        key, _, value = line.strip().partition(" ")
+        value = value.strip('"')
+        if line[:1].strip():
+            name = line.strip('"')[:1] + line.strip('"')[1:].partition("@")[0]
+        elif key in ("resolved", "resolution:"):
+            if pin := _npm_source(value.removeprefix(f"{name}@")):
+                yield pin._replace(line=number)
+            elif "@workspace:" not in value:
+                yield Found(name, value, is_registry=True)
+
+
+def _manifest(path: str, text: str) -> Iterator[Found]:
+    """A table with a `git` key, or an address anywhere in a list of what is needed."""
+    found = entries(path, text)
+    yield from filter(None, map(_git_table, _tables(found)))
+    for entry in found:
+        is_line = not entry.key and not path.endswith((".py", ".cfg"))
+        is_listed = is_line or compiled(_PYTHON_NEEDS).fullmatch(entry.key)
+        named = compiled(_TABLE_NEEDS).fullmatch(entry.key)
+        if not (is_listed or named or not entry.key) or entry.key.endswith("/git"):
+            continue
+        if pins := list(_addresses(entry.value)):
+            yield from (pin._replace(line=entry.line) for pin in pins)
+        elif is_listed and (name := compiled(r"\w[\w.-]*").match(entry.value)):
+            yield Found(name[0], entry.value, is_registry=True)
+        elif named and ("/" not in named[1] or path.endswith(".json")):
+            yield Found(named[1], entry.value, is_registry=True)
+
+
+def _lock(path: str, text: str) -> Iterator[Found]:
+    for package in _packages(_tables(entries(path, text))):
+        own = package[0]
+        sources = (t[key].value for t in package for key in _SOURCES if key in t)
+        pins = [*filter(None, map(_git_table, package))]
+        pins = pins or [pin for source in sources for pin in _addresses(source)]
+        # Composer names the repository of a registry's package too, but fetches an archive.
+        if pins and "notification-url" not in own:
+            yield from pins
+        elif name := _package_name(own):
+            yield Found(name, own["version"].value if "version" in own else "", is_registry=True)
+
+
+def _packages(tables: list[dict[str, Entry]]) -> list[list[dict[str, Entry]]]:
+    """Each table, with that of its source where one follows."""
+    packages: list[list[dict[str, Entry]]] = []
+    for table in tables:
+        if packages and _key_of(table) == f"{_key_of(packages[-1][0])}/source":
+            packages[-1].append(table)
+        else:
+            packages.append([table])
+    return packages
+
+
+def _package_name(table: Mapping[str, Entry]) -> str:
+    key = _key_of(table)
+    if "integrity" in table or "hashes" in table:  # npm, pnpm and Pipenv name it by its key
+        name = key.removesuffix("/resolution").partition("/")[2]
+        return name.rpartition("node_modules/")[2]
+    return table["name"].value if key and "name" in table and "version" in table else ""
+
+
+def _key_of(table: Mapping[str, Entry]) -> str:
+    return next(iter(table.values())).key.rpartition("/")[0]
+
+
+def _git_table(table: Mapping[str, Entry]) -> Found | None:
+    is_git = "type" in table and table["type"].value in ("git", "vcs")
+    address = table.get("git") or (table.get("url") or table.get("repo") if is_git else None)
+    if address is None:
+        return None
+    refs = [table[key] for key in (*_EXACT, "tag", "branch") if key in table]
+    if not refs:
+        return _with_ref(address.value)._replace(line=address.line)
+    label = refs[1].value if refs[1:] and not refs[1].key.endswith("branch") else ""
+    return Found(address.value, refs[0].value, label, refs[0].line)
+
+
+def _addresses(text: str) -> Iterator[Found]:
+    for address in compiled(_GIT_URL).findall(text):
+        yield _with_ref(address)
+    for found in compiled(_ARCHIVE).finditer(text):
+        ref = found[2].removesuffix(".zip").removesuffix(".tar.gz")
+        yield Found(_GITHUB + found[1], ref, written=found[0])
+
+
+def _with_ref(text: str) -> Found:
+    """pip writes `@ref`, npm `#ref`, and Cargo and uv `?tag=v1#commit`."""
+    rest, _, fragment = text.partition("#")
+    rest, _, query = rest.partition("?")
+    scheme, _, rest = rest.partition("://")
+    host, slash, path = rest.partition("/")
+    path, _, ref = path.partition("@")
+    asked = {key: values[0] for key, values in parse_qs(query).items()}
+    label = ref or asked.get("tag") or asked.get("rev") or ""
+    address = f"{scheme}://{host}{slash}{path}" if rest else scheme
+    if fragment and "=" not in fragment:
+        return Found(address, fragment, label, written=text)
+    return Found(address, label or asked.get("branch", ""), written=text)
+
+
+def _gemfile(path: str, text: str) -> Iterator[Found]:
+    for entry in entries(path, text.replace(",\n", ", \\\n")):
+        pairs = compiled(r"""(\w+)(?::|\s*=>)?\s*\(?["']([^"']*)["']""").findall(entry.value)
+        said = dict(pairs)
+        ref = said.get("ref") or said.get("tag") or said.get("branch") or ""
+        if address := said.get("git") or (_GITHUB + said["github"] if "github" in said else ""):
+            yield Found(address, ref, line=entry.line)
+        elif "gem" in said and "path" not in said:
+            yield Found(said["gem"], entry.value, is_registry=True)
+
+
+def _gemfile_lock(path: str, text: str) -> Iterator[Found]:
+    for section in text.split("\n\n"):
+        said = dict(compiled(r"(?m)^  (\w+): (.+)$").findall(section))
+        if section.lstrip().startswith("GIT") and "remote" in said:
+            yield Found(said["remote"], said.get("revision", ""), said.get("tag", ""))
+        elif section.lstrip().startswith("GEM"):
+            gems = compiled(r"(?m)^    (\S+) \((.+)\)$").findall(section)
+            yield from (Found(name, version, is_registry=True) for name, version in gems)
+
+
+def _go_mod(path: str, text: str) -> Iterator[Found]:
+    """Go fetches modules from a proxy, which is a registry."""
+    needed = compiled(r"(?m)^\s*(?:require\s+)?(\w\S*\.\S+)\s+(v\d\S*)").findall(text)
+    return (Found(name, version, is_registry=True) for name, version in needed)
+
+
+def _tables(found: tuple[Entry, ...]) -> list[dict[str, Entry]]:
+    """Each table's entries, by the last part of their key."""
+    tables: dict[int, dict[str, Entry]] = defaultdict(dict)
+    for entry in found:
+        if entry.key:
+            tables[entry.table][entry.key.rpartition("/")[2]] = entry
+    return list(tables.values())
+
+
+_READERS: tuple[tuple[str, Read], ...] = (
+    (r"^\.(?:github|gitea|forgejo)/workflows/[^/]+\.ya?ml$|(?:^|/)action\.ya?ml$", _workflow),
+    (r"(?:^|/)\.pre-commit-config\.ya?ml$", _pre_commit),
+    (r"(?:^|/)package\.json$", _npm),
+    (r"(?:^|/)yarn\.lock$", _yarn_lock),
+    (r"(?:^|/)(?:package-lock\.json|npm-shrinkwrap\.json|pnpm-lock\.yaml)$", _lock),
+    (r"(?:^|/)(?:cargo|poetry|uv|pdm|pipfile|composer)\.lock$", _lock),
+    (r"(?:^|/)(?:pyproject\.toml|cargo\.toml|pipfile|composer\.json)$", _manifest),
+    (r"(?:^|/)setup\.(?:py|cfg)$", _manifest),
+    (r"(?:requirements|constraints)/?[^/]*\.(?:txt|in)$", _manifest),
+    (r"(?:^|/)gemfile$", _gemfile),
+    (r"(?:^|/)gemfile\.lock$", _gemfile_lock),
+    (r"(?:^|/)go\.mod$", _go_mod),
+)  # fmt: skip
