@@ -120,7 +120,15 @@ def test_formats_import_nothing_that_reads_a_repository():
         for name in (f"{node.module}.{alias.name}" for alias in node.names)
         if name.startswith("stylo_audit.")
     }
-    assert imported == {"__version__", "errors", "languages", "records", "report", "resources"}
+    assert imported == {
+        "__version__",
+        "errors",
+        "languages",
+        "packed",
+        "records",
+        "report",
+        "resources",
+    }
 
 
 def new_in(now, before, encoding="utf-8"):
