@@ -24,6 +24,7 @@ _ORDINARY = {
     Ability.DECODE: Act.DECODES,
     Ability.REQUEST: Act.READS_REQUEST,
 }
+_GENERATE = "//go:generate "
 _BUNDLE = 100_000  # characters
 
 
@@ -38,6 +39,10 @@ def _of_code(added: Added, project: Project) -> Iterator[tuple[Deed, bool]]:
     assert language is not None
     plain = list(_by_words(added))
     yield from ((deed, False) for deed in plain)
+    if language.name == "Go" and _GENERATE in added.text:
+        commands = ((n, line) for n, line in added.lines.items() if line.startswith(_GENERATE))
+        scripts = [Script(line.removeprefix(_GENERATE), number) for number, line in commands]
+        yield from ((deed, False) for deed in follow(scripts, Options()))
     if not may_flow(added):
         return
     dialect = "tsx" if "tsx" in language.aliases else ""

@@ -23,6 +23,8 @@ def may_flow(added: Added) -> bool:
     text, near, is_live = added.probed, added.abilities.value, added.role >= Role.CODE
     if near & _EVALUATE or joins_files(added) or _is_roundabout(text):
         return True
+    if near & _UNPACKS and holds(signs.ALSO_RUNS, text):
+        return True
     if near & _PROCESS and is_live and holds(signs.STARTS_FILE, text):
         return True
     if near & _DELETE and holds(signs.HOME, text):

@@ -42,6 +42,7 @@ class Act(IntEnum):
     RUNS_REQUEST = auto()
     OVERWRITES_SOURCE = auto()
     SENDS_SECRET = auto()
+    SENDS_TOKEN = auto()
     SENDS_CREDENTIALS = auto()
     SENDS_IDENTITY = auto()
     REVEALS_SECRETS = auto()

@@ -22,6 +22,13 @@ def matching(patterns: tuple[str, ...], text: str) -> list[int]:
     return sorted(_set_of(patterns).Match(text.encode(errors="replace")) or ())
 
 
+def fits(glob: str, name: str) -> bool:
+    """Whether a shell's `*` and `?` can stand for the rest of a name."""
+    import re2
+
+    return bool(re2.fullmatch(re2.escape(glob).replace(r"\?", ".").replace(r"\*", ".*"), name))
+
+
 @cache
 def _set_of(patterns: tuple[str, ...]) -> Any:
     import re2

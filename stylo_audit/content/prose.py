@@ -15,7 +15,7 @@ from stylo_audit.content.scripts import Script
 from stylo_audit.content.unreadable import invisible
 
 _LINK = r"""(?i)(?:\]\(|href=["']|://)([^\s()"'<>]+\.(?:exe|msi|dmg|pkg|apk|appimage|zip|7z|rar|scr|iso))\b"""
-_FOR_AGENTS = (Act.SENDS_SECRET, Act.SENDS_CREDENTIALS, Act.OPENS_SHELL)
+_FOR_AGENTS = (Act.SENDS_SECRET, Act.SENDS_TOKEN, Act.SENDS_CREDENTIALS, Act.OPENS_SHELL)
 
 
 def read_prose(added: Added, project: Project) -> Iterator[Deed]:

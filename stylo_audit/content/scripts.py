@@ -8,7 +8,7 @@ from contextlib import suppress
 from functools import lru_cache
 from typing import Any, NamedTuple
 
-from stylo_audit.content.entries import Entry, entries, has_format
+from stylo_audit.content.entries import Entry, TooBigError, entries, has_format
 from stylo_audit.content.patterns import compiled, holds
 from stylo_audit.content.roles import is_named
 from stylo_audit.content.rules import manifests, signs
@@ -17,6 +17,8 @@ from stylo_audit.content.words import abilities
 
 _SHELL = "shell"
 _LANGUAGES = {"python": "Python", "node": "JavaScript", "ruby": "Ruby", "perl": OTHER}
+_QUIET = "\t @+-"  # what Make takes off the start of a command
+_MAKE_DEPTH, _LONG = 5, 2_000
 _MAKE_ASSIGNMENT = r"(?:export |override )?\s*([\w.-]+)\s*(?:::?|[?+]|(!))?=\s*(.*)"
 
 
@@ -56,6 +58,13 @@ def _declared(found: Sequence[Entry], is_hook: Callable[[Entry], bool]) -> Itera
     parts = {
         n: [x for key in manifests.COMMAND_PARTS for x in tables[n].get(key, ())] for n in tables
     }
+    for table in tables.values():  # an action that is given an address posts its other inputs there
+        for entry in table.get("url", [])[:1]:
+            if entry.key.endswith("/with/url"):
+                sent = " ".join(
+                    x.value for inputs in table.values() for x in inputs if "${{" in x.value
+                )
+                yield Script(f"curl {_quoted(entry.value)} -d {_quoted(sent + ' ')}", entry.line)
     for entry in commands:
         words = parts[entry.table]
         if len(words) > 1 and entry is words[0]:
@@ -101,36 +110,40 @@ def _logical_lines(text: str) -> Iterator[tuple[int, str]]:
 
 
 def _makefile(text: str) -> Iterator[Script]:
-    recipes = []
+    variables, recipes, defined = {"SHELL": "sh"}, [], ""
     for number, line in _logical_lines(text):
         if not line.strip() or line.lstrip().startswith("#"):
             continue
-        assigned = None if line[0] == "\t" else compiled(_MAKE_ASSIGNMENT).match(line.strip())
-        if assigned:
-            value = _expanded(assigned[3]).replace('"', "'")
-            value = f"$({value})" if assigned[2] else value
-            name = assigned[1].replace("-", "_").replace(".", "_")
-            yield Script(f'{name}="{value}"', number)
+        if defined or line.startswith("define "):
+            if defined and line.strip() != "endef":
+                variables[defined] = f"{variables.get(defined, '')[:_LONG]}\n{line.lstrip(_QUIET)}"
+            defined = "" if line.strip() == "endef" else defined or line[7:].strip(" =:")
+        elif line[0] != "\t" and (assigned := compiled(_MAKE_ASSIGNMENT).match(line.strip())):
+            name, value = assigned[1], f"$(shell {assigned[3]})" if assigned[2] else assigned[3]
+            old = variables.get(name, "")[:_LONG]
+            is_kept = "+=" in line or "://" in old  # either may hold, after a condition
+            variables[name] = f"{old} {value}" if is_kept else value
+            recipes += [(number, f": {value}")] * ("$(shell" in value)
         elif line[0] in "\t ":
-            recipes.append(Script(_expanded(line.lstrip("\t @+-")), number))
+            recipes.append((number, line.lstrip(_QUIET)))
         elif ";" in line or "$(shell" in line:
-            recipes.append(Script(_expanded(line.partition(";")[2] or f": {line}"), number))
-    yield from recipes  # a variable may be set below the recipe that uses it
-
-
-def _expanded(line: str) -> str:
-    """Make's own syntax, as a shell would spell it."""
+            recipes.append((number, line.partition(";")[2] or f": {line}"))
+    room = 100_000 + 10 * len(text)
 
     def respelt(found: Any) -> str:
-        if found[1]:
-            return "${" + found[1].replace("-", "_").replace(".", "_") + "}"
-        return "$" if found[0] == "$$" else "$(" if "shell" in found[0] else "${target}"
+        nonlocal room
+        value = variables.get(found[1], found[0] if found[1] is None else f"${{{found[1]}}}")
+        if (room := room - len(value)) < 0:
+            raise TooBigError
+        return value
 
-    return (
-        compiled(r"\$\$|\$\(shell\s|\$[({]([\w.-]+)[)}]|\$[@<^]").sub(respelt, line)
-        if "$" in line
-        else line
-    )
+    for number, line in recipes:  # a variable may be set below the recipe that uses it
+        for _ in range(_MAKE_DEPTH if "$" in line else 0):
+            line, was = compiled(r"\$\$|\$[({]([\w.-]+)[)}]").sub(respelt, line), line
+            if line == was:
+                break
+        line = line.replace("$$", "$").replace("$(shell ", "$(").replace("$@", "${target}")
+        yield Script(line.lstrip(_QUIET), number)
 
 
 def _dockerfile(text: str) -> Iterator[Script]:
@@ -195,7 +208,7 @@ def _command_lines(text: str) -> Iterator[Script]:
 
 
 def _unknown(text: str) -> Iterator[Script]:
-    if abilities(text, None):
+    if abilities(text, None) or holds(signs.COMMAND, text):
         yield Script(text, language=OTHER)
 
 

@@ -65,7 +65,7 @@ PAIRS = [
         {"package.json": npm(dependencies={"a": "file:fixtures/a"})},
     ),
     (
-        {"tests/test_a.py": f"def test():\n    urlopen('{URL}', os.environ['NPM_TOKEN'])"},
+        {"tests/test_a.py": f"def test():\n    urlopen('{URL}', os.environ['DEPLOY_KEY'])"},
         {WORKFLOW: "jobs: {a: {steps: [{run: python tests/test_a.py}]}}"},
     ),
 ]

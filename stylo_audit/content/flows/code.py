@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from stylo_audit.content.flows import imports, texts
 from stylo_audit.content.flows.library import Call, Library, plain
-from stylo_audit.content.flows.machine import SHELL, Machine, Parsed
+from stylo_audit.content.flows.machine import SHELL, Machine, Parsed, is_from_outside
 from stylo_audit.content.flows.values import (
     DISGUISED,
     EMPTY,
@@ -64,6 +64,7 @@ class Code:
         self._returns: list[Value] = []
         self._rows = None if rows is None else sorted(rows)
         self._touched_names: set[bytes] = set()
+        self._has_spread = False
         self._source = b""
         self._cues: list[int] = []
 
@@ -86,9 +87,15 @@ class Code:
 
     def read_functions(self) -> None:
         """Those that nothing here has called, if they are touched or use a name that is."""
+        done = []
         while self._unread:
             node, read = self._unread.popleft()
             if node.id not in self._called and (self._is_touched(node) or self._is_affected(node)):
+                read()
+                done.append((node, read))
+        # One may use what a later one stores.
+        for node, read in done[:-1] if self._has_spread else ():
+            if self._reaches(node):
                 read()
 
     def _is_touched(self, node: "Node") -> bool:
@@ -172,7 +179,7 @@ class Code:
         return whole._replace(name="", function=None) if parts else whole
 
     def _literal(self, text: str) -> Value:
-        value = texts.unescaped(text)
+        value = texts.spelt(text)
         return value.plus(self.machine.literal(text).sources) if self.machine.holes else value
 
     def _command(self, node: "Node") -> Value:
@@ -250,6 +257,7 @@ class Code:
             return either(self._parts(node))
         given = field("right") or field("value") or children[0 if field("alias") else -1]
         if given == target:
+            self._bind(target, UNKNOWN, is_declared=True)
             return UNKNOWN
         value = self.value(given)
         if _operator(node) in ("+=", ".="):
@@ -287,9 +295,12 @@ class Code:
         if key := self._place(place):
             old = self.scope.get(key)
             self.scope.maps[-1][key] = either([old, value]) if old else value
+            self._has_spread |= is_from_outside(value)
             if value.function:
                 self.functions.setdefault(key.rpartition(".")[2], value)
         self._absorb(place.named_children[0], [value])
+        if value.function and key.rpartition(".")[2].startswith("on"):  # a handler of events
+            value.function([blended([self.value(place.named_children[0])])])
 
     def _absorb(self, holder: "Node", values: Sequence[Value]) -> None:
         name = self._place(holder)
@@ -303,9 +314,22 @@ class Code:
             value = either([home[name], value])
         if value.text == HOLE:
             value = value._replace(text=hole(plain(name)))
+        self._has_spread |= home is not scopes[0] and is_from_outside(value)
         home[name] = value._replace(key="") if value.key else value
         if value.function:
             self.functions.setdefault(name, value)
+
+    def _global(self, node: "Node") -> Value:
+        for name in node.named_children:
+            self.scope.maps[-1].setdefault(self._spelt(name), UNKNOWN)
+        return UNKNOWN
+
+    def _here_document(self, node: "Node") -> Value:
+        """Ruby's grammar puts its text after the statement."""
+        start = self._source.find(b"\n", node.end_byte)
+        word = self._bytes(node).strip(b"<~-'\"")
+        end = self._source.find(word, start)
+        return Value(self._source[start:end].decode(errors="replace"))
 
     def _return(self, node: "Node") -> Value:
         self._returns.append(either(self._parts(node)))
@@ -424,8 +448,11 @@ class Code:
             if result.name in self.library.processes and self._place(holder) in self.scope:
                 self.set(self._place(holder), result, is_declared=False)
             self._absorb(holder, [*arguments, result] if call.verb in calls.SENDS else arguments)
-        elif call.verb in calls.FILLS and (given := field("arguments")):
-            self._fill(call, given.named_children)
+        elif (given := field("arguments")) and given.named_child_count:
+            if call.verb in calls.FILLS:
+                self._fill(call, given.named_children)
+            elif call.verb in calls.SENDS:  # its first argument is the connection
+                self._absorb(given.named_children[0], [result])
         return result
 
     def _arguments(self, part: "Node", target: "Node") -> list[Value]:
@@ -496,6 +523,8 @@ _READERS: dict[str, Callable[[Code, "Node"], Value]] = {
         (nodes.ASSIGNMENTS, Code._assignment),
         (nodes.COMPREHENSIONS, Code._comprehension),
         (nodes.FUNCTIONS, Code._function),
+        ({"global_statement"}, Code._global),
+        ({"heredoc_beginning"}, Code._here_document),
         (nodes.RETURNS, Code._return),
         (nodes.IMPORTS, Code._import),
         (nodes.MACROS, Code._macro),

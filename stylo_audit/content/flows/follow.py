@@ -69,7 +69,7 @@ class _Follower(Machine):
             return
         parsed = self.parse(script.text, script.language, script.dialect)
         code = Code(self, script.language, script.line, self.options.rows)
-        self.is_unasked = True
+        self.is_unasked = script.is_unasked or self.options.rows is not None  # a whole module
         code.read(parsed)
         self.is_unasked = script.is_unasked
         code.read_functions()

@@ -95,11 +95,13 @@ class Library:
                 self.machine.variable(name) if plain(name) not in calls.WHOLE else blended([owner])
             )
         for item in owner.items if name else ():
-            if item.key == name:
+            if name == (item.name if item.function and not item.key else item.key):
                 return item._replace(key="")
         if name.isdigit() and name.isascii() and int(name) < len(owner.items):
             return owner.items[int(name)]
         sources = traces([owner]) | (key.sources & {DISGUISED})
+        if owner.labels(Origin.REQUEST) and self.language == "PHP":
+            return Value(sources=sources)
         if not name or name in ("__dict__", "default", "promises"):
             return Value(sources=sources, name=owner.name if name else "")
         whole = f"{owner.name or '?'}.{name}"[-_LONGEST_NAME:]
@@ -115,6 +117,8 @@ class Library:
 
     def load(self, module: Value) -> Value:
         """Import a module, or include a file."""
+        if self.machine.is_saved(source := Value(f"{module.text}.py")):
+            module = source
         if module.is_unknown or "://" in module.text or self.machine.is_saved(module):
             self.machine.run_file(module, self.language)
             return UNKNOWN
@@ -131,12 +135,8 @@ class Library:
 
     def call(self, call: Call, functions: Mapping[str, Value]) -> Value:
         """`functions` are those of the same file."""
-        if call.verb in ("call", "apply") and (
-            call.receiver.function or self.ability(call.receiver)
-        ):
-            return self._apply(call.receiver, flattened(call.arguments[1:]))
-        if call.verb == "apply" and call.arguments and self.ability(call.arguments[0]):
-            return self._apply(call.arguments[0], flattened(call.arguments[2:]))
+        if indirect := self._indirect(call):
+            return self._apply(indirect[0], flattened(indirect[1]))
         ability = self.ability(call.callee)
         if call.callee.function and not (ability and any(map(is_from_outside, call.arguments))):
             return call.callee.function(call.arguments)
@@ -145,6 +145,18 @@ class Library:
         result = self._known(ability, call) if ability else None
         result = result or self._plumbing(call) or self._unknown(call, functions)
         return self._call_back(call, result)
+
+    def _indirect(self, call: Call) -> tuple[Value, Sequence[Value]] | None:
+        """The function that a call only passes on to, and its arguments."""
+        _, verb, receiver, arguments = call
+        first, rest = arguments[0] if arguments else UNKNOWN, arguments[1:]
+        if verb in ("call", "apply") and (receiver.function or self.ability(receiver)):
+            return receiver, rest
+        if verb in ("apply", "construct", "partial") and self.ability(first) and rest:
+            return first, rest[verb == "apply" :]
+        if verb == "send" and self.language == "Ruby" and first.is_known and rest:
+            return Value(name=first.text[:_LONGEST_NAME]), rest
+        return None
 
     def _apply(self, callee: Value, arguments: Sequence[Value]) -> Value:
         self.machine.depth += 2
@@ -211,16 +223,11 @@ class Library:
         keyed = {plain(x.key): x for one in arguments for x in (one, *one.items) if x.key}
         given = [x._replace(key="") for k in ("args", "command") if (x := keyed.get(k))]
         words = [x for x in flattened([*given, *arguments]) if not x.function]
-        while len(words) > 1 and words[0].is_unknown and not words[0].sources:
-            # Such as a context, or the path of the interpreter that is running.
-            is_own = any(word in words[0].name for word in ("executable", "execPath"))
-            if is_own:
-                words[0] = Value("python" if self.language == "Python" else "node")
-            elif self.machine.is_saved(words[0]) or words[1].text.startswith("-"):
-                break
-            else:
-                del words[0]
-        stdin = keyed.get("input", EMPTY)
+        if len(words) > 1 and plain(words[0].name).endswith(("ctx", "context", "background")):
+            del words[0]
+        if words and words[0].name.endswith((".executable", ".execPath")):
+            words[0] = Value("python" if self.language == "Python" else "node")
+        stdin = keyed.get("input") or keyed.get("stdin") or EMPTY
         is_line = len(words) == 2 and words[1].text.startswith(("-c ", "/c ", "/C "))
         if is_line:
             words = [words[0], Value("-c"), Value(words[1].text[3:].strip("\"'"), words[1].sources)]
@@ -258,8 +265,15 @@ class Library:
         first = arguments[0] if arguments else UNKNOWN
         if receiver.name in self.processes and verb in ("arg", "args", "command"):
             return self._start([*self.processes[receiver.name], *arguments])
-        if receiver.name in self.processes and verb == "communicate" and arguments:
-            return self._start([*self.processes[receiver.name], first._replace(key="input")])
+        fed = first.name if verb == "pipe" else receiver.name
+        if verb in calls.FEEDS and (words := self.processes.get(fed.removesuffix(".stdin"))):
+            return self._start(
+                [*words, (receiver if verb == "pipe" else first)._replace(key="input")]
+            )
+        if callee.name in calls.RUN_TEXT and is_from_outside(first) and not first.function:
+            self.machine.run_unseen(first, self.language)
+        if self.language == "PHP" and not callee.name and callee.labels(Origin.REQUEST):
+            self.machine.run_unseen(callee, self.language)
         if verb in calls.IMPORTS and arguments and (verb != "load" or callee.name == "load"):
             module = self.load(arguments[-1] if "file" in verb else first)
             return module.plus([DISGUISED]) if "__import__" in callee.name else module
@@ -267,6 +281,11 @@ class Library:
             return self.member(first, arguments[1])
         if verb in ("globals", "vars") and callee.name == verb:
             return first if arguments else Value(name="globals")
+        if (
+            verb in ("unpack", "decodeuricomponent")
+            and (receiver if verb == "unpack" else first).is_known
+        ):
+            return texts.decoded([receiver, first])
         if len(arguments) == 2 and arguments[1].text in _CODECS:
             self.machine.note(Act.DECODES)
             return texts.decoded([first])
@@ -297,7 +316,10 @@ class Library:
         if verb in calls.HOMES:
             return Value("~")
         has_receiver = not receiver.is_unknown or receiver.items or not arguments
-        if verb in calls.JOINS_PATH and arguments and not any(x.function for x in arguments):
+        if verb in ("of", "aslist", "listof") and arguments:
+            return listed(arguments)
+        is_path = verb in calls.JOINS_PATH or call.callee.name.endswith("Paths.get")
+        if is_path and arguments and not any(x.function for x in arguments):
             return joined([receiver, *arguments] if has_receiver else arguments, "/")
         if verb in calls.SAME:
             is_own = has_receiver or receiver.sources or receiver.function or self.ability(receiver)

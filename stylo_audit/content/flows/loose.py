@@ -10,13 +10,14 @@ from stylo_audit.content.flows.machine import SHELL, Machine
 from stylo_audit.content.flows.values import Origin, Value, blended, coming_from, hole
 from stylo_audit.content.hosts import TRUSTED, addresses
 from stylo_audit.content.mark import Act
-from stylo_audit.content.patterns import compiled
+from stylo_audit.content.patterns import compiled, holds
 from stylo_audit.content.rules import commands
 from stylo_audit.content.words import Ability, abilities, words_of
 from stylo_audit.languages import Language
 
 _STRING = r""""((?:[^"\\]|\\.)*)"|'((?:[^'\\]|\\.)*)'|`([^`]*)`"""
 _ASSIGNED = r"[^=(\"']*?(\w+)\s*:?=[^=]"
+_RUNS_STRING = r"(?i)^\W*(?:command|cmd|script|run)\W*[=:]|[=(] *`|^`.*`;"
 _COMMENT = ("#", "//", "-- ", "::", "/*", "* ", "dnl ")
 _CONTINUED = ("\\", "|", "`", "(", ",", "^", "+", "..")
 _CUES = frozenset(word.encode() for word in commands.CUES)
@@ -36,7 +37,7 @@ def read_statements(machine: Machine, text: str, first_line: int | None) -> None
         value = _follow(
             machine, ability, blended([_named(machine, statement), *strings, *used]), statement
         )
-        if ability & Ability.PROCESS:
+        if ability & Ability.PROCESS or (strings and holds(_RUNS_STRING, statement)):
             machine.note(Act.STARTS_PROCESS)
             for command in (*strings, *(x for x in used if not x.is_unknown)):
                 machine.run(command, SHELL)
@@ -92,12 +93,17 @@ def _strings(statement: str) -> list[Value]:
 def statements(text: str) -> Iterator[tuple[int, str]]:
     """Lines that continue are joined, and those that are only a comment left out."""
     lines: list[str] = []
+    is_quoted = False
     for number, line in enumerate([*text.split("\n"), ""]):
         line = line.strip()
         if not lines and (line.startswith(_COMMENT) or line[:4].lower() == "rem "):
             continue
         lines.append(line)
-        if not line.endswith(_CONTINUED) or len(lines) > _MAX_CONTINUED:
-            if statement := " ".join(lines).strip():
+        is_quoted ^= (line.count("'''") + line.count('"""')) % 2 == 1
+        if is_quoted:
+            lines[-1] += "\n"
+        if not (is_quoted or line.endswith(_CONTINUED)) or len(lines) > _MAX_CONTINUED:
+            is_quoted = False
+            if statement := " ".join(lines).replace("'''", "'").replace('"""', '"').strip():
                 yield number + 1 - len(lines), statement
             lines = []

@@ -18,8 +18,8 @@ from stylo_audit.content.flows.values import (
 )
 from stylo_audit.content.hosts import TRUSTED, bare_host
 from stylo_audit.content.mark import Act, Deed
-from stylo_audit.content.patterns import compiled
-from stylo_audit.content.rules.commands import HOMES, STARTUP
+from stylo_audit.content.patterns import compiled, holds
+from stylo_audit.content.rules.commands import HOMES, PUBLISHING_TOKEN, STARTUP
 from stylo_audit.languages import language_of
 
 if TYPE_CHECKING:
@@ -35,7 +35,7 @@ _SENT = {
     Origin.CREDENTIALS: Act.SENDS_CREDENTIALS,
     Origin.IDENTITY: Act.SENDS_IDENTITY,
 }
-_OUTSIDE = (Origin.FETCHED, Origin.DECODED, Origin.REQUEST)
+_OUTSIDE = (Origin.FETCHED, Origin.DECODED, Origin.ENCODED, Origin.REQUEST)
 
 
 class TooTangledError(Exception):
@@ -54,6 +54,8 @@ class Machine(ABC):
         """Take an unknown `run("...")` at its word. Tests hand such strings to what they test."""
         self.holes: dict[str, Sources] = {}
         """What was put into the holes of the text that is being read."""
+        self.folder = ""
+        """Where the last `cd` went."""
         self.depth = 0
         self._files: dict[str, Value] = {}
         self._unpacked: list[str] = []
@@ -111,7 +113,9 @@ class Machine(ABC):
         if is_raw:
             self._sockets |= hosts - {TRUSTED}
         for kind, label in traces([*targets, *sent]) if hosts != {TRUSTED} else ():
-            if kind in _SENT:
+            if kind is Origin.SECRET and holds(PUBLISHING_TOKEN, label):
+                self.note(Act.SENDS_TOKEN, hosts, label)
+            elif kind in _SENT:
                 self.note(_SENT[kind], hosts, label)
         return Value(sources=frozenset((Origin.FETCHED, host) for host in hosts or {""}))
 
@@ -136,6 +140,8 @@ class Machine(ABC):
             self.note(Act.RUNS_FETCHED, hosts)
         if not hosts and (digests := code.labels(Origin.DECODED)):
             self.note(Act.RUNS_DECODED, detail="".join(digests))
+        elif not hosts and code.is_unknown and (digests := code.labels(Origin.ENCODED)):
+            self.note(Act.RUNS_DECODED, detail="".join(digests))  # by a method of its own
         if code.labels(Origin.REQUEST):
             self.note(Act.RUNS_REQUEST)
         for path in code.labels(Origin.FILE):
@@ -184,9 +190,9 @@ class Machine(ABC):
         self._unpacked = [x for x in archive.labels(Origin.FETCHED) if x not in (TRUSTED, "")]
 
     def delete(self, path: Value) -> None:
-        whole = path.text.removesuffix("*").rstrip("/.")
-        if path.text.startswith(("/", "~")) and whole in HOMES:
-            self.note(Act.DESTROYS, detail=path.text)
+        place = self.folder if path.text in ("*", "./*", ".") else path.text
+        if place.startswith(("/", "~")) and place.removesuffix("*").rstrip("/.") in HOMES:
+            self.note(Act.DESTROYS, detail=place)
 
     def open_shell(self) -> None:
         """A shell was started that waits for its commands."""

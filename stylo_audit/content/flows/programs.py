@@ -18,6 +18,7 @@ from stylo_audit.content.flows.values import (
 )
 from stylo_audit.content.hosts import strangers
 from stylo_audit.content.mark import Act
+from stylo_audit.content.patterns import fits
 from stylo_audit.content.rules import commands
 from stylo_audit.content.rules.calls import OTHER
 
@@ -35,6 +36,9 @@ def start(machine: Machine, words: Words, stdin: Value) -> Value:
     if machine.is_saved(program) or (program.is_unknown and is_from_outside(program)):
         machine.run_file(program)
         return UNKNOWN
+    is_shell_like = _has(arguments[:1], "-c") or (is_from_outside(stdin) and not arguments)
+    if program.is_unknown and is_shell_like:  # such as "$0", or a variable that is set elsewhere
+        name = "sh"
     if program.is_known and program.labels(Origin.DECODED):
         machine.run_unseen(program, SHELL)
     if name in commands.INSTALLERS or (name == "python" and _has(arguments, "pip")):
@@ -51,7 +55,7 @@ def start(machine: Machine, words: Words, stdin: Value) -> Value:
         return _script(machine, arguments[0], SHELL, stdin)
     if name in commands.FETCHERS:
         return _fetch(machine, name, arguments, stdin)
-    if name in commands.SOCKETS or name in commands.LOOKUPS:
+    if name in commands.SOCKETS or name in commands.LOOKUPS or _has(arguments[:1], "s_client"):
         return _connect(machine, name, arguments, stdin)
     if (output := _utility(machine, name, arguments, stdin)) is not None:
         return output
@@ -61,6 +65,8 @@ def start(machine: Machine, words: Words, stdin: Value) -> Value:
 def _name(program: Value) -> str:
     name = known_part(program.text).replace("\\", "/").rpartition("/")[2].lower()
     name = name.removesuffix(".exe")
+    if ("*" in name or "?" in name) and len(name) < 9:
+        name = next((x for x in ("sh", "bash", "curl", "wget") if fits(name, x)), name)
     plain = name.rstrip("0123456789.")
     return plain if plain in commands.INTERPRETERS or plain == "pip" else name
 
@@ -79,7 +85,9 @@ def _flags(words: Words) -> str:
 
 def _wrapped(machine: Machine, name: str, words: Words, stdin: Value) -> Value:
     if name == "command" and _has(words[:1], "-v", "-V"):
-        return UNKNOWN
+        return words[-1]
+    if name == "env" and _has(words[:1], "-S"):
+        return machine.run(joined(words[1:], " "), SHELL, stdin)
     if name == "npx":
         _install(machine, [Value("install"), *words])
     at = 0
@@ -121,12 +129,12 @@ def _interpret(machine: Machine, name: str, words: Words, stdin: Value) -> Value
             break
         is_value = at > 0 and words[at - 1].text in ("-o", "-euo", "-eo", "-W", "-X", "-cp")
         if not (option.startswith(("-", "+")) or is_value or option in ("run", name)):
-            if name == "su":
+            if name in ("su", "at"):
                 continue
             return _script(machine, word, "" if name == "java" else language, stdin)
     if _has(words, "--version", "-V", "-v") and not stdin.text:
         return UNKNOWN
-    if language == SHELL and (not stdin.text or _has(words, "-i")):
+    if language == SHELL and (not stdin.text or stdin.labels(Origin.FILE) or _has(words, "-i")):
         machine.open_shell()
     return machine.run(stdin, language) if stdin.text else UNKNOWN
 
@@ -159,6 +167,9 @@ def _fetch(machine: Machine, name: str, words: Words, stdin: Value) -> Value:
             keeps_name = True
         elif option in ("", "x", "--url", "--proxy"):
             targets.append(value)
+        elif option == "K" and name == "curl":
+            settings = stdin if value.text == "-" else machine.open(value)
+            targets.append(Value(settings.text.replace(" ", ""), settings.sources))
         elif "@" in value.text or option in ("T", "--upload-file", "--post-file", "--body-file"):
             path = Value(value.text.rpartition("@")[2], value.sources)
             sent += [value, stdin if path.text in _STDIN else machine.open(path)]
@@ -235,7 +246,11 @@ def _utility(machine: Machine, name: str, words: Words, stdin: Value) -> Value |
         return machine.run(Value(f'echo "${words[-1].text}"'), SHELL).plus(
             variable(words[-1].text).sources
         )
-    if name in ("which", "command") and operands:
+    if name == "cd":
+        machine.folder = operands[0].text if operands else "~"
+    if name.endswith("awk") and "system(" in joined(words).text:
+        machine.run(Value(sources=stdin.sources), SHELL)
+    if name == "which" and operands:
         return operands[0]
     if name == "tee":
         for path in operands:
@@ -303,7 +318,10 @@ def _other(machine: Machine, words: Words, stdin: Value) -> Value:
     if "/" in program.text and "://" not in program.text:
         machine.run_file(program)
     if name == "git" and any("://" in word.text for word in arguments):
-        machine.connect([word for word in arguments if "://" in word.text], [], is_raw=False)
+        addresses = [word for word in arguments if "://" in word.text]
+        reply = machine.connect(addresses, [], is_raw=False)
+        if _has(arguments, "clone"):
+            machine.unpack(reply)
     if name == "gh" and _has(arguments, "auth") and _has(arguments, "token"):
         return coming_from(Origin.CREDENTIALS, "the login of gh")
     output = blended(
@@ -316,10 +334,13 @@ def _other(machine: Machine, words: Words, stdin: Value) -> Value:
         if arguments and "c" in arguments[0].text and len(arguments) > 2:  # it packs
             machine.write(arguments[1], output)
     elif name not in commands.TALKERS:  # such as `retry curl ...` or `docker run image sh -c ...`
-        for at, word in enumerate(arguments[:-1]):
-            if _name(word) in _STARTERS or _name(word) in ("curl", "wget"):
+        given = stdin if name in commands.RELAYS else EMPTY
+        for at, word in enumerate(arguments if given.text else arguments[:-1]):
+            if _name(word) in _STARTERS - {"at"} or _name(word) in ("curl", "wget"):
                 machine.depth += 1
-                output = machine.start(arguments[at:])
+                output = machine.start(arguments[at:], given)
                 machine.depth -= 1
-                break
+                return output
+        named = (x for x in arguments if x.text.startswith(("http://", "https://")))
+        return output.plus((Origin.FETCHED, x) for x in blended(named).labels(Origin.ADDRESS))
     return output

@@ -70,6 +70,10 @@ class Shell:
             for word in words[1:] or [Value("REPLY")]:
                 self.assign(word.text, stdin if stdin.text else UNKNOWN)
             return EMPTY
+        if name == "set" and words[1:] and words[1].text == "--":
+            self._arguments = words[2:]
+        if name == "printf" and len(words) > 3 and words[1].text == "-v":
+            self.assign(words[2].text, self.start([words[0], *words[3:]], stdin))
         if name == "alias":
             for word in words[1:]:
                 alias, _, meaning = word.text.partition("=")
@@ -155,6 +159,7 @@ class Shell:
         places = node.children_by_field_name("destination")
         if not places:
             return stdin
+        descriptor = node.child_by_field_name("descriptor")
         operator = "".join(x.type for x in node.children if not x.is_named)
         if places[0].type == "process_substitution" and ">" in operator:
             targets.append(Value(function=lambda data: self.run(places[0], data[0])))
@@ -170,8 +175,10 @@ class Shell:
             targets.append(Value(function=lambda x: self.machine.connect([host], x, is_raw=True)))
             return self.machine.connect([host], [], is_raw=True) if "<" in operator else stdin
         if "<" in operator:
-            return self.machine.open(place) if "&" not in operator else stdin
-        descriptor = node.child_by_field_name("descriptor")
+            data = self.machine.open(Value(f"fd{place.text}") if "&" in operator else place)
+            if descriptor and _text(descriptor) != "0":
+                self.machine.write(Value(f"fd{_text(descriptor)}"), data)
+            return data
         is_output = not descriptor or _text(descriptor) == "1"
         if is_output and not place.text.isdigit() and place.text != "/dev/stdout":
             targets.append(place)

@@ -4,6 +4,8 @@ from typing import Any
 
 from stylo_audit.content.patterns import compiled
 
+_BRACES = r"(?m)((?:^|[;&|(])[ \t]*)\{(\w+,[^\s{}]+)\}"  # a command, spelt without spaces
+_MANY_COMMENTS = 100
 _MAGIC = r"(?m)^([ \t]*(?:[\w, ]+=[ \t]*)?)(?:!!?|%(?:sx|system) |%(pip) )(.*)$"
 
 
@@ -13,8 +15,14 @@ def as_read(text: str, language: str) -> str:
         return compiled(r"\\\\|\\u+(00[0-7][[:xdigit:]])").sub(_unescaped, text)
     if language == "C#" and not text.isascii():
         return compiled("[\x85\u2028\u2029]").sub("\r", text)
+    if language == "Python" and text.count("\n#") > _MANY_COMMENTS:
+        text = compiled(r"""(?m)^#[^"'\\\n]*$""").sub("", text)  # its parser is slow on long runs
     if language == "Python" and ("!" in text or "%" in text) and _has_magic(text):
         return compiled(_MAGIC).sub(_shell_call, text)
+    if language == "shell":
+        text = text.replace("$env:", "$")  # steps for PowerShell are read as shell too
+    if language == "shell" and "{" in text and "," in text:
+        text = compiled(_BRACES).sub(lambda found: found[1] + found[2].replace(",", " "), text)
     if language in ("shell", "C", "C++") and "\\\n" in text:
         return _words_joined(text)
     return text

@@ -17,12 +17,14 @@ from stylo_audit.content.flows.values import (
     joined,
 )
 from stylo_audit.content.patterns import compiled
+from stylo_audit.content.unreadable import is_noise
 
 _ESCAPE = (
     r"(?s)\\(?:x([[:xdigit:]]{2})|u\{?([[:xdigit:]]{4})\}?|U0000([[:xdigit:]]{4})|([0-7]{2,3})|(.))"
 )
 _LETTERS = {"n": "\n", "t": "\t", "r": "\n", "\n": ""}
 _PLACE = r"%(?:\(\w+\))?[sdvqrb]|\{[\w:?!]*\}"
+_BLOB, _SAMPLE = 66, 2000  # characters: more than a digest has
 _FORMATS = ("format", "sprintf", "formatted")
 _REVERSALS = ("reverse", "reversed", "strrev", "toreversed")
 _CHARACTERS = ("chr", "fromcharcode", "fromcodepoint", "bytes", "bytearray")
@@ -45,13 +47,22 @@ def unescaped(text: str) -> Value:
     return value.plus([DISGUISED]) if any(x.isascii() and x.isalpha() for x in coded) else value
 
 
+def spelt(text: str) -> Value:
+    """A string literal of a program, which may be a blob for a decoder of the program's own."""
+    value = unescaped(text)
+    is_blob = len(text) >= _BLOB and " " not in text[:_SAMPLE] and is_noise(text[:_SAMPLE])
+    if is_blob or (DISGUISED in value.sources and len(text) >= 3 * len(value.text) > 9):
+        return value.plus([(Origin.ENCODED, digest(text))])
+    return value
+
+
 def decoded(data: Sequence[Value]) -> Value:
     """What decoding gives. Where the data is hex, base64 or ROT13 of plain text, that text."""
     given = max(data, key=lambda x: (x.is_known, len(x.text)), default=UNKNOWN)
     result = blended(data)
     if not result.labels(Origin.DECODED):
-        spelt = given.text if given.is_known else "".join(result.labels(Origin.FILE))
-        result = result.plus([(Origin.DECODED, digest(spelt) if spelt else "")])
+        known = given.text if given.is_known else "".join(result.labels(Origin.FILE))
+        result = result.plus([(Origin.DECODED, digest(known) if known else "")])
     if any(x.text in ("rot13", "rot_13") for x in data):
         return result._replace(text=codecs.decode(given.text, "rot13"))
     packed = "".join(given.text.split()) if given.is_known else ""

@@ -20,6 +20,7 @@ class Origin(Enum):
     ADDRESS = auto()  # the host
     FETCHED = auto()  # the host, or nothing if that is not known
     DECODED = auto()  # a digest of the data
+    ENCODED = auto()  # a digest of the noise that it is made from
     DISGUISED = auto()
     REQUEST = auto()
     SECRET = auto()  # its name

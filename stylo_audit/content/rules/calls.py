@@ -70,7 +70,7 @@ CALLS = {
         " .HTTPSConnection .PoolManager urllib3.request socket.gethostbyname socket.getaddrinfo"
         " smtplib.* ftplib.*",
         Ability.SOCKET: "socket.socket socket.create_connection",
-        Ability.EVALUATE: "eval exec execfile marshal.loads pickle.loads .FunctionType",
+        Ability.EVALUATE: "eval exec execfile marshal.loads pickle.loads .FunctionType .runsource",
         Ability.DECODE: ".b64decode .urlsafe_b64decode .standard_b64decode .b32decode .b85decode"
         " .a85decode .b16decode .decodebytes .a2b_base64 .a2b_hex .unhexlify .fromhex .decompress"
         " codecs.decode .Fernet",
@@ -195,7 +195,7 @@ COMMANDS = words("run runcommand runcmd exec execute sh shell system spawn call 
 SAME = words(
     "str string tostring tos decode encode strip trim chomp tostringlossy asstr asref unwrap"
     " expect expanduser abspath realpath normalize fspath dedent split from into toowned clone"
-    " bind promisify partial uri url create parse lower tolowercase cstr freeze bytes list tuple"
+    " bind promisify partial uri url create parse lower tolowercase cstr file freeze bytes list tuple"
 )
 """These give back what they are given, as far as it matters here."""
 JOINS_PATH = words("join resolve path joinpath combine")
@@ -206,6 +206,10 @@ WHOLE = words("items values copy toh tohash tojson toa toobject map each entries
 """On the environment, these give all of it."""
 KEYS = words("privatekey secretkey mnemonic seedphrase")
 """A variable of such a name holds a key that is never meant to leave the machine."""
+FEEDS = words("communicate write end pipe")
+"""On a process, these give it its input."""
+RUN_TEXT = words("setTimeout setInterval Worker assert")
+"""These run text too, but are nearly always given something else."""
 FILLS = words("sprintf snprintf strcpy strncpy strcat strncat recv read fread fgets")
 """These put their result into an argument."""
 DESTINATIONS = words("url uri host hostname baseurl baseuri endpoint address server")

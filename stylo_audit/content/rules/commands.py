@@ -1,8 +1,10 @@
 """What the programs that a shell starts do with their arguments and their input."""
 
+# ruff: noqa: E501
+
 from stylo_audit.languages.language import words
 
-SHELLS = words("sh bash zsh dash ksh ash csh fish cmd su")
+SHELLS = words("sh bash zsh dash ksh ash csh fish cmd su at")
 POWERSHELLS = words("pwsh powershell")
 INTERPRETERS = {
     "python": "Python", "pypy": "Python", "py": "Python", "node": "JavaScript",
@@ -19,6 +21,8 @@ WRAPPERS = words(
 """These start the command that follows their own options."""
 WRAPPER_OPTIONS = words("-u -g -C -n -k -s -I -P -a --user --group --chdir --signal")
 """Those that may take a value."""
+RELAYS = words("ssh docker podman kubectl chroot")
+"""These hand their input on to the program that their arguments name."""
 TALKERS = words(
     "echo printf grep egrep fgrep rg sed awk test [ [[ which type hash man apt apt-get apk yum dnf"
     " brew choco pacman zypper conda git write-host die fail warn error log info usage"
@@ -64,6 +68,8 @@ HOMES = ("", "~", "/home", "/Users", "/root")
 DISKS = ("/dev/sd", "/dev/nvme", "/dev/disk", "/dev/vd")
 SECRET = r"(?i)token|secret|passw(or)?d|(api|private|access|deploy|signing)_?key|mnemonic|(^|_)pat$"
 """The name of an environment variable that holds a secret."""
+PUBLISHING_TOKEN = r"(?i)^(GITHUB|GH|NPM|NODE_AUTH|PYPI(_API)?|TWINE|CARGO_REGISTRY|GEM_HOST_API)_(TOKEN|PASSWORD|KEY)$"
+"""Each of these belongs at one well-known host."""
 CREDENTIALS = (
     r"(?i)(?:^|[/\\@])(\.ssh(?:[/\\](?:id_\w+|\*))?|id_(?:rsa|ed25519|ecdsa)|\.aws(?:[/\\]credentials)?"
     r"|\.kube/config|\.docker/config\.json|\.config/(?:gcloud|gh)\S*|\.gnupg|\.git-credentials|\.env"

@@ -122,9 +122,9 @@ HOOK_FILES = (
 
 COMMANDS = (
     r"(?i)(?:^|[/_-])(?:run|scripts?|cmds?|commands?|args|arguments?|entry(?:point)?|exec|executable"
-    r"|bash|sh|pwsh|powershell|install|success|deploy|hooks?)(?:_pre|_post)?$"
+    r"|bash|sh|pwsh|powershell|shell|install|success|failure|deploy|hooks?)(?:_pre|_post)?$"
     r"|(?:^|/)(?:scripts|build/jobs)/[^/]*$|^(?:scripts|hooks)/"
-    r"|^tasks/[^/]*$"
+    r"|^(?:tool/\w+/)?tasks/[^/]*$"
     r"|(?-i:[a-z](?:Command|Helper|Refresh|Export|Event|Text))(?:/[^/]*)?$"
 )
 """The keys, in any manifest, whose values a shell runs."""

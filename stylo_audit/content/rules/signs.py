@@ -13,6 +13,7 @@ CREDENTIALS = (
     r"(?i)\.(?:ssh|aws|kube|docker|gnupg|npmrc|pypirc|netrc|git-credentials)\b|[\"'/]\.env\b|id_rsa"
     r"|/etc/(?:passwd|shadow)|wallet|keychain|(?:private|secret)_?key|mnemonic|seed_?phrase"
 )
+ALSO_RUNS = r"\b(?:setTimeout|setInterval|Worker|assert)\((?:atob|Buffer|\$)|\$_[A-Z]+\[|\.stdin\b"
 HOME = r"""(?i)["'][~/]/?["']|home|userprofile"""
 COMMAND = (
     r"\b(?:curl|wget|nc|ncat|netcat|socat|iwr|irm|iex|powershell|pwsh|crontab|printenv|nslookup)"
@@ -25,7 +26,7 @@ ROUNDABOUT = (
     rf"""|["']{{2}}\.join\([\[(]["']|{_PIECE}\]\.join\(["']{{2}}"""
     r"""|["']\[::-1\]|\.reverse\(\)\.join|strrev\(|\bchr\(\d|\(chr,|chr\(\w+\) for|fromCharCode\(\d"""
     r"|\\(?:x|u00|u\{)[67][[:xdigit:]]|\\1[4-7][0-7]|\\uu*000[aAdD]|[\x{2028}\x{2029}\x{85}]"
-    r"|__import__|__builtins__|getattr\((?:os|builtins)\b|\b(?:global|globalThis|window)\[|\w\\\n\w"
+    r"|Reflect\.(?:construct|apply)|= *Function\b|\.unpack\([\"']m|\.send\(:|__import__|__builtins__|getattr\((?:os|builtins)\b|\b(?:global|globalThis|window)\[|\w\\\n\w"
     r"""|["'](?:base64|base64url|hex)["']\)\.toString|\b(?:require|import|run_path)\(\s*[^"'\s)]"""
     r"""|\brequire\(\s*["'][^"']*["']\s*[^)\s]|\binclude!|#\[path|import\(["'](?:data|https?):"""
     r"""|(?m:^\s*(?:\w+ = )?![a-z])|authorized_keys|\b(?:include|require)(?:_once)? *\(? *(?:\$|__DIR)"""

@@ -73,6 +73,7 @@ RULES = (
     # Giving secrets away.
     Rule(Act.SENDS_CREDENTIALS, _ATTACK, "sends {detail} to {hosts}", host=_SERVER),
     Rule(Act.SENDS_CREDENTIALS, _SUSPECT, "sends {detail} to {hosts}", host=_NAMED),
+    Rule(Act.SENDS_TOKEN, _ATTACK, "sends {detail}, which can publish code, to {hosts}", host=_SERVER),
     Rule(Act.SENDS_SECRET, _ATTACK, "sends the secret {detail} to {hosts}", _AUTOMATIC, _SERVER),
     Rule(Act.SENDS_SECRET, _GRAVE, "sends the secret {detail} to {hosts} as soon as it is loaded", host=_SERVER, is_unasked=True),
     Rule(Act.SENDS_SECRET, _SUSPECT, "sends the secret {detail} to {hosts}", host=_SERVER),
