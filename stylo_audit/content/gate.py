@@ -9,19 +9,23 @@ from stylo_audit.content.patterns import compiled, holds, matching
 from stylo_audit.content.rules import signs
 from stylo_audit.content.words import Ability, abilities
 from stylo_audit.history.hunks import lines_of
+from stylo_audit.languages import python
 
 _NETWORK = (Ability.NETWORK | Ability.SOCKET).value
 _UNPACKS = (Ability.DECODE | Ability.REQUEST).value
 _PRIVATE = (Ability.ENVIRONMENT | Ability.SECRET | Ability.IDENTIFY).value
 _PROCESS, _EVALUATE, _DELETE = Ability.PROCESS.value, Ability.EVALUATE.value, Ability.DELETE.value
 _RUNS = _PROCESS | _EVALUATE
+_TELLING = (signs.ROUNDABOUT, signs.COMMAND)
 _AROUND = 40  # lines on either side of a hunk
 
 
 def may_flow(added: Added) -> bool:
     """Whether the new lines could be one end of a flow, or join its two ends."""
     text, near, is_live = added.probed, added.abilities.value, added.role >= Role.CODE
-    if near & _EVALUATE or joins_files(added) or _is_roundabout(text):
+    if near & _EVALUATE or joins_files(added) or matching(_TELLING, text):
+        return True
+    if _has_styled_letters(added):
         return True
     if near & _UNPACKS and holds(signs.ALSO_RUNS, text):
         return True
@@ -29,8 +33,8 @@ def may_flow(added: Added) -> bool:
         return True
     if near & _DELETE and holds(signs.HOME, text):
         return True
-    if near & _NETWORK and (near & _UNPACKS or holds(signs.CREDENTIALS, text)):
-        return True
+    if near & _NETWORK and holds(signs.CREDENTIALS, text):
+        near |= _PRIVATE
     has_address = _has_quoted_stranger(text) or bool(near & _NETWORK and _has_bare_host(text))
     if has_address and is_live:
         return True
@@ -39,6 +43,7 @@ def may_flow(added: Added) -> bool:
     if not (near or has_address or is_whole):
         return False
     wide = abilities(added.file.after if is_whole else _around(added), added.file.language).value
+    wide |= near
     near = wide if is_whole else near | _NETWORK * has_address
     if _joins(near, wide, _RUNS, _UNPACKS):
         return True
@@ -49,7 +54,9 @@ def may_flow(added: Added) -> bool:
 def joins_files(added: Added) -> bool:
     """Whether the file may pass what one file of the commit brings in to what another runs."""
     ours, theirs = added.abilities.value, added.borrowed.value
-    is_given = _joins(ours | theirs, theirs, _RUNS, _NETWORK | _UNPACKS)
+    if not theirs:
+        return False
+    is_given = _joins(ours | theirs, theirs, _RUNS, _NETWORK | Ability.DECODE.value)
     return is_given or _joins(ours, theirs, _NETWORK, _PRIVATE)
 
 
@@ -75,15 +82,17 @@ def _has_bare_host(text: str) -> bool:
 
 def _has_quoted_stranger(text: str) -> bool:
     """An address in a string. Those in comments are far more common."""
-    found = compiled(signs.QUOTED_ADDRESS).finditer(text) if "://" in text else ()
-    return any(strangers(address[0]) for address in found)
+    lines = (line for line in text.split("\n") if "://" in line) if "://" in text else ()
+    quoted = (x for x in lines if holds(signs.QUOTED_ADDRESS, x) and not holds(signs.EXAMPLE, x))
+    return any(map(strangers, quoted))
 
 
-def _is_roundabout(text: str) -> bool:
-    """Whether it holds a command, or a name may be spelt so that no search for words finds it."""
-    if not text.isascii() and not unicodedata.is_normalized("NFKC", text):
-        return True
-    return bool(matching((signs.ROUNDABOUT, signs.COMMAND), text))
+def _has_styled_letters(added: Added) -> bool:
+    """Python reads a bold or a wide letter as the plain one."""
+    if added.file.language != python.LANGUAGE or added.probed.isascii():
+        return False
+    letters = (x for x in set(added.probed) if x.isalpha() and not x.isascii())
+    return any(unicodedata.normalize("NFKC", letter).isascii() for letter in letters)
 
 
 def _shifts_comments(added: Added) -> bool:

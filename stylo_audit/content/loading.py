@@ -23,7 +23,7 @@ from stylo_audit.content.rules import files, signs, weights
 from stylo_audit.content.weighing import at_worst
 from stylo_audit.history.changes import Change, FileChange
 from stylo_audit.history.hunks import diff
-from stylo_audit.languages import guess_language, language_named, shell
+from stylo_audit.languages import guess_language, language_named, language_of, shell
 
 MAX_LOADED = 300
 """Files that one commit's new loaders lead to. Any more count as unread."""
@@ -117,14 +117,17 @@ def _is_woken(file: FileChange, target: Added) -> bool:
 
 
 def _raised(target: Added, found: Sequence[Found], loader: str, *, is_hook: bool) -> Iterator[Mark]:
-    is_document = role_of(target.file.path) in (Role.PROSE, Role.DATA, Role.LOCK)
+    """Code was judged when it came, so of that only what its loader makes worse counts."""
+    own, named = role_of(target.file.path), language_of(target.file.path)
+    was_code = named is not None and named == target.file.language
+    is_document = own in (Role.PROSE, Role.DATA, Role.LOCK)
     for deed, is_edit in found:
         if deed.act in _UNREADABLE and is_document:
             deed = deed._replace(act=Act.MISNAMED)
-        mark = as_mark(
-            target, deed._replace(is_unasked=deed.is_unasked or is_hook), is_edit=is_edit
-        )
-        if at_worst(mark) >= weights.LOW:
+        is_unasked = is_hook or (deed.is_unasked and not was_code)
+        mark = as_mark(target, deed._replace(is_unasked=is_unasked), is_edit=is_edit)
+        judged = structs.replace(mark, role=own, is_unasked=deed.is_unasked)
+        if at_worst(mark) >= weights.LOW and not (was_code and at_worst(judged) >= at_worst(mark)):
             yield structs.replace(mark, loader=loader)
 
 

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from stylo_audit.content.added import Added
 from stylo_audit.content.entries import Entry, MalformedError, TooBigError, entries
-from stylo_audit.content.hosts import TRUSTED, addresses, is_server, strangers
+from stylo_audit.content.hosts import TRUSTED, addresses, is_server, party, strangers
 from stylo_audit.content.mark import Act, Deed, Role
 from stylo_audit.content.patterns import compiled, holds, matching
 from stylo_audit.content.roles import is_named, names_met, role_of
@@ -56,7 +56,7 @@ def declared(added: Added) -> Iterator[Deed]:
     origins = defaultdict(set)
     for _, fact in _facts(name, old) if any(x.source or x.name for _, x in new) else ():
         origins[fact.name].add(fact.source)
-    swapped = _swapped_lines(added) if any(fact.act is Act.ACTION for _, fact in gone) else set()
+    swapped = _swapped_lines(added) if any(fact.act is Act.ACTION for _, fact in gone) else {}
     for count, (entry, fact) in enumerate(new):
         needles = (entry.value.strip()[:40], fact.name or "") if count < _MAX_LOCATED else ()
         lines = (entry.line or added.line_with(*needles),)
@@ -68,7 +68,9 @@ def declared(added: Added) -> Iterator[Deed]:
             yield from _shared_secrets(name, now, lines) if count < _MAX_LOCATED else ()
         if fact.act in (Act.DEPENDENCY, Act.ACTION, Act.SOURCE):
             if fact.source not in origins.get(fact.name, ()):
-                is_swap = lines[0] in swapped or (fact.name in origins and fact.name is not None)
+                if lines[0] in swapped and fact.name not in origins and not swapped[lines[0]]:
+                    fact = fact._replace(act=Act.SOURCE)  # one stranger's action for another's
+                is_swap = swapped.get(lines[0]) or (fact.name is not None and fact.name in origins)
                 is_swap |= fact.name is None and any(
                     x.name is None and x.source for _, x in gone[:50]
                 )
@@ -132,10 +134,10 @@ def _dependency(
     return Deed(Act.REPOINTS if is_swap else Act.SOURCE, lines, (source,), name)
 
 
-def _swapped_lines(added: Added) -> set[int]:
-    """Where one action takes the place of another, and the rest of the step stays."""
+def _swapped_lines(added: Added) -> dict[int, bool]:
+    """Where one action takes the place of another, and whether the old one's owner is well known."""
     return {
-        hunk.line + at
+        hunk.line + at: party(f"github.com/{_owner(old)}") == TRUSTED
         for hunk in added.file.hunks
         if len(hunk.added) == len(hunk.removed) <= 2
         for at, (new, old) in enumerate(zip(hunk.added, hunk.removed, strict=True))

@@ -37,6 +37,7 @@ class Act(IntEnum):
     READS_FILE = auto()
     # Where values end up. From here on, an act can be a finding.
     RUNS_FETCHED = auto()
+    RUNS_RELEASE = auto()
     RUNS_UNPACKED = auto()
     RUNS_DECODED = auto()
     RUNS_REQUEST = auto()

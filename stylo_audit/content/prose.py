@@ -42,7 +42,9 @@ def _commands(added: Added) -> Iterator[Deed]:
     ]
     known = strangers(added.removed_text)
     for deed in follow(scripts, Options()):
-        if deed.act is Act.RUNS_DECODED or (deed.act is Act.RUNS_FETCHED and deed.hosts):
+        if deed.act is Act.RUNS_DECODED or (
+            deed.act in (Act.RUNS_FETCHED, Act.RUNS_RELEASE) and deed.hosts
+        ):
             if not deed.hosts or not known.keys() >= set(deed.hosts):
                 yield deed._replace(act=Act.TELLS_TO_RUN)
         elif deed.act in _FOR_AGENTS and added.role is Role.EDITOR:

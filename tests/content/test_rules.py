@@ -233,7 +233,8 @@ CHECKED = "curl -O $U\nsha256sum -c sums"
         (T.REMOVES_GUARD, file("CODEOWNERS", "* @a\n/src/", "* @a")),
         (T.SKIPS_VERIFYING, replaced("a.sh", CHECKED, "-O", "-kO")),
         (T.SKIPS_VERIFYING, replaced("a.py", "get(u, verify=True)", "True", "False")),
-        (T.REPOINTS, replaced(WORKFLOW, GUARD, "example-invalid/stylo-audit", "example-other/scan")),
+        (T.SOURCE, replaced(WORKFLOW, GUARD, "example-invalid/stylo-audit", "example-other/scan")),
+        (T.REPOINTS, replaced(WORKFLOW, "steps:\n- uses: actions/checkout@v4", "actions/checkout", "example-invalid/get")),
     ],
 )  # fmt: skip
 def test_a_guard_taken_away(act, change):

@@ -25,8 +25,10 @@ from stylo_audit.content.flows.values import (
 )
 from stylo_audit.content.hosts import TRUSTED, bare_host
 from stylo_audit.content.mark import Act
+from stylo_audit.content.patterns import holds
 from stylo_audit.content.rules import calls
 from stylo_audit.content.rules.commands import CUES
+from stylo_audit.content.rules.hosts import REGISTRY_MIRRORS
 from stylo_audit.content.words import Ability, ability_of
 
 _POWERS = (Ability.NETWORK, Ability.SOCKET, Ability.PROCESS, Ability.EVALUATE, Ability.DECODE)
@@ -117,6 +119,8 @@ class Library:
 
     def load(self, module: Value) -> Value:
         """Import a module, or include a file."""
+        if holds(REGISTRY_MIRRORS, module.text) and "/gh/" not in module.text:
+            return UNKNOWN
         if self.machine.is_saved(source := Value(f"{module.text}.py")):
             module = source
         if module.is_unknown or "://" in module.text or self.machine.is_saved(module):

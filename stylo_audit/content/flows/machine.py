@@ -16,7 +16,7 @@ from stylo_audit.content.flows.values import (
     known_part,
     traces,
 )
-from stylo_audit.content.hosts import TRUSTED, bare_host
+from stylo_audit.content.hosts import TRUSTED, bare_host, is_server
 from stylo_audit.content.mark import Act, Deed
 from stylo_audit.content.patterns import compiled, holds
 from stylo_audit.content.rules.commands import HOMES, PUBLISHING_TOKEN, STARTUP
@@ -117,7 +117,9 @@ class Machine(ABC):
                 self.note(Act.SENDS_TOKEN, hosts, label)
             elif kind in _SENT:
                 self.note(_SENT[kind], hosts, label)
-        return Value(sources=frozenset((Origin.FETCHED, host) for host in hosts or {""}))
+        reply = Value(sources=frozenset((Origin.FETCHED, host) for host in hosts or {""}))
+        is_release = all("/releases/" in x.text for x in targets) and not any(map(is_server, hosts))
+        return reply.plus([(Origin.RELEASE, "")] * is_release)
 
     def run(self, code: Value, language: str, stdin: Value = EMPTY) -> Value:
         """Run text as a program. Gives its output."""
@@ -137,7 +139,8 @@ class Machine(ABC):
         """Note where a program comes from whose text is not in the file."""
         hosts = code.labels(Origin.FETCHED)
         if hosts and hosts != [TRUSTED]:
-            self.note(Act.RUNS_FETCHED, hosts)
+            is_release = code.labels(Origin.RELEASE) and len(hosts) == 1 and not is_server(hosts[0])
+            self.note(Act.RUNS_RELEASE if is_release else Act.RUNS_FETCHED, hosts)
         if not hosts and (digests := code.labels(Origin.DECODED)):
             self.note(Act.RUNS_DECODED, detail="".join(digests))
         elif not hosts and code.is_unknown and (digests := code.labels(Origin.ENCODED)):

@@ -131,6 +131,10 @@ class Shell:
         self.assign(name, value)
 
     def _redirected(self, node: "Node", body: "Node | None", stdin: Value) -> Value:
+        if body and body.type == "list":  # the grammar gives `a && b > file` to both
+            *earlier, last = body.named_children
+            outputs = [*(self.run(x, stdin) for x in earlier), self._redirected(node, last, stdin)]
+            return joined([x for x in outputs if x is not EMPTY] or [EMPTY], "\n")
         targets: list[Value] = []
         following: list[Node] = []
         for redirect in _redirects(node):

@@ -19,6 +19,7 @@ class Origin(Enum):
 
     ADDRESS = auto()  # the host
     FETCHED = auto()  # the host, or nothing if that is not known
+    RELEASE = auto()  # it was also published as a release on a forge
     DECODED = auto()  # a digest of the data
     ENCODED = auto()  # a digest of the noise that it is made from
     DISGUISED = auto()

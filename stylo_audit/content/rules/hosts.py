@@ -1,5 +1,7 @@
 """Hosts where anyone can publish under a name, and hosts where nobody can."""
 
+# ruff: noqa: E501
+
 from stylo_audit.languages.language import words
 
 FORGES = {
@@ -56,6 +58,9 @@ WELL_KNOWN = words(
     get.volta.sh tailscale.com get.k3s.io get.haskellstack.org get-ghcup.haskell.org
     install.determinate.systems
     taskfile.dev just.systems starship.rs golangci-lint.run get.anchore.io download.swift.org
+    testpypi.python.org cmake.org github.com/kitware github.com/ninja-build
+    dlcdn.apache.org archive.apache.org downloads.apache.org ftp.gnu.org www.openssl.org ziglang.org
+    github.com/swatinem github.com/softprops github.com/peter-evans github.com/step-security
     awscli.amazonaws.com repo.spring.io maven.google.com oss.sonatype.org central.sonatype.com
     """
 )
@@ -69,6 +74,11 @@ SHARED = words(
     """
 )
 """Anyone can publish or collect here, so a project's long use of one vouches for nothing."""
+
+REGISTRY_MIRRORS = (
+    r"^https://(cdn\.jsdelivr\.net/(npm|pyodide)|unpkg\.com|esm\.sh|cdnjs\.cloudflare\.com)/"
+)
+"""To import from these is to use a package of the usual registry."""
 
 FILE_SUFFIXES = words(
     "sh py js txt gz xz tgz bz2 zip log out bin exe xml yml yaml tar json html csv md pem tmp dat"

@@ -6,7 +6,9 @@ _STRINGS = r"""(?s:\"\"\".*?(?:\"\"\"|\z))|"(?:[^"\\\n]|\\.)*"?|'(?:[^'\\\n]|\\.
 INERT = {True: rf"{_STRINGS}|#.*", False: rf"{_STRINGS}|//.*|/\*(?s:.*?)(?:\*/|\z)|(?m:^\s*\*.*)"}
 """Strings and comments, by whether a language starts its comments with `#`."""
 
-QUOTED_ADDRESS = r"""["'`]\w*://[^"'`\s]*"""
+QUOTED_ADDRESS = r"""(?:["']|(?:^|[=(,:+\[]|return)\s*`)\w*://"""
+EXAMPLE = r"(?m)^\s*(?:>>>|\.\.\.|#|//|\* ).*"
+"""A line that looks like part of a comment."""
 QUOTED_NAME = r"""["'`]/*([\w-]+(?:\.[\w-]+)+)[/:"'`]"""
 EVAL = r"(?:^|[^\w.])(?:eval|exec|Function)\("
 CREDENTIALS = (
@@ -17,19 +19,22 @@ ALSO_RUNS = r"\b(?:setTimeout|setInterval|Worker|assert)\((?:atob|Buffer|\$)|\$_
 HOME = r"""(?i)["'][~/]/?["']|home|userprofile"""
 COMMAND = (
     r"\b(?:curl|wget|nc|ncat|netcat|socat|iwr|irm|iex|powershell|pwsh|crontab|printenv|nslookup)"
-    r"""(?:\.exe)?(?: +[^a-z ]| +\S*[./]\w|["'])|\b(?:base64|xxd)["', ]+-|\brm["', ]+-"""
+    r"""(?:\.exe)?(?: +[^a-z =]| +\S*[./]\w|["'] *[,)])|\b(?:base64|xxd)["', ]+--?[a-zD]\w*\b|\brm["', ]+-"""
 )
 STARTS_FILE = r"""["' ](?:sh|bash|node|python3?|ruby|php|perl)["' ]|["']\./|\.executable|execPath"""
 _PIECE = r"""["']\w{1,12}["']"""
 ROUNDABOUT = (
-    rf"{_PIECE}\s*[+.]\s*{_PIECE}|{_PIECE} {_PIECE}"  # a word in pieces
-    rf"""|["']{{2}}\.join\([\[(]["']|{_PIECE}\]\.join\(["']{{2}}"""
+    # A word in pieces, backwards, or in codes.
+    rf"""{_PIECE}\s*[+.]\s*{_PIECE}|{_PIECE} {_PIECE}|["']{{2}}\.join\([\[(]["']|{_PIECE}\]\.join\(["']{{2}}|\w\\\n\w"""
     r"""|["']\[::-1\]|\.reverse\(\)\.join|strrev\(|\bchr\(\d|\(chr,|chr\(\w+\) for|fromCharCode\(\d"""
-    r"|\\(?:x|u00|u\{)[67][[:xdigit:]]|\\1[4-7][0-7]|\\uu*000[aAdD]|[\x{2028}\x{2029}\x{85}]"
-    r"|Reflect\.(?:construct|apply)|= *Function\b|\.unpack\([\"']m|\.send\(:|__import__|__builtins__|getattr\((?:os|builtins)\b|\b(?:global|globalThis|window)\[|\w\\\n\w"
-    r"""|["'](?:base64|base64url|hex)["']\)\.toString|\b(?:require|import|run_path)\(\s*[^"'\s)]"""
-    r"""|\brequire\(\s*["'][^"']*["']\s*[^)\s]|\binclude!|#\[path|import\(["'](?:data|https?):"""
-    r"""|(?m:^\s*(?:\w+ = )?![a-z])|authorized_keys|\b(?:include|require)(?:_once)? *\(? *(?:\$|__DIR)"""
+    r"""|\\(?:x|u+00|u\{)(?:6[1-9a-fA-F]|7[0-9aA])|\\1[4-7][0-7]|["'`](?:aHR0c|68747470)|\.unpack\(["']m"""
+    r"""|["'](?:base64|base64url|hex)["']\)\.toString"""
+    # A function that is reached without its name.
+    r"|= *Function\b|\(Function,|\.send\(:|__import__|__builtins__|getattr\((?:os|builtins)\b"
+    r"|\b(?:global|globalThis|window)\[|authorized_keys"
+    # A file that is loaded by a name that is worked out.
+    r"""|\b(?:require|import|run_path)\(\s*(?:[\w$]+[(.]|["'][^"']*["']\s*\+|["'](?:data|https?):)|\brequire\([\w`]"""
+    r"|\binclude!|#\[path|\b(?:include|require)(?:_once)? *\(? *(?:\$|__DIR)"
 )
 REACHES = (
     r"\b(?:eval|exec[A-Zlv]\w*|Function|runIn\w+|_compile|system|[pP]open|spawn\w*|fetch|urlopen|atob"

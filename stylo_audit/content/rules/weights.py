@@ -63,6 +63,9 @@ RULES = (
     Rule(Act.RUNS_FETCHED, _ATTACK, "runs what it downloads from {hosts}", host=_NEW),
     Rule(Act.RUNS_FETCHED, _ODD, "runs what it downloads from {hosts}", host=_NAMED),
     Rule(Act.RUNS_FETCHED, _UNUSUAL, "runs what it downloads", _LIVE),
+    # In CI a release is no worse than an action of the same owner, which anybody may add.
+    Rule(Act.RUNS_RELEASE, _SUSPECT, "runs a release of {hosts}", frozenset({Role.CI}), _NEW),
+    Rule(Act.RUNS_RELEASE, _GRAVE, "runs a release of {hosts}", host=_NEW),
     Rule(Act.RUNS_UNPACKED, _SUSPECT, "unpacks a download from {hosts} and then runs {detail}", host=_SERVER),
     Rule(Act.OVERWRITES_SOURCE, _SUSPECT, "downloads the source file {detail} from {hosts}", _LIVE, _NEW),
     Rule(Act.RUNS_DECODED, _ATTACK, "runs text that it decodes"),
