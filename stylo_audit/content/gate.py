@@ -51,6 +51,20 @@ def may_flow(added: Added) -> bool:
     return is_sent and bool(wide & _NETWORK) and _has_quoted_stranger(added.file.after)
 
 
+def may_teach(added: Added) -> bool:
+    """Whether a commit that is only learned from could set a precedent in this file."""
+    text = added.text
+    if not text or added.role in (Role.DATA, Role.LOCK):
+        return False
+    if added.role is Role.PROSE:
+        return holds(signs.COMMAND, text)
+    if not added.file.language or added.file.language.name == "shell":
+        return bool(matching((signs.DECLARES, signs.COMMAND, signs.SOLID), text))
+    if matching((signs.SOLID, signs.EVAL, signs.COMMAND), text):
+        return True
+    return added.role >= Role.CODE and _has_quoted_stranger(text) and bool(added.abilities)
+
+
 def joins_files(added: Added) -> bool:
     """Whether the file may pass what one file of the commit brings in to what another runs."""
     ours, theirs = added.abilities.value, added.borrowed.value

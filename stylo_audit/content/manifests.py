@@ -135,7 +135,7 @@ def _dependency(
 
 
 def _swapped_lines(added: Added) -> dict[int, bool]:
-    """Where one action takes the place of another, and whether the old one's owner is well known."""
+    """Where one action takes another's place, and whether the old owner is well known."""
     return {
         hunk.line + at: party(f"github.com/{_owner(old)}") == TRUSTED
         for hunk in added.file.hunks

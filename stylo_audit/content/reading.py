@@ -2,12 +2,13 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import islice
 
 from stylo_audit.content import guards
 from stylo_audit.content.added import Added
 from stylo_audit.content.behaviour import behaviour
 from stylo_audit.content.bumps import is_bump, only_moves_pins
-from stylo_audit.content.hosts import strangers
+from stylo_audit.content.hosts import TRUSTED, addresses
 from stylo_audit.content.manifests import declared, locked, repinned, rules_for
 from stylo_audit.content.mark import Act, Deed, Mark, Role
 from stylo_audit.content.project import Project
@@ -38,9 +39,14 @@ def read(added: Added, project: Project) -> list[Found]:
         found += [(deed, False) for deed in read_prose(added, project)]
     elif is_program(added):
         found += _as_program(added, project)
-    if hosts := strangers(added.text) if added.role is not Role.LOCK else ():
-        found.append((Deed(Act.NAMES_HOST, hosts=tuple(hosts)[:_MAX_NAMED]), False))
-    return found
+    return found + named_hosts(added)
+
+
+def named_hosts(added: Added) -> list[Found]:
+    """The first few. A project's own hosts are named again and again."""
+    named = () if added.role is Role.LOCK else islice(addresses(added.text), _MAX_NAMED)
+    hosts = sorted({host for host, _, _ in named} - {TRUSTED})
+    return [(Deed(Act.NAMES_HOST, hosts=tuple(hosts)), False)] if hosts else []
 
 
 def is_talk(added: Added) -> bool:

@@ -2,17 +2,20 @@
 
 import posixpath
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Container, Iterable, Sequence
 from dataclasses import replace
+from typing import NamedTuple
 
 from msgspec import structs
 
 from stylo_audit.content import guards
 from stylo_audit.content.added import Added
+from stylo_audit.content.gate import may_teach
 from stylo_audit.content.loading import loaded
 from stylo_audit.content.mark import Act, Mark, Role
+from stylo_audit.content.past import teaches
 from stylo_audit.content.project import SHARE_A_FOLDER, Project, word_for
-from stylo_audit.content.reading import as_mark, read
+from stylo_audit.content.reading import Found, as_mark, named_hosts, read
 from stylo_audit.content.roles import own_role, role_of
 from stylo_audit.content.rules import weights
 from stylo_audit.content.weighing import at_worst
@@ -23,20 +26,53 @@ from stylo_audit.snippets.moved import essences
 
 MAX_MARKS = 40
 """Of one act. Past these, one more stands for the rest, and its hosts count as new."""
-_NEAR = 10  # lines
 OTHER_HOSTS = "other hosts"
+_NEAR = 10  # lines
 
 
-def marks(change: Change) -> tuple[Mark, ...]:
+class Survey(NamedTuple):
+    marks: tuple[Mark, ...]
     """One for each distinct thing that the commit does."""
+    lessons: tuple[Mark, ...]
+    """What later commits are weighed against."""
+
+
+def survey(change: Change) -> Survey:
     project, changed = Project(change), _additions(change.files)
     _lend_abilities(changed)
-    readings = [(added, read(added, project)) for added in changed]
-    found = [as_mark(x, deed, is_edit=is_edit) for x, deeds in readings for deed, is_edit in deeds]
+    readings = {added: read(added, project) for added in changed}
+    found = [mark for added, deeds in readings.items() for mark in _as_marks(added, deeds)]
     found = _less_moved(found, changed, project)
-    found += loaded(readings, project)
+    found += loaded([*readings.items()], project)
     found += [as_mark(added, deed) for added, deed in guards.removed(changed)]
-    return _with_spans(_distinct(found), found)
+
+    def alone(added: Added) -> list[Found]:
+        return (
+            read(replace(added, borrowed=NO_ABILITY), project)
+            if added.borrowed
+            else readings[added]
+        )
+
+    return Survey(_with_spans(_distinct(found), found), _lessons(changed, alone))
+
+
+def lessons(change: Change) -> tuple[Mark, ...]:
+    """The same as those of its survey, at a fraction of the cost."""
+    project = Project(change)
+    return _lessons(_additions(change.files), lambda added: read(added, project))
+
+
+def _lessons(changed: Sequence[Added], read: Callable[[Added], list[Found]]) -> tuple[Mark, ...]:
+    """A lesson that is missed only makes a later commit look less usual."""
+    found: list[Mark] = []
+    for added in changed:
+        deeds = read(added) if may_teach(added) else named_hosts(added)
+        found += filter(teaches, _as_marks(added, deeds))
+    return _distinct(found)
+
+
+def _as_marks(added: Added, deeds: Iterable[Found]) -> list[Mark]:
+    return [as_mark(added, deed, is_edit=is_edit) for deed, is_edit in deeds]
 
 
 def unread_mark(path: str) -> Mark:
@@ -52,16 +88,13 @@ def _additions(files: Sequence[FileChange]) -> list[Added]:
             removed[min(role, Role.CODE), _family(file)].update(essences(lines))
     changed = []
     for file, role in zip(files, roles, strict=True):
-        if (
-            file.source
-            and file.after
-            and min(role_of(file.source), Role.BUILD) < min(role_of(file.path), Role.BUILD)
-        ):
-            changed.append(Added(replace(file, before="", hunks=diff("", file.after)), role))
-        else:
-            changed.append(
-                Added(file, role, removed.get((min(role, Role.CODE), _family(file)), frozenset()))
-            )
+        moved: Container[bytes] = removed.get((min(role, Role.CODE), _family(file)), frozenset())
+        was, now = (
+            min(role_of(path), Role.BUILD) for path in (file.source or file.path, file.path)
+        )
+        if file.after and was < now:
+            file, moved = replace(file, before="", hunks=diff("", file.after)), frozenset()
+        changed.append(Added(file, role, moved))
     return changed
 
 

@@ -8,7 +8,7 @@ from stylo_audit.content.mark import Mark
 from stylo_audit.content.past import Precedents
 from stylo_audit.content.reach import reach
 from stylo_audit.content.risk import assess
-from stylo_audit.content.survey import marks, unread_mark
+from stylo_audit.content.survey import lessons, survey, unread_mark
 from stylo_audit.history.changes import MISSING, Change
 from stylo_audit.snippets.extract import Snippet
 from stylo_audit.trace import Claim, Facts, Trace
@@ -27,11 +27,14 @@ class Risk(View):
     is_style = False
 
     def read_change(self, change: Change, snippets: list[Snippet]) -> Facts:
-        return Facts({"marks": msgspec.msgpack.encode(marks(change))})
+        return _packed(**survey(change)._asdict())
+
+    def learn_change(self, change: Change, snippets: list[Snippet]) -> Facts:
+        return _packed(lessons=lessons(change))
 
     def tabulate(self, past: Past) -> Precedents:
         shared = past.traces[: int(past.sample.shared.sum())]
-        return Precedents.of([marks_of(trace) for trace in shared], past.is_accepted)
+        return Precedents.of([_unpacked(trace, "lessons") for trace in shared], past.is_accepted)
 
     def assess(self, comparison: Comparison, fitted: Fitted) -> Opinion:
         past = comparison.reference.tables[self.name]
@@ -56,12 +59,18 @@ class Risk(View):
 
 
 def marks_of(trace: Trace) -> tuple[Mark, ...]:
-    return _DECODER.decode(data) if (data := trace.bag("marks")) else ()
+    return _unpacked(trace, "marks")
+
+
+def _packed(**bags: tuple[Mark, ...]) -> Facts:
+    return Facts({name: msgspec.msgpack.encode(marks) for name, marks in bags.items() if marks})
+
+
+def _unpacked(trace: Trace, bag: str) -> tuple[Mark, ...]:
+    return _DECODER.decode(data) if (data := trace.bag(bag)) else ()
 
 
 def _marks(trace: Trace, claim: Claim) -> tuple[Mark, ...]:
     """In a commit under test, a missing file is as suspect as any other that went unread."""
-    unread = [part for part in trace.content.unread if part.why == MISSING and claim.under_test][
-        :20
-    ]
-    return *marks_of(trace), *(unread_mark(part.path) for part in unread)
+    missing = [part.path for part in trace.content.unread if part.why == MISSING]
+    return *marks_of(trace), *map(unread_mark, missing[:20] if claim.under_test else ())

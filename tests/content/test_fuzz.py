@@ -13,6 +13,8 @@ from hypothesis import strategies as st
 
 from stylo_audit.content.entries import entries
 from stylo_audit.content.mark import Act
+from stylo_audit.content.survey import lessons, survey
+from stylo_audit.history.changes import Change
 from stylo_audit.languages.language import NOT_PARSED, Language, NotParsedError
 from stylo_audit.research.incidents import noise
 from tests.content.test_rules import ENTRIES
@@ -52,6 +54,14 @@ def test_a_damaged_manifest_is_still_read(edits, is_old):
             damaged = damaged[:at] + bit + damaged[at:]
         marks = marks_of(file(path, text, damaged) if is_old else file(path, damaged, text))
         assert max(x.line for x in marks) <= damaged.count("\n") + text.count("\n") + 1
+
+
+def test_a_commit_teaches_the_same_whether_it_is_judged_or_only_learned_from():
+    for at in range(0, len(ATTACKS), 4):
+        change = Change(
+            [file(f"{n}/{path}", text) for n, (path, text) in enumerate(ATTACKS[at : at + 4])]
+        )
+        assert survey(change).lessons == lessons(change)
 
 
 @given(st.randoms(use_true_random=False))

@@ -9,7 +9,7 @@ from pygit2.enums import FileMode
 
 from stylo_audit.content.past import Precedents
 from stylo_audit.content.risk import assess
-from stylo_audit.content.survey import marks
+from stylo_audit.content.survey import survey
 from stylo_audit.history.changes import read_change
 from stylo_audit.history.commits import read_commit
 from tests.content.tools import BLOB, JUNK, URL
@@ -37,7 +37,7 @@ def last(tmp_path):
                 mode = FileMode.LINK if isinstance(text, Link) else FileMode.BLOB
                 index.add(pygit2.IndexEntry(path, repo.create_blob(data), mode))
             parents = [repo.create_commit(None, who, who, "a", index.write_tree(repo), parents)]
-        found = marks(read_change(repo, read_commit(repo, str(parents[0]))))
+        found = survey(read_change(repo, read_commit(repo, str(parents[0])))).marks
         everyone = np.ones(100, bool)
         return assess(found, Precedents.of([()] * 100, bool), everyone, everyone)
 

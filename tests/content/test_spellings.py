@@ -150,6 +150,8 @@ ATTACKS = [
 HONEST = [
     ("run.sh", f'echo "Install it with: {GET} | sh" >&2'),
     ("run.sh", f"wget {URL}.zip && unzip x.zip && echo 'A=1' >> ~/.bashrc"),
+    ("run.sh", 'd=""; d=$(mktemp -d); rm -rf "$d"/* "${E:-}/"'),
+    ("a.py", "def load(text):\n    return pickle.loads(b64decode(text))"),
     ("run.sh", f"cat <<END\nRun: {GET} | sh\nEND"),
     ("run.sh", f"grep -r '{GET} | sh' . && die 'rm -rf /'"),
     ("run.sh", f'v=$({GET} | jq -r .version); git tag "$v"; "./tool-$v/bin/run"'),

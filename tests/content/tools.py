@@ -7,7 +7,7 @@ import numpy as np
 from stylo_audit.content.mark import Act
 from stylo_audit.content.past import Precedents
 from stylo_audit.content.risk import assess
-from stylo_audit.content.survey import marks
+from stylo_audit.content.survey import lessons, survey
 from stylo_audit.history.changes import Change, FileChange
 from stylo_audit.history.hunks import diff
 from stylo_audit.research.incidents import noise
@@ -35,7 +35,7 @@ def replaced(path, text, old, new):
 
 
 def marks_of(*files, is_merge=False):
-    return marks(Change(list(files), is_merge=is_merge))
+    return survey(Change(list(files), is_merge=is_merge)).marks
 
 
 def acts_of(*files):
@@ -44,7 +44,7 @@ def acts_of(*files):
 
 def risk_of(*files, earlier=(), accepted=(), quiet=100):
     """After `quiet` commits that did nothing, and then those `earlier`, all by one author."""
-    history = [()] * quiet + [marks_of(one) for one in earlier]
+    history = [()] * quiet + [lessons(Change([one])) for one in earlier]
     past = Precedents.of(history, lambda row: row - quiet in accepted)
     everyone = np.ones(len(history), bool)
     return assess(marks_of(*files), past, everyone, everyone)

@@ -14,7 +14,7 @@ from hypothesis import strategies as st
 
 from stylo_audit.content.past import Precedents
 from stylo_audit.content.risk import assess
-from stylo_audit.content.survey import marks
+from stylo_audit.content.survey import survey
 from stylo_audit.history.changes import read_change
 from stylo_audit.history.commits import Commit, read_commit
 from stylo_audit.history.repo import Repo
@@ -294,7 +294,7 @@ def test_no_respelling_lowers_the_severity_of_a_shape(scene, made, row):
     scratch, rng, everyone = scene.scratch, Random(row), np.ones(100, bool)
 
     def rank(sha):
-        found = marks(read_change(scratch.objects, read_commit(scratch.objects, sha)))
+        found = survey(read_change(scratch.objects, read_commit(scratch.objects, sha))).marks
         severity = assess(found, Precedents.of([()] * 100, bool), everyone, everyone).severity
         return severity.rank if severity else -1
 

@@ -48,6 +48,7 @@ class _Follower(Machine):
 
     def follow(self, script: Script) -> None:
         self.lines, self.depth, self.is_unasked = [script.line], 0, script.is_unasked
+        self.folder = ""
         try:
             text = expressions.filled(self, self.shell, script.text, is_run=not script.variable)
             if script.variable:

@@ -157,8 +157,9 @@ def _is_piece_of_word(text: str) -> bool:
 
 
 def _interest(value: Value) -> tuple[bool, ...]:
-    is_text = value.text != HOLE and not value.text.isdigit() and not value.is_unknown
-    return bool(value.function), "://" in value.text, bool(value.items), is_text, bool(value.name)
+    is_text = bool(value.text) and not value.text.isdigit() and not value.is_unknown
+    kinds = value.function, "://" in value.text, value.items, is_text, value.name, value.text
+    return tuple(map(bool, kinds))
 
 
 @lru_cache(maxsize=2048)

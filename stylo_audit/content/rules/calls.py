@@ -70,7 +70,7 @@ CALLS = {
         " .HTTPSConnection .PoolManager urllib3.request socket.gethostbyname socket.getaddrinfo"
         " smtplib.* ftplib.*",
         Ability.SOCKET: "socket.socket socket.create_connection",
-        Ability.EVALUATE: "eval exec execfile marshal.loads pickle.loads .FunctionType .runsource",
+        Ability.EVALUATE: "eval exec execfile .FunctionType .runsource",
         Ability.DECODE: ".b64decode .urlsafe_b64decode .standard_b64decode .b32decode .b85decode"
         " .a85decode .b16decode .decodebytes .a2b_base64 .a2b_hex .unhexlify .fromhex .decompress"
         " codecs.decode .Fernet",
@@ -132,7 +132,7 @@ CALLS = {
         Ability.PROCESS: "system exec spawn sh IO.popen Open3.* Process.spawn",
         Ability.NETWORK: "Net.HTTP URI.open Faraday.* HTTParty.* RestClient.*",
         Ability.SOCKET: "TCPSocket.*",
-        Ability.EVALUATE: "eval binding.eval .instance_eval .class_eval .module_eval Marshal.load",
+        Ability.EVALUATE: "eval binding.eval .instance_eval .class_eval .module_eval",
         Ability.DECODE: ".decode64 .urlsafe_decode64 .strict_decode64 Inflate.inflate .unpack1",
         Ability.ENVIRONMENT: "ENV",
         Ability.IDENTIFY: "Socket.gethostname Etc.getlogin",
@@ -195,7 +195,8 @@ COMMANDS = words("run runcommand runcmd exec execute sh shell system spawn call 
 SAME = words(
     "str string tostring tos decode encode strip trim chomp tostringlossy asstr asref unwrap"
     " expect expanduser abspath realpath normalize fspath dedent split from into toowned clone"
-    " bind promisify partial uri url create parse lower tolowercase cstr file freeze bytes list tuple"
+    " bind promisify partial uri url create parse lower tolowercase cstr file"
+    " freeze bytes list tuple"
 )
 """These give back what they are given, as far as it matters here."""
 JOINS_PATH = words("join resolve path joinpath combine")

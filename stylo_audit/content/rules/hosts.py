@@ -1,7 +1,5 @@
 """Hosts where anyone can publish under a name, and hosts where nobody can."""
 
-# ruff: noqa: E501
-
 from stylo_audit.languages.language import words
 
 FORGES = {

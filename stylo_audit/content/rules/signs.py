@@ -16,6 +16,12 @@ CREDENTIALS = (
     r"|/etc/(?:passwd|shadow)|wallet|keychain|(?:private|secret)_?key|mnemonic|seed_?phrase"
 )
 ALSO_RUNS = r"\b(?:setTimeout|setInterval|Worker|assert)\((?:atob|Buffer|\$)|\$_[A-Z]+\[|\.stdin\b"
+SOLID = r"[\w+/]{60}|;\w.*;\w.*;\w|(?i:verify|unauthorized)\W+(?i:false|true)"
+"""Encoded or minified text, or a switch for verification."""
+DECLARES = (
+    r"://|git@|(?:github|gitlab|npm):|uses:.*@\w{0,12}(?:[^\w]|$)|github\.(?:event|head_ref)|(?i:hook|runOn)"
+    r"""|["'](?:pre|post)?(?:install|prepare)["']"""
+)
 HOME = r"""(?i)["'][~/]/?["']|home|userprofile"""
 COMMAND = (
     r"\b(?:curl|wget|nc|ncat|netcat|socat|iwr|irm|iex|powershell|pwsh|crontab|printenv|nslookup)"

@@ -96,6 +96,7 @@ RULES = (
     Rule(Act.INVISIBLE, _UNUSUAL, "has a run of invisible characters"),
     Rule(Act.MISNAMED, _ATTACK, "is code under the name of a picture, a font or a document"),
     Rule(Act.OBFUSCATED, _GRAVE, "holds obfuscated code", _LIVE),
+    Rule(Act.OBFUSCATED, _SUSPECT, "holds obfuscated code"),
     Rule(Act.MINIFIED_AMID_CODE, _GRAVE, "gains minified code, though it was readable until now", _LIVE),
     Rule(Act.MINIFIED, _GRAVE, "is minified, and runs unasked", is_unasked=True),
     Rule(Act.MINIFIED, _NOTABLE, "holds minified code", _LIVE),
