@@ -34,7 +34,9 @@ inputs:
     description: The checkout, relative to the workspace.
     default: .
   token:
-    description: Fetches missing history where the checkout has kept no credentials.
+    description: >-
+      Fetches missing history where the checkout has kept no credentials, and in an audit asks
+      GitHub who pushed.
     default: ${{ github.token }}
 
 outputs:

@@ -19,11 +19,13 @@ from stylo_audit.pipeline.checks import Groups, judge_groups
 from stylo_audit.pipeline.run import Pipeline
 from stylo_audit.profiles.store import Store
 from stylo_audit.records import Judgement, Kind
+from stylo_audit.report.whereabouts import state
 from stylo_audit.rules.acceptance import PIN, STYLE
 from stylo_audit.rules.squashes import Branch, branches_of, target_of
 from stylo_audit.settings.accepted import AcceptedFindings
-from stylo_audit.settings.config import Acceptance
-from stylo_audit.survey.state import as_audited
+from stylo_audit.settings.config import Acceptance, Closure
+from stylo_audit.survey.copies import shown_part
+from stylo_audit.survey.repository import as_audited
 
 _PINS = "pin-findings"
 
@@ -45,12 +47,8 @@ def accept(
     baseline: str = "",
 ) -> Receipt:
     """A range stands for its findings. `kinds` are covered besides those that show here."""
-    if not any(map(str.isalnum, reason)):
-        raise AuditError(
-            "the reason is empty" if not reason.strip() else f"{reason!r} is no reason",
-            "Say how you know that the commit is genuine.",
-        )
-    repo, file = pipeline.repo, AcceptedFindings(pipeline.repo)
+    _require(reason, "Say how you know that the commit is genuine.")
+    repo, file = pipeline.repo, AcceptedFindings(pipeline.repo, pipeline.accepted_outside)
     seen, named, warnings = list(findings), [], []
     pins, revisions = _pins_among(pipeline, revisions, kinds)
     for revision in revisions:
@@ -72,9 +70,7 @@ def accept(
     reviewed = {*shas, *(entry.commit for entry in file.entries)}
     squashed = _squashed(pipeline, targets, reviewed, warnings)
 
-    who = parse_signature(run_git("var", "GIT_AUTHOR_IDENT", cwd=repo.path).stdout)
-    by = f"{who.name} <{who.email}>" if who.name else ""
-    at = datetime.now(UTC).replace(microsecond=0)
+    by, at = _signed(pipeline)
     entries = [
         Acceptance(
             key=keys_of(repo.objects, commit).key,
@@ -124,6 +120,39 @@ def _pins_among(
     return entries, left
 
 
+def close(pipeline: Pipeline, revisions: Sequence[str], reason: str) -> Receipt:
+    """Record that commits were hostile. That quiets them only while their code is gone."""
+    _require(reason, "Say what happened, or name the incident's ticket.")
+    repo, file = pipeline.repo, AcceptedFindings(pipeline.repo, pipeline.accepted_outside)
+    shas = list(dict.fromkeys(map(repo.resolve, revisions)))
+    keys = {sha: keys_of(repo.objects, read_commit(repo.objects, sha)).key for sha in shas}
+    tip, verdicts = as_audited(pipeline.without(keys.values()), shas)  # whoever accepted them
+    traces, (by, at) = pipeline.judge(tip).scorer.traces, _signed(pipeline)
+    entries, warnings = [], []
+    for one, trace in zip(verdicts, traces.get(shas), strict=True):
+        parts = trace.content.parts
+        shown = shown_part(traces, one.hunk, parts) if one.hunk else None
+        digests = tuple(dict.fromkeys(part.digest for part in (*parts[:1], shown) if part))
+        key, subject = keys[one.sha], one.subject[:100]
+        entries.append(Closure(key, reason.strip(), one.sha, subject, by, at, digests))
+        if one.live:
+            warnings.append(f"{one.sha[:10]} stays a finding for now. {state(one)}")
+    file.append(entries)
+    return Receipt(file.path, shas, warnings)
+
+
+def _require(reason: str, cure: str) -> None:
+    if not any(map(str.isalnum, reason)):
+        cause = "the reason is empty" if not reason.strip() else f"{reason!r} is no reason"
+        raise AuditError(cause, cure)
+
+
+def _signed(pipeline: Pipeline) -> tuple[str, datetime]:
+    """Who writes an entry, and when."""
+    who = parse_signature(run_git("var", "GIT_AUTHOR_IDENT", cwd=pipeline.repo.path).stdout)
+    return f"{who.name} <{who.email}>" if who.name else "", datetime.now(UTC).replace(microsecond=0)
+
+
 def _verdicts(pipeline: Pipeline, targets: dict[str, str | None]) -> list[Judgement]:
     """What the reviewer may have read: an audit, a check of each commit, or one of its branch."""
     tip, verdicts = as_audited(pipeline, list(targets))
@@ -140,6 +169,8 @@ def _verdicts(pipeline: Pipeline, targets: dict[str, str | None]) -> list[Judgem
 
 def _warning(verdicts: Sequence[Judgement]) -> str | None:
     first = verdicts[0]
+    if any(signal.rule == "closed" for signal in first.signals) or first.closed is not None:
+        return f"{first.sha[:10]} has a change that was closed as hostile."
     if first.accepted is not None:
         return f"{first.sha[:10]} was accepted already."
     if any(one.signals for one in verdicts):

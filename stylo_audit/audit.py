@@ -139,16 +139,23 @@ class Auditor:
         scope = f"history of {trusted}" + (f" since {since}" if since else "")
         return self.pipeline.report("audit", scope, tip, judged, notes)
 
-    def explain(self, revision: str, trusted: str | None = None) -> Report:
-        """All the evidence on a commit, as `audit` judges it, or as `check` does with `trusted`."""
-        from stylo_audit.survey.state import as_audited
+    def explain(
+        self, revision: str, trusted: str | None = None, pushes: Path | None = None
+    ) -> Report:
+        """All the evidence on a commit, as `audit` judges it, or as `check` does with `trusted`.
+
+        `pushes` is a file with a record of pushes, as for `audit`.
+        """
+        from stylo_audit.forges.pushes import record_in
+        from stylo_audit.survey.repository import as_audited
 
         sha = self.repo.resolve(revision)
         if trusted:
             base: str | None = self.repo.resolve(trusted)
             judged = [*checks.judge_groups(self.pipeline, {base: [sha]}, explain=True).values()]
         else:
-            base, judged = as_audited(self.pipeline, [sha], explain=True)
+            record = record_in(Path(pushes), self.repo.name) if pushes else None
+            base, judged = as_audited(self.pipeline, [sha], explain=True, record=record)
         return self.pipeline.report("explain", revision, base, judged)
 
     def accept(self, revision: str | Sequence[str], reason: str) -> Path:
@@ -170,6 +177,12 @@ class Auditor:
         return accept(
             self.pipeline, revisions, reason, findings=findings, kinds=kinds, baseline=baseline
         )
+
+    def close(self, revision: str | Sequence[str], reason: str) -> "Receipt":
+        """Record that commits were hostile. That quiets them only while their code is gone."""
+        from stylo_audit.accepting import close
+
+        return close(self.pipeline, [revision] if isinstance(revision, str) else revision, reason)
 
     def authors(
         self, trusted: str = "HEAD", *, everyone: bool = False, without: Collection[str] = ()

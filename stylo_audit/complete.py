@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 def complete(auditor: "Auditor", report: Report, formats: Collection[str]) -> Report:
     """`report` of one repository, ready for `formats`. Text, JSON and Markdown cost nothing."""
     if "html" in formats:
-        report = replace(report, made=int(time.time()))
+        report = replace(report, made=report.made or int(time.time()))
         if report.trusted and report.commits:
             suspect = {commit.sha for commit in report.findings}
             report = replace(report, authors=auditor.authors(report.trusted, without=suspect))

@@ -12,6 +12,9 @@ from msgspec.structs import replace
 STAGED = "staged"
 """Stands for the commit id of a change that is not committed yet."""
 
+PUSHER, MOVED = "pusher", "ref-move"
+"""The rules that rest on what a server saw."""
+
 View = str
 """The name of a kind of evidence, such as "clock". `stylo_audit.views` has the table."""
 
@@ -129,6 +132,82 @@ class Unread(Struct, frozen=True):
     why: str
 
 
+class Push(Struct, frozen=True):
+    """A push on record. `pusher` is empty where the server does not name one."""
+
+    pusher: str
+    at: int
+    ref: str
+
+
+class Arrival(StrEnum):
+    """How a commit is known to have arrived in a period, the firmest way first."""
+
+    PUSH = "push"
+    REF = "ref-move"
+    """A reflog or an earlier audit shows it."""
+    DATE = "date"
+    ANCESTRY = "ancestry"
+    """It builds on a commit of the period, or one of those merged it."""
+    MAYBE = "maybe"
+    """It is dated earlier, but a date can be forged."""
+    EARLIER = "earlier"
+    """The record shows that it came earlier. It is listed for what a ref did."""
+
+
+class Remainder(Struct, frozen=True):
+    """Where some refs have a finding's code now. `line` is 0 for a file as a whole."""
+
+    path: str
+    line: int
+    refs: tuple[str, ...]
+
+
+class Undo(Struct, frozen=True):
+    """A ref that has a finding's code, and its last commit from before that."""
+
+    ref: str
+    tip: str
+    good: str | None
+    depth: int
+    """How far the tip is from the commit that brought the finding."""
+    later: int
+    """How many other commits a reset to `good` would drop."""
+    was_there: bool = False
+    """The ref is known to have been moved here from `good`."""
+
+
+class Fate(Struct, frozen=True):
+    """What became of a finding's code."""
+
+    places: tuple[Remainder, ...] = ()
+    removed_by: str | None = None
+    """The commit that took it off the trusted branch, or else off another ref."""
+    undo: tuple[Undo, ...] = ()
+    secrets: tuple[str, ...] = ()
+    """What the commit's CI jobs could read. This and `undo` are for `needs_response`."""
+
+
+class Approval(Struct, frozen=True):
+    """A recent acceptance of a `high` finding."""
+
+    by: str
+    """The author of `commit`. For an entry from outside the repository, what the entry says."""
+    commit: str | None
+    counts: bool
+
+
+class RefChange(Struct, frozen=True):
+    """A ref that was deleted, or moved other than forward. `new` is None for a deleted one."""
+
+    ref: str
+    old: str
+    new: str | None
+    pusher: str
+    at: int
+    """When it happened, or when an audit noticed."""
+
+
 class Judgement(Struct, frozen=True, kw_only=True):
     """The verdict on one commit.
 
@@ -161,6 +240,10 @@ class Judgement(Struct, frozen=True, kw_only=True):
     """The reviewer's reason, where a mismatch was accepted. The verdict is then `skipped`."""
     accepted_kinds: tuple[Kind, ...] = ()
     """The kinds that it would have, had they not been accepted."""
+    accepted_severity: Severity | None = None
+    approval: Approval | None = None
+    closed: str | None = None
+    """The reason, where it was closed as hostile and is gone. The verdict is then `skipped`."""
     profile_commits: int = 0
     reasons: tuple[Reason, ...] = ()
     views: tuple[ViewEvidence, ...] = ()
@@ -181,11 +264,28 @@ class Judgement(Struct, frozen=True, kw_only=True):
     episode: str = ""
     """The same for findings that belong together."""
     pin: Pinned | None = None
+    pushes: tuple[Push, ...] = ()
+    arrival: Arrival | None = None
+    """In an audit of a period."""
+    live: bool | None = None
+    """For a finding of an audit: whether what it added is still at the tip of any ref."""
+    fate: Fate | None = None
     spot: Spot | None = None
     """Where the finding is at HEAD. `stylo_audit.complete` fills in this and the next two."""
     nearest_spot: Spot | None = None
     annotated_spot: Spot | None = None
     """Where it is at the newest commit checked: a pull request's head, and not its merge."""
+
+    @property
+    def is_about_lines(self) -> bool:
+        """Whether the doubt is about the lines shown, and not about who wrote the whole commit."""
+        return bool(self.hunk and {Kind.RISKY_CONTENT, Kind.FOREIGN_CODE}.intersection(self.kinds))
+
+    @property
+    def needs_response(self) -> bool:
+        """Whether a report should say what to do in case the finding is hostile."""
+        by_server = any(signal.rule in (PUSHER, MOVED) for signal in self.signals)
+        return self.severity is Severity.HIGH or (by_server and self.severity is Severity.MEDIUM)
 
 
 if TYPE_CHECKING:
@@ -220,6 +320,9 @@ class Author(Struct, frozen=True, kw_only=True):
     """Position on a map of styles, each axis from -1 to 1."""
 
 
+Coverage = Literal["known", "partial", "unknown"]
+
+
 class Repository(Struct, frozen=True, kw_only=True):
     """What a report says of one repository as a whole. `Report` describes the fields."""
 
@@ -232,6 +335,10 @@ class Repository(Struct, frozen=True, kw_only=True):
     notes: tuple[str, ...] = ()
     authors: tuple[Author, ...] = ()
     settings: dict[str, str] = {}
+    highlights: tuple[str, ...] = ()
+    pushers: Coverage | None = None
+    tips: dict[str, str] = {}
+    ref_changes: tuple[RefChange, ...] = ()
 
 
 class Failure(Struct, frozen=True):
@@ -275,6 +382,15 @@ class Report(Struct, frozen=True, kw_only=True, dict=True):
     """Those with a profile; filled in on request."""
     settings: dict[str, str] = {}
     """Those in force that are not the defaults, each with its value in words."""
+    highlights: tuple[str, ...] = ()
+    """Those of the notes that a reader should see first."""
+    pushers: Coverage | None = None
+    """In an audit. `partial` if a record of pushes was asked for and has gaps."""
+    tips: dict[str, str] = {}
+    """In an audit, the commit of every ref."""
+    ref_changes: tuple[RefChange, ...] = ()
+    pusher: str | None = None
+    """The account to whose pushes the report is narrowed."""
     repositories: tuple[Repository, ...] = ()
     """Only in a merged report, which has no trusted commit, address or authors of its own."""
     failures: tuple[Failure, ...] = ()
@@ -300,9 +416,9 @@ class Report(Struct, frozen=True, kw_only=True, dict=True):
 
     @cached_property
     def findings(self) -> list[Judgement]:
-        """The mismatches, by severity and then the most foreign first."""
+        """The mismatches, by severity, then those still there, and then the most foreign first."""
         flagged = (c for c in self.commits if c.verdict is Verdict.MISMATCH)
-        return sorted(flagged, key=lambda c: (-(c.severity or Severity.LOW).rank, c.p_value or 0.0))
+        return sorted(flagged, key=_rank)
 
     def fails(self, threshold: Severity) -> bool:
         """Whether a finding is at least this severe."""
@@ -312,6 +428,14 @@ class Report(Struct, frozen=True, kw_only=True, dict=True):
     def counts(self) -> dict[Verdict, int]:
         seen = Counter(c.verdict for c in self.commits)
         return {verdict: seen[verdict] for verdict in Verdict}
+
+
+def _rank(finding: Judgement) -> tuple[int, bool, bool, float]:
+    """Old releases keep what the branches have lost, so code that only tags have comes later."""
+    refs = [ref for place in finding.fate.places for ref in place.refs] if finding.fate else []
+    only_tags = bool(refs) and all(ref.startswith("refs/tags/") for ref in refs)
+    severity = finding.severity or Severity.LOW
+    return -severity.rank, finding.live is False, only_tags, finding.p_value or 0.0
 
 
 class Scan(Struct, frozen=True, kw_only=True):

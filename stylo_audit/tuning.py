@@ -134,6 +134,21 @@ SPREAD_MEDIUM, SPREAD_HIGH = (5, 3), (10, 5)
 """So many places, or so many repositories."""
 BEYOND_BACKPORTS = 30
 """Places. Short of that, a change that only mildly departs from a style stays under `high`."""
+USUAL_PUSHES = 3
+"""Pushes that show whose account it is, or who brings a person's work."""
+ONLY_OWN_PUSHES = 10
+"""After so many pushes of one person's commits alone, an account is not one that serves others."""
+CARRIED_REGULARS = 2
+"""An account that has pushed the commits of so many other regulars, as they were, may do so for
+anyone. Newcomers do not count, since a forger could make them up."""
+
+# Periods
+
+MAYBE_ON_TRUNK, MAYBE_ON_REF = 200, 20
+"""Commits from before a period that may be backdated ones of it: in the trusted history, whose
+scores the calibration needs anyway, and on each other ref. Only those that change files count."""
+RECENT_DAYS = 90
+"""An audit of the whole history shows the acceptances and deleted refs of so many days."""
 
 # Reasons
 

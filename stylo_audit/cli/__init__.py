@@ -23,8 +23,8 @@ class LazyGroup(click.Group):
 
     package = __name__
     names: tuple[str, ...] = (
-        "audit", "check", "deps", "explain", "accept", "authors", "who", "evaluate", "demo", "scan",
-        "install", "uninstall", "hook", "action", "split", "research",
+        "audit", "check", "deps", "explain", "accept", "close", "authors", "who", "evaluate",
+        "demo", "scan", "install", "uninstall", "hook", "action", "split", "research",
     )  # fmt: skip
 
     def list_commands(self, ctx: click.Context) -> list[str]:

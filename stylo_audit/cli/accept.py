@@ -1,5 +1,5 @@
 import re
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
@@ -7,6 +7,10 @@ from stylo_audit.cli import options
 from stylo_audit.errors import AuditError
 from stylo_audit.records import Judgement, Kind
 from stylo_audit.report.escape import plain
+
+if TYPE_CHECKING:
+    from stylo_audit.accepting import Receipt
+    from stylo_audit.audit import Auditor
 
 _EPISODE = re.compile(r"E[0-9a-f]{11}")
 
@@ -55,13 +59,17 @@ def command(
         kinds=[*map(Kind, kinds)],
         baseline=baseline or "",
     )
+    tell(receipt, auditor)
+
+
+def tell(receipt: "Receipt", auditor: "Auditor") -> None:
     for warning in receipt.warnings:
         click.echo(plain(f"Warning: {warning}"), err=True)
     if count := len(receipt.commits):
-        click.echo(
-            f"Recorded {count:,} commit{'s' * (count > 1)} in {receipt.path.name}. It counts once "
-            "an established author commits that file to the trusted branch."
-        )
+        text = f"Recorded {count:,} commit{'s' * (count > 1)} in {receipt.path.name}."
+        if not auditor.pipeline.accepted_outside:
+            text += " It counts once an established author commits that file to the trusted branch."
+        click.echo(text)
     else:
         click.echo("There is no finding to accept.")
 

@@ -27,7 +27,14 @@ def _text_option(
 @_text_option("--since", "DATE", 'Only what may have come since: 2026-01-31, "2 weeks ago".')
 @_text_option("--until", "DATE", "Leave out what is dated later.")
 @_text_option("--author", "TEXT", "Only this author or committer, and their look-alikes.")
-@_text_option("--ref", "PATTERN", 'Only these refs, as in "release/*".', "refs", multiple=True)
+@_text_option("--pusher", "LOGIN", "Only what this account pushed, findings or not.")
+@_text_option("--ref", "PATTERN", 'Only these refs, as in "refs/pull/*".', "refs", multiple=True)
+@options.pushes_option
+@click.option(
+    "--ask-forge/--no-ask-forge",
+    default=None,
+    help="Ask GitHub or GitLab who pushed. [default: for a URL or --org]",
+)
 @options.trusted_option(None, "The trusted history. Without --ref, only it is audited.")
 @click.option(
     "--new-since",

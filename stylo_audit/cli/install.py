@@ -9,7 +9,7 @@ from stylo_audit.integrations.gate import STAGES, Choices
 from stylo_audit.integrations.installation import Hooks
 from stylo_audit.records import Severity
 from stylo_audit.report.escape import plain
-from stylo_audit.settings.config import load_config
+from stylo_audit.settings.config import load_outside
 
 force_option = click.option(
     "--force", is_flag=True, help="Go on even if a hook was edited, and keep a copy of it."
@@ -42,7 +42,7 @@ def command(
     Without names: pre-commit and pre-push, or pre-receive in a bare repository.
     """
     if config:
-        load_config(config)  # refuse now, and not at every push
+        load_outside(config)  # refuse now, and not at every push
     hooks = Hooks.locate()
     stages = stages or (("pre-receive",) if hooks.is_bare else ("pre-commit", "pre-push"))
     choices = Choices(block, fail_on, config and config.absolute())

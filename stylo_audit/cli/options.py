@@ -84,6 +84,11 @@ model_options = _together(
     ),
     click.option("--device", default="auto", show_default=True, help="auto, cpu, cuda or mps."),
 )
+pushes_option = click.option(
+    "--pushes",
+    type=click.Path(exists=True, dir_okay=False, path_type=Path),
+    help="A record of pushes, in place of asking the forge.",
+)
 budget_option = click.option(
     "--budget", type=float, help="The share of honest commits that may be flagged. [default: 0.01]"
 )

@@ -55,6 +55,8 @@ class Client:
 
     api: str
     token: str = field(default="", repr=False)
+    patience: int = _LONGEST_WAIT
+    """The most seconds to wait for a rate limit."""
 
     def __post_init__(self) -> None:
         if not re.fullmatch(r"[!-~]*", self.token):  # urllib would quote it in its complaint
@@ -111,7 +113,7 @@ class Client:
                 problem = AuditError(f"could not reach {url}: {error}", "Check the network.")
             if wait is None:
                 return answer
-            if wait > _LONGEST_WAIT or attempt == _TRIES - 1:
+            if wait > self.patience or attempt == _TRIES - 1:
                 break
             time.sleep(wait)
         raise problem

@@ -33,6 +33,8 @@ class _Account(Struct):
 class Listing:
     repositories: list[str] = field(default_factory=list, repr=False)
     """The addresses to fetch from, which may hold the token."""
+    names: list[str] = field(default_factory=list)
+    """`OWNER/NAME` of each."""
     failures: list[Failure] = field(default_factory=list)
     """What is known to exist, and cannot be fetched."""
     notes: list[str] = field(default_factory=list)
@@ -58,6 +60,7 @@ def list_repositories(client: Client, name: str) -> Listing:
     for repository in repositories:
         try:
             listing.repositories.append(_location(client, repository))
+            listing.names.append(repository.full_name)
         except AuditError as error:
             listing.failures.append(Failure(repository.full_name or name, error.cause, error.cure))
 

@@ -19,7 +19,7 @@ class Locator:
     def finding(self, commit: Judgement) -> Spot | None:
         """A line that the commit added and that survives, since a pull request shows no other.
 
-        Failing that, a line of a file that it touched, or of any text file.
+        Failing that, a file that it touched stands in, or any text file.
         """
         stand_in = None
         for spot in filter(None, self._candidates(commit)):
@@ -38,7 +38,9 @@ class Locator:
         if commit.hunk:
             yield self.excerpt(commit.hunk)
         for path in commit.paths[:_FILES_TRIED]:
-            yield self._follower.follow(commit.sha, path, self._follower.added(commit.sha, path))
+            # The rest of a commit may be genuine, and stay after the flagged lines have gone.
+            added = () if commit.is_about_lines else self._follower.added(commit.sha, path)
+            yield self._follower.follow(commit.sha, path, added)
 
     @cached_property
     def _anchor(self) -> Spot | None:

@@ -5,10 +5,15 @@ import os
 import re
 from collections.abc import Sequence
 from pathlib import Path
+from typing import TYPE_CHECKING
+from urllib.parse import urlsplit
 
 from stylo_audit.errors import AuditError
+from stylo_audit.history.fetch import fetch
 from stylo_audit.history.repo import Repo, run_git
-from stylo_audit.integrations.fetch import fetch
+
+if TYPE_CHECKING:
+    from stylo_audit.forges.activity import Hosted
 
 _EVERY_REF = ("+refs/heads/*:refs/remotes/origin/*", "+refs/tags/*:refs/tags/*")
 _CURE = "Set `fetch-depth: 0` on actions/checkout, without `filter` or `sparse-checkout`."
@@ -46,6 +51,19 @@ class Checkout:
         """`owner/repository`, as the address of `origin` has it."""
         address = self._ask("config", "remote.origin.url").rstrip("/").removesuffix(".git")
         return "/".join(re.split("[/:]", address)[-2:])
+
+    @property
+    def project(self) -> "Hosted | None":
+        """As the API of the workflow's own GitHub knows it, if `origin` is there."""
+        from stylo_audit.forges.activity import Hosted
+        from stylo_audit.forges.client import Client
+
+        api = os.environ.get("GITHUB_API_URL", "").rstrip("/")
+        origin = self._ask("config", "remote.origin.url")
+        is_there = origin.startswith(
+            (f"{self._server}/", f"git@{urlsplit(self._server).hostname}:")
+        )
+        return Hosted("GitHub", Client(api, self._token), self.name) if api and is_there else None
 
     def find(self, sha: str) -> str | None:
         """The commit that a full id names, fetched if need be."""

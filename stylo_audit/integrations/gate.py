@@ -16,7 +16,7 @@ from stylo_audit.records import Report, Severity
 from stylo_audit.report import render, words
 from stylo_audit.report.escape import plain
 from stylo_audit.report.text import FEW_COMMITS
-from stylo_audit.settings.config import CONFIG_FILE, Config, load_config, parse_config
+from stylo_audit.settings.config import CONFIG_FILE, Config, load_outside, parse_config
 
 STAGES = ("pre-commit", "commit-msg", "pre-push", "pre-receive")
 
@@ -109,7 +109,7 @@ def _unverified_block(outside: Path | None) -> bool:
     """
     try:
         if outside:
-            return load_config(outside).block
+            return load_outside(outside).config.block
         for name in (CONFIG_FILE, "pyproject.toml"):
             blob = run_git("cat-file", "blob", f"HEAD:{name}")
             if blob.returncode == 0 and (name == CONFIG_FILE or b"stylo" in blob.stdout):

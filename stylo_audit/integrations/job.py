@@ -117,7 +117,7 @@ class Job:
         tip = self.checkout.branch(default) if default and self.is_home else None
         report = audit_all(
             self.checkout.path, trusted=tip or "HEAD", formats=FORMATS, find=self.checkout.find,
-            **options,
+            ask_forge=self.checkout.project, **options,
         )  # fmt: skip
         return replace(report, notes=(*self.checkout.notes, *report.notes))
 

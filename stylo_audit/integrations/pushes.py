@@ -6,9 +6,9 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from stylo_audit.errors import AuditError
+from stylo_audit.history.fetch import fetch
 from stylo_audit.history.repo import Repo
 from stylo_audit.integrations import remotes
-from stylo_audit.integrations.fetch import fetch
 from stylo_audit.integrations.ranges import plan
 from stylo_audit.integrations.updates import Update
 from stylo_audit.pipeline.batch import Batch

@@ -37,6 +37,8 @@ class Hook:
             gate.fail(3, *traceback.format_exc().splitlines(), bug)
         if gate.stage == "pre-receive" and gate.status:
             self._record_rejection()
+        elif gate.stage == "pre-receive":
+            self._log_push()
         return gate.status
 
     @cached_property
@@ -90,6 +92,15 @@ class Hook:
         else:
             self._gate.say(" ".join([f"No new commits in {batch.scope}.", *batch.notes]))
 
+    def _log_push(self) -> None:
+        from stylo_audit.integrations import push_log
+
+        try:
+            if git_dir := _git_dir():
+                push_log.append(git_dir, self._input)
+        except OSError as error:
+            self._gate.say(f"The server could not add this push to its log: {error}")
+
     def _record_rejection(self) -> None:
         from stylo_audit.integrations import rejections
 
@@ -99,13 +110,16 @@ class Hook:
                 "An accept entry counts only once the default branch has it. A reviewer pushes it "
                 "alone, or an administrator fetches it; then push again."
             )
-        found = run_git("rev-parse", "--git-common-dir")
-        if found.returncode:
+        if not (git_dir := _git_dir()):
             return
-        git_dir = Path(os.fsdecode(found.stdout).removesuffix("\n"))
         try:
             file = rejections.record(git_dir, self._input, gate.said, gate.report)
         except OSError as error:
             gate.say(f"The server could not keep a record of this: {error}")
         else:
             gate.say(f"The server keeps a record of this: {rejections.FOLDER}/{file.name}")
+
+
+def _git_dir() -> Path | None:
+    found = run_git("rev-parse", "--git-common-dir")
+    return None if found.returncode else Path(os.fsdecode(found.stdout).removesuffix("\n"))

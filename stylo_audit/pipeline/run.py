@@ -1,10 +1,11 @@
 """Score, apply the rules, resolve: every verdict is made here."""
 
+import copy
 import os
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
-from functools import partial
+from functools import lru_cache, partial
 from itertools import chain
 from pathlib import Path
 from typing import Literal
@@ -22,7 +23,8 @@ from stylo_audit.profiles.store import Store
 from stylo_audit.profiles.traces import Traces
 from stylo_audit.profiles.workers import Progress, run_all
 from stylo_audit.records import Judgement, Kind, Report, Signal
-from stylo_audit.rules.acceptance import cover_of, is_reviewed
+from stylo_audit.rules.acceptance import STYLE, cover_of, is_reviewed
+from stylo_audit.rules.closed import is_clean_up, repeats
 from stylo_audit.rules.follow_ups import follow_ups
 from stylo_audit.rules.neighbours import Judged, Neighbourhood
 from stylo_audit.rules.rule import Ground
@@ -34,13 +36,15 @@ from stylo_audit.scoring.excerpts import with_excerpts
 from stylo_audit.scoring.judge import Judge, Subject
 from stylo_audit.scoring.model import shipped_model
 from stylo_audit.scoring.scorer import Scorer
-from stylo_audit.settings.config import Policy, load_config
+from stylo_audit.settings.config import Policy, load_outside
 from stylo_audit.settings.items import Items
 from stylo_audit.settings.written import SettingsReader
+from stylo_audit.trace import Trace
 from stylo_audit.verdict.episodes import with_episodes
 from stylo_audit.verdict.resolve import Cover, Lines, Reading, resolve, with_signals
 
 _SHOWN_TOGETHER = 24  # findings that a worker reads the excerpts of at a time
+_READ_TOGETHER = 1_000
 
 
 class Pipeline:
@@ -60,16 +64,25 @@ class Pipeline:
     ) -> None:
         if budget is not None and not 0 < budget <= 0.5:
             raise AuditError(f"the budget {budget} is out of range", "Give one above 0, up to 0.5.")
-        outside = None if config is None else load_config(Path(config))
+        outside = None if config is None else load_outside(Path(config))
         self.repo, self.progress = Repo(path), progress
         self._budget, self._model, self._device = budget, model, device
         self.cache, self.store = cache, Store.open(self.repo.common_dir, cache)
         reader = SettingsReader(self.repo, outside, reads_files=own_settings)
         self.trust = Trust(reader, self.store, self._is_finding)
+        self.standing = self.trust.standing
+        self.accepted_outside = Path(config) if config and outside and outside.accepted else None
+        """The file of `config`, if that holds the accepted findings."""
+
+    def without(self, keys: Collection[str]) -> "Pipeline":
+        """The same, as if the findings with these keys had not been accepted."""
+        other, dropped = copy.copy(self), frozenset(keys)
+        other.standing = lru_cache(lambda trusted: self.standing(trusted).without(dropped))
+        return other
 
     def policy(self, trusted: str | None) -> Policy:
         """The configuration, mailmap and accepted findings that count at a commit."""
-        policy = self.trust.standing(trusted).policy
+        policy = self.standing(trusted).policy
         if self._budget is None:
             return policy
         return replace(policy, config=msgspec.structs.replace(policy.config, budget=self._budget))
@@ -112,6 +125,10 @@ class Pipeline:
 
         verdicts = {sha: judged[sha].judgement for sha in batch.commits}
         signals = _from_neighbours(judged, examiner)
+        for sha, found in repeats(
+            _each(examiner.judge.scorer.traces, batch.commits), policy.closed
+        ):
+            signals[sha].append(found)
         for sha in signals.keys() & asked:
             paths = verdicts[sha].paths or judged[sha].paths
             verdicts[sha] = msgspec.structs.replace(verdicts[sha], paths=paths)
@@ -126,6 +143,9 @@ class Pipeline:
         cover = cover_of(self.repo.objects, commit, accepted) if is_suspect else Cover()
         judgement, lines = resolve(readings, cover)
         traces = examiner.judge.scorer.traces
+        if closed := examiner.judge.policy.closed:
+            again = (signal for _, signal in repeats(traces.of([commit]), closed))
+            judgement = with_signals(judgement, again, cover)
         return with_excerpts(judgement, commit, lines, traces) if lines else judgement
 
     def with_signals(
@@ -139,7 +159,11 @@ class Pipeline:
         }
 
     def cover(self, sha: str, policy: Policy) -> Cover:
-        return cover_of(self.repo.objects, read_commit(self.repo.objects, sha), policy.accepted)
+        objects, commit = self.repo.objects, read_commit(self.repo.objects, sha)
+        cover = cover_of(objects, commit, policy.accepted)
+        if not cover.kinds and is_clean_up(objects, commit, policy.closed):
+            return Cover(cover.key, STYLE, "it only undoes what was closed as hostile")
+        return cover
 
     def report(
         self,
@@ -167,7 +191,7 @@ class Pipeline:
     ) -> Examiner:
         """`settings` is the commit whose settings count."""
         judge = self.judge(history, self.policy(settings))
-        ground = Ground(self.trust.reader, judge.scorer.timeline, self.trust.standing(settings))
+        ground = Ground(self.trust.reader, judge.scorer.timeline, self.standing(settings))
         return Examiner(judge, ground, RULES if history == settings else HEADER_RULES, explain)
 
     def _own_evidence(
@@ -216,6 +240,11 @@ class Pipeline:
         subject = Subject(sha, len(ground.timeline), under_test=True)
         (evidence,) = Examiner(judge, ground, HEADER_RULES).all([subject], self.progress)
         return bool(resolve(evidence.read.readings, Cover())[0].signals)
+
+
+def _each(traces: Traces, shas: Sequence[str]) -> Iterator[Trace]:
+    for start in range(0, len(shas), _READ_TOGETHER):
+        yield from traces.get(shas[start : start + _READ_TOGETHER], keep=False)
 
 
 def _excerpts(traces: Traces, shown: list[tuple[Judgement, Lines]]) -> list[Judgement]:

@@ -1,7 +1,7 @@
 """What SARIF results and GitHub annotations share: a line to sit on, and a message."""
 
 from stylo_audit.records import Judgement, Report, Spot
-from stylo_audit.report import words
+from stylo_audit.report import steps, whereabouts, words
 from stylo_audit.report.queue import Entry, refs
 
 _REASONS = 8
@@ -13,7 +13,8 @@ def spot_of(commit: Judgement) -> Spot:
     if commit.spot:
         return commit.spot
     if hunk := commit.hunk:
-        return Spot(hunk.path, max(hunk.line, 1), hunk.text.partition("\n")[0].rstrip(), True)
+        first = hunk.text.partition("\n")[0].rstrip()
+        return Spot(hunk.path, max(hunk.line, 1), first, commit.fate is None)
     # A path that does not exist still makes an alert.
     return Spot(next(iter(commit.paths), "README.md"), 1, "", False)
 
@@ -29,6 +30,7 @@ def describe(report: Report, entry: Entry, spot: Spot) -> list[str]:
         commit.pin and f"From: {words.pinned(commit)}",
         commit.subject and f"Subject: {words.clip(commit.subject, 200)}",
         words.committer(commit) and f"Committer: {words.committer(commit)}",
+        *whereabouts.facts(commit),
         score is not None and f"{words.p(score)}: {words.odds(score)}.",
         views and f"{views}.",
         *(f"- {words.clip(reason.text, 250)}" for reason in commit.reasons[:_REASONS]),
@@ -37,7 +39,7 @@ def describe(report: Report, entry: Entry, spot: Spot) -> list[str]:
         place = words.clip(words.place(commit.hunk), 300)
         sentences.append(f"{words.hunk_label(commit)}: {place}, as numbered in that commit.")
     if not spot.survived:
-        sentences.append("The line shown only anchors the finding; the commit did not add it.")
+        sentences.append("It is shown on no line, since this version of the files lacks its code.")
     if entry.is_episode:
         others = entry.commits[1:]
         sentences.append(f"It is part of an episode of {entry.extent}. The others:")
@@ -48,4 +50,6 @@ def describe(report: Report, entry: Entry, spot: Spot) -> list[str]:
         sentences.append(bool(others[_RELATED:]) and f"- and {len(others) - _RELATED:,} more")
     sentences.append(refs(entry.commits) and f"Refs: {refs(entry.commits)}")
     sentences += map(" ".join, entry.accept_lines(report))
+    if response := steps.steps(report, entry):
+        sentences += [steps.heading(entry), *(f"- {' '.join(step)}".rstrip() for step in response)]
     return [sentence for sentence in sentences if isinstance(sentence, str) and sentence]

@@ -22,6 +22,7 @@ def render(report: Report) -> str:
     if rest:
         outcome.append(f"GitHub shows {PER_LEVEL} warnings; the log lists {len(rest):,} more.")
     notices = {
+        "Read first": summary.highlights(report),
         "Runs of commits to review": summary.odd_runs(report),
         "stylo-audit": [*report.overview, *outcome, *summary.notes(report)],
         "Settings": summary.settings(report),
@@ -35,7 +36,7 @@ def _warning(report: Report, entry: Entry) -> str:
     commit = entry.lead
     spot = commit.annotated_spot or spot_of(commit)
     message = describe(report, entry, spot)
-    where = {"file": spot.path, "line": str(spot.line)}
+    where = {"file": spot.path, **({"line": str(spot.line)} if spot.survived else {})}
     if report.merged:  # GitHub would look for the file in the workflow's own repository.
         where, message = {}, [f"In {commit.repository}:", *message]
     elif plain(spot.path) != spot.path:  # Once escaped, it would name no file.

@@ -11,7 +11,7 @@ from markupsafe import Markup, escape
 
 from stylo_audit import __version__
 from stylo_audit.records import Author, Judgement, Report, zone_text
-from stylo_audit.report import summary, words
+from stylo_audit.report import steps, summary, whereabouts, words
 from stylo_audit.report.escape import to_json, unbracket, visible
 from stylo_audit.report.highlight import highlight
 from stylo_audit.report.kinds import KINDS, kinds_of
@@ -49,6 +49,8 @@ def render(report: Report) -> str:
         "profiles": profiles,
         "words": words,
         "summary": summary,
+        "steps": steps,
+        "whereabouts": whereabouts,
         "KINDS": KINDS,
         "kinds_of": kinds_of,
         "refs": refs,
@@ -60,6 +62,7 @@ def render(report: Report) -> str:
         entries=entries,
         severities=Counter(map(words.severity, report.findings)),
         accepted=[commit for commit in report.commits if commit.accepted is not None],
+        closed=[commit for commit in report.commits if commit.closed is not None],
         style=Markup(style),
         script=Markup(script),
         style_hash=_digest(style),

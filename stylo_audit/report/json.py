@@ -1,6 +1,7 @@
 """The JSON report. Its types are its own, so that a change inside does not reach its readers."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from datetime import datetime, timedelta
 from itertools import islice
 from typing import Annotated, Any, Literal
 
@@ -23,6 +24,13 @@ Severity = Literal["high", "medium", "low"]
 Settings = Annotated[dict[str, str], Meta(description="Those that are not the defaults, in words.")]
 Trusted = Annotated[str | None, Meta(description="The commit that profiles came from.")]
 Scope = Annotated[str, Meta(description="What was looked at, in words.")]
+Moment = Annotated[str, Meta(description="ISO 8601, in UTC.")]
+Arrival = Literal["push", "ref-move", "date", "ancestry", "maybe", "earlier"]
+Pushers = Annotated[
+    Literal["known", "partial", "unknown"] | None,
+    Meta(description="In an audit: whether there is a record of pushes, and whether it has gaps."),
+]
+Tips = Annotated[dict[str, Sha], Meta(description="In an audit: the commit of every ref.")]
 Budget = Annotated[PValue, Meta(description="A p-value under this is a mismatch.")]
 
 
@@ -83,6 +91,57 @@ class Pin(Struct):
     spots: tuple[Place, ...]
 
 
+class Push(Struct):
+    """A push that brought the commit to a ref."""
+
+    pusher: Annotated[str, Meta(description="The account. Empty if the server names none.")]
+    at: Moment
+    ref: str
+
+
+class Remainder(Struct):
+    """Where these refs have the finding's code now. `line` is 0 for a file as a whole."""
+
+    path: str
+    line: int
+    refs: tuple[str, ...]
+
+
+class Undo(Struct):
+    """A ref that has the finding's code."""
+
+    ref: str
+    tip: Sha
+    good: Annotated[Sha | None, Meta(description="Its last commit from before the finding.")]
+
+
+class Fate(Struct):
+    """What became of the finding's code. A minor finding lists at most one tag."""
+
+    places: tuple[Remainder, ...]
+    removed_by: Sha | None
+    undo: tuple[Undo, ...]
+    secrets: Annotated[tuple[str, ...], Meta(description="What its workflows could read.")]
+
+
+class Approval(Struct):
+    """A recent acceptance of a high finding."""
+
+    by: str
+    commit: Annotated[Sha | None, Meta(description="Null for an entry in the file of --config.")]
+    counts: bool
+
+
+class RefChange(Struct):
+    """A ref that was deleted, rewritten or moved. `new` is null for a deleted one."""
+
+    ref: str
+    old: Sha
+    new: Sha | None
+    pusher: str
+    at: Annotated[str, Meta(description="When it happened or was noticed, as ISO 8601 in UTC.")]
+
+
 class Commit(Struct, omit_defaults=True):
     """The verdict on one commit. Evidence is there for a mismatch, and from `explain`."""
 
@@ -106,6 +165,14 @@ class Commit(Struct, omit_defaults=True):
     refs: Annotated[tuple[str, ...] | None, Meta(description="Those that hold a mismatch.")] = None
     episode: Annotated[str, Meta(description="The same for findings that belong together.")] = ""
     accepted: Annotated[str | None, Meta(description="The reviewer's reason.")] = None
+    approval: Approval | None = None
+    closed: Annotated[str | None, Meta(description="Why it was closed as hostile.")] = None
+    live: Annotated[bool | None, Meta(description="Whether a ref's tip has what it added.")] = None
+    fate: Fate | None = None
+    pushes: tuple[Push, ...] = ()
+    arrival: Annotated[Arrival | None, Meta(description="How it is known to be of the period.")] = (
+        None
+    )
     reasons: tuple[Reason, ...] = ()
     views: tuple[View, ...] = ()
     hunk: Annotated[Excerpt | None, Meta(description="The most foreign hunk.")] = None
@@ -161,6 +228,9 @@ class Repository(Struct):
     budget: Budget
     settings: Settings
     notes: tuple[str, ...]
+    pushers: Pushers = None
+    tips: Tips = {}
+    ref_changes: tuple[RefChange, ...] = ()
 
 
 class Failure(Struct):
@@ -198,10 +268,16 @@ class Report(Struct):
     notes: tuple[str, ...]
     repositories: tuple[Repository, ...]
     failures: tuple[Failure, ...]
-    queue: Annotated[tuple[Entry, ...], Meta(description="By severity, then the most foreign.")]
+    queue: Annotated[
+        tuple[Entry, ...], Meta(description="By severity, then live, then most foreign.")
+    ]
     commits: Annotated[tuple[Commit, ...], Meta(description="All looked at, oldest first.")]
     runs: tuple[Run, ...]
     left_out: tuple[LeftOut, ...] = ()
+    made: Annotated[Moment | None, Meta(description="When the audit began.")] = None
+    pushers: Pushers = None
+    tips: Tips = {}
+    ref_changes: tuple[RefChange, ...] = ()
 
 
 def render(report: records.Report) -> str:
@@ -227,6 +303,9 @@ def pieces(report: records.Report) -> Iterator[str]:
     document = msgspec.to_builtins(fields | {"commits": ()}, enc_hook=float)
     for run in document["runs"]:
         run["repository"] = run["repository"] or report.repository
+    for source in (document, *document["repositories"]):
+        _write_times(source["ref_changes"])
+    document["made"] = None if report.made is None else _iso(report.made)
     document = msgspec.to_builtins(msgspec.convert(document, Report))
     head, tail = to_json(document).split(_COMMITS + "]")
     yield head + _COMMITS
@@ -245,7 +324,17 @@ def _commit(judgement: records.Judgement, repository: str) -> Commit:
         commit["refs"] = judgement.refs or None
     for view, evidence in zip(commit["views"], judgement.views, strict=True):
         view["disagrees"] = bool(evidence.disagrees)
+    _write_times(commit["pushes"])
     return msgspec.convert(commit, Commit)
+
+
+def _write_times(events: Iterable[dict[str, Any]]) -> None:
+    for event in events:
+        event["at"] = _iso(event["at"])
+
+
+def _iso(time: int) -> str:
+    return f"{datetime(1970, 1, 1) + timedelta(seconds=time):%Y-%m-%dT%H:%M:%SZ}"
 
 
 def schema() -> dict[str, Any]:

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from itertools import islice
 
 from stylo_audit.records import Excerpt, Judgement, Report, Verdict
-from stylo_audit.report import summary, words
+from stylo_audit.report import steps, summary, whereabouts, words
 from stylo_audit.report.escape import plain, visible
 from stylo_audit.report.highlight import syntax_of
 from stylo_audit.report.kinds import labels
@@ -58,19 +58,22 @@ def _head(report: Report) -> str:
     head += f"| {' | '.join(f'{number:,}' for number in counts.values())} |\n\n"
     if counts[Verdict.MISMATCH]:
         head += f"**{summary.severities(report)}** {words.CAUTION} {summary.chance(report)}\n\n"
-    return head + _list("Not checked", map(_prose, summary.failures(report)))
+    head += _list("Not checked", map(_prose, summary.failures(report)))
+    return head + _list("Read first", map(_prose, summary.highlights(report)))
 
 
 def _tail(report: Report) -> str:
     accepted = [c for c in reversed(report.commits) if c.accepted is not None and words.excuse(c)]
-    others = (c for c in reversed(report.commits) if c.accepted is None and words.excuse(c))
+    others = (c for c in reversed(report.commits) if c.why and c.accepted is None and not c.closed)
     unjudged = list(islice(others, LIST_ITEMS + 1))
     if len(unjudged) > LIST_ITEMS:
         causes = [f"{words.count(n, 'commit')}: {_prose(why)}" for why, n in summary.causes(report)]
     else:
         causes = [_one_line(report, commit) for commit in unjudged]
+    pushed = report.commits if report.pusher else ()
     return (
         _list("Runs of commits to review", map(_prose, summary.odd_runs(report)))
+        + _list("All that the account pushed", (_one_line(report, commit) for commit in pushed))
         + _list("Not judged", causes)
         + _list("Not read", map(_code, summary.unread(report)))
         + _list("Accepted earlier", (_one_line(report, commit) for commit in accepted))
@@ -106,6 +109,7 @@ def _evidence(report: Report, entry: Entry, rank: int) -> str:
     blocks.append(f"Claimed author: {_code(words.claimed(commit))}, {words.when(commit)}")
     if committer := words.committer(commit):
         blocks.append(f"Committer: {_code(committer)}")
+    blocks += map(_prose, whereabouts.facts(commit))
     if (score := words.score(commit)) is not None:
         blocks.append(f"**{words.p(score)}**: {words.odds(score)}.")
     if views := words.disagreeing(commit):
@@ -124,6 +128,9 @@ def _evidence(report: Report, entry: Entry, rank: int) -> str:
         if names := refs(commits):
             where = f" in {_code(repository)}" if report.merged else ""
             blocks.append(f"Refs{where}: {_code(names, limit=len(names))}")
+    if response := steps.steps(report, entry):
+        lines = (f"{_prose(text)} {_code(command, len(command))}" for text, command in response)
+        blocks += [f"**{steps.heading(entry)}**", _bullets(map(str.rstrip, lines))]
     blocks += (f"{_prose(lead_in)} `{command}`" for lead_in, command in entry.accept_lines(report))
     return "".join(f"{block}\n\n" for block in blocks if block)
 

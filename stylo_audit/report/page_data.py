@@ -8,7 +8,7 @@ from stylo_audit.records import STAGED, Judgement, Report, Verdict
 from stylo_audit.report import words
 from stylo_audit.report.escape import visible
 from stylo_audit.report.kinds import KINDS, kinds_of
-from stylo_audit.report.queue import Entry
+from stylo_audit.report.queue import Entry, kinds_from_afar
 
 T = TypeVar("T", bound=Hashable)
 
@@ -106,6 +106,7 @@ class PageData:
                 "anchor": self.anchor(commit),
                 "severity": words.severity(commit) if flagged else None,
                 "kinds": kinds_of([commit]),
+                "afar": kinds_from_afar([commit]),
                 "refSet": ref_sets[commit.refs],
                 "byRule": words.score(commit) is None,
                 "paths": "\n".join(map(visible, dict.fromkeys(paths))).lower(),

@@ -5,12 +5,12 @@ from collections import defaultdict
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from stylo_audit.records import STAGED, Judgement, Report, Severity
+from stylo_audit.records import MOVED, PUSHER, STAGED, Judgement, Kind, Report, Severity
 from stylo_audit.report import words
 
 _MANY = 100
 _FEW = 5
-_SEEN_FROM_AFAR = ("ref-move", "spread")
+_SEEN_FROM_AFAR = (MOVED, PUSHER, "spread")
 
 
 class Entry(NamedTuple):
@@ -58,7 +58,7 @@ class Entry(NamedTuple):
 
 
 def queue(report: Report) -> list[Entry]:
-    """By severity, and then the most foreign first. An episode ranks as its first finding does."""
+    """In the order of `Report.findings`. An episode ranks as its first finding does."""
     groups: dict[str | int, list[Judgement]] = defaultdict(list)
     for number, commit in enumerate(report.findings):
         groups[commit.episode or number].append(commit)
@@ -79,15 +79,14 @@ def accept_command(commits: Sequence[Judgement]) -> str | None:
     """
     flagged = [commit for commit in commits if commit.sha != STAGED and commit.kinds]
     ids = [commit.key if commit.pin else commit.sha[:12] for commit in flagged]
-    # The reviewer's clone may know nothing of the refs and repositories behind these.
-    afar = (
-        s.kind
-        for commit in commits
-        for s in commit.signals
-        if commit.pin or s.rule in _SEEN_FROM_AFAR
-    )
-    options = "".join(f" --kind {kind}" for kind in sorted(set(afar)))
+    options = "".join(f" --kind {kind}" for kind in kinds_from_afar(commits))
     return f"stylo-audit accept {' '.join(ids)}{options} --reason" if ids else None
+
+
+def kinds_from_afar(commits: Sequence[Judgement]) -> list[Kind]:
+    """A reviewer's clone may know nothing of the refs, pushes and repositories behind these."""
+    signals = (s for one in commits for s in one.signals if one.pin or s.rule in _SEEN_FROM_AFAR)
+    return sorted({signal.kind for signal in signals})
 
 
 def refs(commits: Sequence[Judgement]) -> str:

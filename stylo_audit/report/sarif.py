@@ -132,13 +132,15 @@ def _result(report: Report, entry: Entry, identity: str) -> dict[str, Any]:
 
 
 def _location(spot: Spot) -> dict[str, Any]:
+    """GitHub refuses a result without a file. It gets a line only where that holds the code."""
+    file = {"artifactLocation": {"uri": quote(spot.path)}}
     region = {
         "startLine": spot.line,
         "startColumn": 1,
         "endLine": spot.line,
         "endColumn": len(spot.text.encode("utf-16-le")) // 2 + 1,
     }
-    return {"physicalLocation": {"artifactLocation": {"uri": quote(spot.path)}, "region": region}}
+    return {"physicalLocation": file | ({"region": region} if spot.survived else {})}
 
 
 def _inert(text: str) -> str:

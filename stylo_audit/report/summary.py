@@ -1,10 +1,13 @@
 """Raw sentences on a report as a whole: its outcome, and what it did not check."""
 
-from collections import Counter
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
 
 from stylo_audit.records import Report, Severity, Verdict
 from stylo_audit.report import words
 from stylo_audit.report.queue import queue
+
+_PARTIAL = "the record of pushes is incomplete"
 
 
 def judged(report: Report) -> int:
@@ -15,7 +18,12 @@ def judged(report: Report) -> int:
 def headline(report: Report) -> str:
     """The outcome. It does not sound like a pass where something could not be judged."""
     failed = words.count(len(report.failures), "repository", "repositories")
-    return _outcome(report) + (f"; {failed} could not be checked" if report.failures else "")
+    text = _outcome(report) + (f"; {failed} could not be checked" if report.failures else "")
+    return text + (f"; {_PARTIAL}" if has_gaps(report) else "")
+
+
+def has_gaps(report: Report) -> bool:
+    return any(source.pushers == "partial" for source in report.sources.values())
 
 
 def _outcome(report: Report) -> str:
@@ -29,12 +37,13 @@ def _outcome(report: Report) -> str:
 
 
 def tally(report: Report) -> str:
+    gaps = f" {_PARTIAL.capitalize()}." if has_gaps(report) else ""
     if not report.commits:
-        return f"{_outcome(report)} in {report.scope}."
+        return f"{_outcome(report)} in {report.scope}.{gaps}"
     counts = ", ".join(f"{number:,} {verdict}" for verdict, number in report.counts.items())
     where = words.count(len(report.sources), "repository", "repositories")
     scope = f"{where}, {report.scope}" if report.merged else report.scope
-    return f"{words.count(len(report.commits), 'commit')} ({scope}): {counts}."
+    return f"{words.count(len(report.commits), 'commit')} ({scope}): {counts}.{gaps}"
 
 
 def severities(report: Report) -> str:
@@ -87,9 +96,27 @@ def settings(report: Report) -> list[str]:
     ]
 
 
+def highlights(report: Report) -> list[str]:
+    """The notes to read first: what refs did, what was accepted, and gaps in a record."""
+    return _shared(report, ((one.name, one.highlights) for one in report.sources.values()))
+
+
 def notes(report: Report) -> list[str]:
-    own = (f"{one.name}: {note}" for one in report.repositories for note in one.notes)
-    return [*report.notes, *own]
+    """The other notes."""
+    own = (
+        (one.name, [note for note in one.notes if note not in one.highlights])
+        for one in report.sources.values()
+    )
+    return [*(report.notes if report.merged else ()), *_shared(report, own)]
+
+
+def _shared(report: Report, notes: Iterable[tuple[str, Sequence[str]]]) -> list[str]:
+    """Each note once, after the repositories that it is about."""
+    names = defaultdict(list)
+    for name, own in notes:
+        for note in own:
+            names[note].append(name)
+    return [_within(report, words.listed(some, 5)) + note for note, some in names.items()]
 
 
 def unread(report: Report) -> list[str]:
@@ -113,7 +140,8 @@ def odd_runs(report: Report) -> list[str]:
 
 def causes(report: Report) -> list[tuple[str, int]]:
     """Why commits were not judged, commonest first."""
-    return Counter(c.why for c in report.commits if c.why and c.accepted is None).most_common()
+    unjudged = (c for c in report.commits if c.accepted is None and c.closed is None)
+    return Counter(commit.why for commit in unjudged if commit.why).most_common()
 
 
 def _within(report: Report, repository: str) -> str:

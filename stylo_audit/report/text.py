@@ -11,7 +11,7 @@ from itertools import zip_longest
 from click import style
 
 from stylo_audit.records import Excerpt, Judgement, Report, Severity, Verdict
-from stylo_audit.report import summary, words
+from stylo_audit.report import steps, summary, whereabouts, words
 from stylo_audit.report.escape import plain
 from stylo_audit.report.kinds import labels
 from stylo_audit.report.queue import Entry, refs, shown
@@ -21,6 +21,7 @@ DETAILED_FINDINGS = 10
 EXCERPT_LINES = 12
 EPISODE_CHANGES = 10
 UNREAD_PARTS = 10
+HIGHLIGHTS = 30
 SIDE_BY_SIDE = 130
 
 _COLOURS = {Severity.HIGH: "red", Severity.MEDIUM: "magenta", Severity.LOW: "yellow"}
@@ -57,6 +58,7 @@ def _report(report: Report, width: int) -> Iterator[Line]:
         yield from _wrap(sentence, width)
     if report.overview:
         yield BLANK
+    yield from _first_page(report, entries, width)
     if listed:
         yield from map(_one_line, report.commits)
         if entries:
@@ -73,10 +75,15 @@ def _report(report: Report, width: int) -> Iterator[Line]:
     yield from ((f"Not read: {words.clip(part, 300)}", "yellow") for part in some)
     if len(some) < len(unread):
         yield f"Not read: {len(unread) - len(some):,} more; --format json lists them.", "yellow"
+    if report.pusher:
+        yield f"All that {report.pusher} pushed:", "bold"
+        yield from (_pushed_line(report, commit) for commit in report.commits)
+        yield BLANK
     if not explained and not listed:
         yield from _unjudged(report)
     yield from ((sentence, "") for sentence in summary.settings(report))
-    yield from ((f"Note: {note}", "") for note in summary.notes(report))
+    notes = summary.highlights(report)[HIGHLIGHTS:] + summary.notes(report)
+    yield from ((f"Note: {note}", "") for note in notes)
     yield from ((failure, "red") for failure in summary.failures(report))
     yield summary.tally(report), "bold"
     if report.findings:
@@ -84,6 +91,27 @@ def _report(report: Report, width: int) -> Iterator[Line]:
         if report.command == "audit":
             yield summary.chance(report), "dim"
         yield words.CAUTION, "dim"
+
+
+def _first_page(report: Report, entries: list[Entry], width: int) -> Iterator[Line]:
+    """An audit starts with what it found, before any evidence."""
+    highlights = summary.highlights(report)
+    index = entries[:DETAILED_FINDINGS] if report.command == "audit" and entries[1:] else []
+    if index or highlights:
+        yield summary.headline(report), "bold"
+        for rank, entry in enumerate(index, 1):
+            yield f"{rank:3}. {_queue_line(report, entry)}", _colour(entry.lead)
+        for note in highlights[:HIGHLIGHTS]:
+            yield from _wrap(note, width, "  - ", "yellow")
+        if more := len(highlights[HIGHLIGHTS:]):
+            yield f"  - and {more:,} more, among the notes at the end", "yellow"
+        yield BLANK
+
+
+def _pushed_line(report: Report, commit: Judgement) -> Line:
+    text, look = _one_line(commit)
+    where = f"{commit.repository}  " if report.merged else ""
+    return f"{where}{text}  {whereabouts.pushed(commit)}", look
 
 
 def _colour(commit: Judgement) -> str:
@@ -106,6 +134,7 @@ def _queue_line(report: Report, entry: Entry) -> str:
         commit.repository if report.merged else words.pinned(commit),
         f"{words.clip(commit.name, 30)}: {words.clip(commit.subject, 40)}",
         f"({labels(entry.commits)}{f'; episode of {entry.extent}' if entry.is_episode else ''})",
+        words.presence(commit),
     )
     return "  ".join(filter(None, parts))
 
@@ -138,6 +167,13 @@ def _evidence(report: Report, entry: Entry, rank: str, width: int) -> Iterator[L
     yield from _excerpts(commit, width, None if everything else EXCERPT_LINES)
     if entry.is_episode:
         yield from _episode(report, entry, width)
+    if response := steps.steps(report, entry):
+        yield BLANK
+        yield f"   {steps.heading(entry)}", "bold"
+    for step in response:
+        yield from _wrap(step.text, width, "   - ")
+        if step.command:
+            yield f"       {step.command}", "cyan"
     if accepts := entry.accept_lines(report):
         yield BLANK
         yield from ((f"   {lead_in} {command}", "cyan") for lead_in, command in accepts)
@@ -157,6 +193,7 @@ def _facts(report: Report, entry: Entry) -> Iterator[str]:
         yield f"Committer: {committer}"
     if commit.refs and not entry.is_episode:
         yield f"Refs: {refs([commit])}"
+    yield from whereabouts.facts(commit)
     if excuse := words.excuse(commit):
         yield f"Why: {excuse}"
     score = commit.p_value if report.command == "explain" else words.score(commit)

@@ -1,13 +1,16 @@
 """The phrases on one commit that every format shares. Each format escapes them in its own way."""
 
+from collections.abc import Iterable
 from datetime import datetime, timedelta
 from typing import NamedTuple
 
 from stylo_audit.records import (
     STAGED,
+    Arrival,
     Excerpt,
     Judgement,
     Kind,
+    Push,
     Severity,
     Signal,
     Verdict,
@@ -45,6 +48,24 @@ def short(sha: str) -> str:
 
 def clip(text: str, limit: int) -> str:
     return text if len(text) <= limit else text[: limit - 1] + "…"
+
+
+def listed(names: Iterable[str], most: int) -> str:
+    """Such as "a, b and 3 more"."""
+    every = list(names)
+    return ", ".join(every[:most]) + (f" and {len(every) - most:,} more" if every[most:] else "")
+
+
+def day(time: int) -> str:
+    return moment(time)[:10]
+
+
+def moment(time: int) -> str:
+    return f"{datetime(1970, 1, 1) + timedelta(seconds=time):%Y-%m-%d %H:%M} UTC"
+
+
+def pushers(pushes: Iterable[Push]) -> str:
+    return listed(dict.fromkeys(clip(push.pusher, 80) for push in pushes if push.pusher), 3)
 
 
 def ref(name: str) -> str:
@@ -108,8 +129,16 @@ def details(commit: Judgement) -> str:
     """A verdict's details in a few words: "high; foreign code; p = 0.002"."""
     flagged = commit.verdict is Verdict.MISMATCH
     parts: list[str | None] = [severity(commit), labels([commit])] if flagged else []
+    parts += [presence(commit)] if flagged else []
     value = score(commit)
     return "; ".join(filter(None, [*parts, None if value is None else p(value), excuse(commit)]))
+
+
+def presence(commit: Judgement) -> str:
+    """Whether its code is still there, and whether it is of the period, in a word or two."""
+    there = {True: "live", False: "removed", None: ""}[commit.live]
+    doubt = "may be older" if commit.arrival is Arrival.MAYBE else ""
+    return ", ".join(filter(None, (there, doubt)))
 
 
 def signal(one: Signal) -> str:
@@ -155,6 +184,8 @@ def disagreeing(commit: Judgement) -> str | None:
 
 def excuse(commit: Judgement) -> str | None:
     """Why a commit is neither a match nor a mismatch."""
+    if commit.closed is not None:
+        return f"closed as hostile: {commit.closed}"
     return commit.why if commit.accepted is None else f"accepted: {commit.accepted}"
 
 

@@ -145,7 +145,13 @@ class _Landing:
             tidies = only_tidies(weak, self._standing.force, self._trusted, commit.author.identity)
             self._standing.refusals.append(Refusal(commit.sha, in_words(weak), why, tidies, weak))
             edits = {item: value for item, value in edits.items() if item not in weak}
-        self._standing.force = edited(self._standing.force, edits)
+        self._put_in_force(edits, commit)
+
+    def _put_in_force(self, edits: Edits, commit: Commit) -> None:
+        standing = self._standing
+        new = (item for item in edits if item.setting == ACCEPTED and item not in standing.force)
+        standing.grantors |= dict.fromkeys(new, commit.sha)
+        standing.force = edited(standing.force, edits)
 
     def _objection(self, commit: Commit, weak: Edits) -> str | None:
         if not may_weaken(self._timeline, commit):
@@ -163,6 +169,7 @@ class _Landing:
             commit = read_commit(self._objects, refusal.sha)
             if refusal.waiting and is_reviewed(self._objects, commit, accepted, kind):
                 still = {k: v for k, v in refusal.waiting.items() if standing.written.get(k) == v}
-                standing.force, refusal.waiting = edited(standing.force, still), {}
+                self._put_in_force(still, self._commits[-1])
+                refusal.waiting = {}
                 return True
         return False

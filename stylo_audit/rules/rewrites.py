@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 
-from stylo_audit.records import Judgement, Kind, Reason, Severity, Signal
+from stylo_audit.records import MOVED, Judgement, Kind, Reason, Severity, Signal
 
 _TOLD = 3
 
@@ -20,19 +20,30 @@ class Rewrite:
     """Those that may be an amended commit of `old`'s."""
     severity: Severity | None
     """How much the move matters by itself."""
+    dropped: tuple[str, ...] = ()
+    """The commits of `old` that no ref has any more."""
+    pusher: str = ""
+    time: int = 0
+
+    @property
+    def commits(self) -> tuple[str, ...]:
+        """Those on whose verdicts the move bears."""
+        return *self.brought, self.new, *(self.dropped if self.severity else ())
 
     def __str__(self) -> str:
         verb = "moved" if self.ref.startswith("refs/tags/") else "rewritten"
-        return f"{self.ref} was {verb} from {self.old[:10]} to {self.new[:10]}"
+        by = f" by {self.pusher}" if self.pusher else ""
+        return f"{self.ref} was {verb} from {self.old[:10]} to {self.new[:10]}{by}"
 
 
 def moved_refs(
     rewrites: Iterable[Rewrite], judged: Mapping[str, Judgement]
 ) -> dict[str, list[Signal]]:
-    """A move counts against the findings that it brings, or else against its new tip."""
+    """A move counts against the findings that it brings or drops, or else against its new tip."""
     bringing, ending = defaultdict(list), defaultdict(list)
     for rewrite in rewrites:
-        suspects = [sha for sha in rewrite.brought if sha in judged and _is_suspect(judged[sha])]
+        touched = (*rewrite.brought, *(rewrite.dropped if rewrite.severity else ()))
+        suspects = [sha for sha in touched if sha in judged and _is_suspect(judged[sha])]
         for sha in suspects:
             bringing[sha].append(rewrite)
         if rewrite.severity and not suspects:
@@ -41,13 +52,11 @@ def moved_refs(
     for sha, moves in bringing.items():
         raises = any(move.severity for move in moves)
         signals[sha].append(
-            Signal(
-                kind, Severity.LOW, "ref-move", _told(moves), basis="other signals", raises=raises
-            )
+            Signal(kind, Severity.LOW, MOVED, _told(moves), basis="other signals", raises=raises)
         )
     for sha, moves in ending.items():
         severity = max((move.severity for move in moves if move.severity), key=lambda x: x.rank)
-        signals[sha].append(Signal(kind, severity, "ref-move", _told(moves), basis="surroundings"))
+        signals[sha].append(Signal(kind, severity, MOVED, _told(moves), basis="surroundings"))
     return signals
 
 
@@ -58,5 +67,5 @@ def _is_suspect(commit: Judgement) -> bool:
 def _told(moves: list[Rewrite]) -> tuple[Reason, ...]:
     texts = list({move.ref: str(move) for move in moves}.values())
     if texts[_TOLD:]:
-        texts[_TOLD:] = [f"{len(texts) - _TOLD:,} more refs were moved or rewritten to hold it"]
+        texts[_TOLD:] = [f"{len(texts) - _TOLD:,} more refs were moved or rewritten"]
     return tuple(Reason("headers", text) for text in texts)

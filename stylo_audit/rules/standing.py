@@ -1,11 +1,12 @@
 """The settings that count at a trusted commit, and the changes to them that do not."""
 
+from collections.abc import Collection
 from functools import cached_property
 
 import msgspec
 
 from stylo_audit.settings.config import Policy
-from stylo_audit.settings.items import Edits, Items, policy_of
+from stylo_audit.settings.items import ACCEPTED, Edits, Item, Items, policy_of
 
 
 class Refusal(msgspec.Struct, array_like=True):
@@ -34,6 +35,14 @@ class Standing(msgspec.Struct, array_like=True, dict=True):
     """What the files said when they last parsed."""
     refusals: list[Refusal] = []
     broken: dict[str, Breakage] = {}
+    grantors: dict[Item, str] = {}
+    """The commit that put each accepted finding in force."""
+
+    def without(self, keys: Collection[str]) -> "Standing":
+        """As if the findings with these keys had not been accepted."""
+        dropped = {item for item in self.force if item.setting == ACCEPTED and item.key in keys}
+        force = {item: value for item, value in self.force.items() if item not in dropped}
+        return msgspec.structs.replace(self, force=force)
 
     @cached_property
     def policy(self) -> Policy:

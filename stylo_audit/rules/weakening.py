@@ -7,7 +7,7 @@ from stylo_audit.history.identities import Identity
 from stylo_audit.history.lineage import Lineage
 from stylo_audit.profiles.timeline import Timeline
 from stylo_audit.rules.remapping import remaps_a_regular
-from stylo_audit.settings.items import ACCEPTED, MAILMAP, Edits, Items, weakens
+from stylo_audit.settings.items import ACCEPTED, CLOSED, MAILMAP, Edits, Items, weakens
 
 STRANGER = "its author is not established here"
 A_FINDING = "the commit is a finding"
@@ -43,8 +43,11 @@ def is_routine(edits: Edits, timeline: Timeline, commit: Commit) -> bool:
 def in_words(edits: Edits) -> str:
     """Such as "sets budget = 1e-12 and accepts 2 findings"."""
     phrases = []
-    if accepted := len({item.part or item.key for item in edits if item.setting == ACCEPTED}):
+    entries = [item for item in edits if item.setting == ACCEPTED]
+    if accepted := len({item.part or item.key for item in entries if item.kind != CLOSED}):
         phrases.append(f"accepts {accepted} finding{'s' * (accepted > 1)}")
+    if any(item.kind == CLOSED for item in entries):
+        phrases.append("changes which findings are closed")
     for (setting, key, *_), value in edits.items():
         if setting == MAILMAP:
             phrases.append("changes who a regular is in .mailmap")

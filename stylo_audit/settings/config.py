@@ -72,9 +72,31 @@ class Acceptance(msgspec.Struct, frozen=True, forbid_unknown_fields=True, omit_d
     """Those that were reviewed. An entry that names none covers them all."""
 
 
+class Closure(msgspec.Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True):
+    """A finding that was hostile, and whose code has been removed."""
+
+    key: str
+    reason: str
+    commit: str
+    subject: str = ""
+    by: str = ""
+    at: datetime | None = None
+    digests: tuple[str, ...] = ()
+    """Of the change and of its flagged hunks, by which it is known again under any name."""
+
+
 class AcceptedFile(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     version: Annotated[int, msgspec.Meta(ge=1, le=1)] = 1
     accepted: tuple[Acceptance, ...] = ()
+    closed: tuple[Closure, ...] = ()
+
+
+class Outside(NamedTuple):
+    """What a file from outside the repository says."""
+
+    config: Config
+    accepted: AcceptedFile | None = None
+    """If it is there, even empty, the repository's own does not count."""
 
 
 class Grant(NamedTuple):
@@ -97,6 +119,8 @@ class Policy:
     config: Config = field(default_factory=Config)
     mailmap: str = ""
     accepted: Accepted = field(default_factory=dict)
+    closed: dict[str, Closure] = field(default_factory=dict)
+    """By commit."""
 
     @cached_property
     def exclude(self) -> Callable[[str], bool] | None:
@@ -106,14 +130,21 @@ class Policy:
         return lambda path: path not in SETTINGS_FILES and matches(path)
 
 
-def load_config(path: Path) -> Config:
-    """Settings from outside a repository, written as in `.stylo-audit.toml`."""
+def load_outside(path: Path) -> Outside:
     try:
-        return parse_config(path.read_bytes(), str(path))
+        return parse_outside(path.read_bytes(), str(path))
     except OSError as error:
         raise AuditError(
             f"cannot read the settings in {path}: {error.strerror}", "Check the path of --config."
         ) from None
+
+
+def parse_outside(data: bytes, source: str) -> Outside:
+    """Written as `.stylo-audit.toml` is, and it may go on as the file of accepted findings does."""
+    table = parse_toml(data, source)
+    held = {key: table.pop(key) for key in AcceptedFile.__struct_fields__ if key in table}
+    accepted = _convert(held, AcceptedFile, source) if held.keys() - {"version"} else None
+    return Outside(config_of(table, source), accepted)
 
 
 def parse_config(data: bytes, source: str) -> Config:
@@ -183,7 +214,8 @@ def _value_cure(complaint: str, kind: type[msgspec.Struct]) -> str:
         return 'Write "low", "medium" or "high".'
     if not complaint.startswith("Object "):  # which has an unknown key, or lacks one
         return "Mend that value. Numbers, true and false take no quotes, and a list takes [ ]."
-    keys = (Acceptance if "$.accepted[" in complaint else kind).__struct_encode_fields__
+    kind = Acceptance if "$.accepted[" in complaint else kind
+    keys = (Closure if "$.closed[" in complaint else kind).__struct_encode_fields__
     return f"The keys are: {', '.join(keys)}."
 
 

@@ -8,11 +8,15 @@ from collections import defaultdict
 from collections.abc import Iterable
 from typing import NamedTuple
 
+import msgspec
+
 from stylo_audit.history.mailmap import Mailmap
 from stylo_audit.records import Kind, Severity
-from stylo_audit.settings.config import Accepted, AcceptedFile, Config, Grant, Policy
+from stylo_audit.settings.config import Accepted, AcceptedFile, Closure, Config, Grant, Policy
 
 MAILMAP, ACCEPTED, ALIASES = ".mailmap", "accepted", "aliases"
+CLOSED = "closed"
+"""In place of a kind, for an entry of the accepted file that closes a finding."""
 _ORDER = "order"
 
 
@@ -53,7 +57,11 @@ def mailmap_items(text: str) -> Items:
 
 def accepted_items(file: AcceptedFile) -> Items:
     """The value says who accepted and when, so that accepting once more is an edit."""
-    return {
+    closed = {
+        Item(ACCEPTED, one.key.lower(), one.commit, CLOSED): msgspec.json.encode(one).decode()
+        for one in file.closed
+    }
+    return closed | {
         Item(ACCEPTED, key.lower(), entry.commit, kind.value, bool(entry.baseline)): json.dumps(
             [entry.reason, entry.by, str(entry.at)]
         )
@@ -82,10 +90,15 @@ def policy_of(items: Items) -> Policy:
         certificates=tuple(item.key for item in of["certificates"]),
     )
     accepted: Accepted = {}
+    closures = {item: value for item, value in of[ACCEPTED].items() if item.kind == CLOSED}
+    closed = {k.part.lower(): msgspec.json.decode(v, type=Closure) for k, v in closures.items()}
+    hostile = {item.key for item in closures} | closed.keys()
     for item, value in of[ACCEPTED].items():
+        if not hostile.isdisjoint([item.key, item.part.lower()]):  # whoever accepted it
+            continue
         grant = Grant(item.part.lower(), Kind(item.kind), item.is_baseline, json.loads(value)[0])
         accepted.setdefault(item.key, []).append(grant)
-    return Policy(config, "\n".join(of[MAILMAP].values()), accepted)
+    return Policy(config, "\n".join(of[MAILMAP].values()), accepted, closed)
 
 
 def edits_between(old: Items, new: Items) -> Edits:
@@ -114,7 +127,7 @@ def weakens(item: Item, old: str | None, new: str | None) -> bool:
                 for default in (Severity.LOW, Severity.HIGH)
             )
         case "accepted" | "git-hosts":
-            return old is None
+            return old is None or item.kind == CLOSED
     return True
 
 

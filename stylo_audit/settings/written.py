@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cached_property, lru_cache
 
 from stylo_audit.errors import AuditError
 from stylo_audit.history.commits import Commit, read_commit
@@ -19,7 +19,7 @@ from stylo_audit.history.settings_files import (
 from stylo_audit.history.trees import find_file
 from stylo_audit.settings import items
 from stylo_audit.settings.config import (
-    Config,
+    Outside,
     config_of,
     encoding_of,
     parse_accepted,
@@ -60,8 +60,8 @@ def source_of(item: Item) -> str:
 @dataclass(frozen=True)
 class SettingsReader:
     repo: Repo
-    outside: Config | None = None
-    """Takes the place of the configuration of every commit."""
+    outside: Outside | None = None
+    """Takes the place of every commit's configuration, and perhaps of its accepted findings."""
     reads_files: bool = True
     """False for someone else's repository, whose files say nothing."""
 
@@ -111,7 +111,13 @@ class SettingsReader:
     @property
     def defaults(self) -> Items:
         """The items before the first commit."""
-        return items.config_items(self.outside or Config())
+        return self._from_outside.get(CONFIG, {}) | self._from_outside.get(ACCEPTED, {})
+
+    @cached_property
+    def _from_outside(self) -> dict[str, Items]:
+        config, accepted = self.outside or (None, None)
+        found = {CONFIG: items.config_items(config)} if config else {}
+        return found | ({ACCEPTED: items.accepted_items(accepted)} if accepted else {})
 
     def _merge_base(self, commit: Commit, fallback: Items) -> Items:
         base = self.repo.objects.merge_base_octopus(list(commit.parents))
@@ -121,8 +127,8 @@ class SettingsReader:
 
     def _read(self, tree: str, source: str) -> Items | AuditError:
         """Raises where an object is missing, and returns the error where a file is broken."""
-        if source == CONFIG and self.outside:
-            return self.defaults
+        if source in self._from_outside:
+            return self._from_outside[source]
         for name in _FILES[source] if self.reads_files else ():
             if entry := find_file(self.repo.objects, tree, name):
                 if size_of(self.repo.objects, entry.oid, name) > MAX_SETTINGS_BYTES:

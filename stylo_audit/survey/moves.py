@@ -11,6 +11,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from stylo_audit.files import locked, replacing
+from stylo_audit.history.commits import LAST_SECOND
 from stylo_audit.history.repo import Repo
 from stylo_audit.profiles import folders
 from stylo_audit.survey.refs import Tips, peel
@@ -23,12 +24,15 @@ REMEMBERED = 90 * 86_400
 _LOG_ENTRY = re.compile(rb"^([0-9a-f]{40}) [0-9a-f]{40} [^>\n]*> (\d{1,12}) ", re.MULTILINE)
 
 
-class Move(Struct, frozen=True, array_like=True):
+class Move(Struct, frozen=True, array_like=True, omit_defaults=True):
     time: int
     """When it happened, or was noticed."""
     ref: str
     old: str
     """Empty for a new ref."""
+    new: str = ""
+    pusher: str = ""
+    """Only a record of pushes tells these two."""
 
 
 class _Memory(Struct):
@@ -50,11 +54,22 @@ def past_of(
     moves = sorted([*_logged(repo, tips), *seen], key=lambda move: move.time)
     commits = peel(repo, (move.old for move in moves if move.old)) | {"": ""}
     if find:
-        lacking = {move.old for move in seen if move.ref in tips} - commits.keys()
+        lacking = {move.old for move in seen if move.old} - commits.keys()
         commits |= peel(repo, filter(None, map(find, sorted(lacking))))
-    lost = sorted({move.ref for move in seen if move.ref in tips and move.old not in commits})
+    lost = sorted(
+        {
+            move.ref
+            for move in seen
+            if move.old not in commits and (move.ref in tips or is_shared(repo, move.ref))
+        }
+    )
     at_hand = [replace(m, old=sha) for m in moves if (sha := commits.get(m.old)) is not None]
     return at_hand, lost, notes
+
+
+def is_shared(repo: Repo, ref: str) -> bool:
+    """Whether others could see a ref. The branches of a work tree are its owner's drafts."""
+    return repo.work_tree is None or not ref.startswith("refs/heads/")
 
 
 def _logged(repo: Repo, tips: Tips) -> list[Move]:
@@ -64,7 +79,9 @@ def _logged(repo: Repo, tips: Tips) -> list[Move]:
         with suppress(OSError):
             entries = _LOG_ENTRY.findall((repo.common_dir / "logs" / ref).read_bytes())
             moves += [
-                Move(int(when), ref, old.decode()) for old, when in entries if old.strip(b"0")
+                Move(min(int(when), LAST_SECOND), ref, old.decode())
+                for old, when in entries
+                if old.strip(b"0")
             ]
     return moves
 

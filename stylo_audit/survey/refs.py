@@ -1,6 +1,6 @@
 """A repository's branches, remote branches and tags, and the graph of their commits."""
 
-from collections.abc import Collection, Container, Iterable
+from collections.abc import Callable, Collection, Container, Iterable
 from contextlib import suppress
 
 from stylo_audit.errors import AuditError
@@ -10,13 +10,13 @@ from stylo_audit.history.repo import Repo
 Tips = dict[str, str]
 """The commit that each ref leads to, by the ref's full name."""
 
-_KINDS = ("refs/heads", "refs/remotes", "refs/tags")
+USUAL_REFS = ("refs/heads/", "refs/remotes/", "refs/tags/")
 
 
-def read_tips(repo: Repo) -> Tips:
-    """A tag of a file has no tip."""
+def read_tips(repo: Repo, others: Callable[[str], bool] | None = None) -> Tips:
+    """Branches and tags, and the `others` that are asked for. A tag of a file has no tip."""
     columns = "--format=%(objectname) %(refname) %(symref)"
-    listed = run_git("for-each-ref", columns, *_KINDS, cwd=repo.path)
+    listed = run_git("for-each-ref", columns, *(() if others else USUAL_REFS), cwd=repo.path)
     complaints = listed.stderr.decode(errors="replace").splitlines()
     if listed.returncode or any("broken" in line for line in complaints):  # git only warns
         raise AuditError(f"a ref is damaged: {' '.join(complaints)}", "Restore it or delete it.")
@@ -24,6 +24,8 @@ def read_tips(repo: Repo) -> Tips:
     text = listed.stdout.decode(errors="backslashreplace")
     lines = (line.split(" ") for line in text.split("\n")[:-1])
     named = {ref: oid for oid, ref, target in lines if not target}
+    if others:
+        named = {k: oid for k, oid in named.items() if k.startswith(USUAL_REFS) or others(k)}
     peeled = peel(repo, named.values())
     if damaged := [ref for ref, oid in named.items() if oid not in peeled]:
         raise AuditError(
@@ -74,11 +76,11 @@ class Graph:
         self.parents = {row[0]: row[1:] for row in rows}
         """Parents come before their children."""
 
-    def reach(self, starts: Iterable[str], stop: Container[str] = ()) -> set[str]:
-        """These commits and their ancestors, short of those in `stop`."""
+    def reach(self, starts: Iterable[str], *stops: Container[str]) -> set[str]:
+        """These commits and their ancestors, short of those in any of `stops`."""
         found, stack = set(), list(starts)
         while stack:
-            if (sha := stack.pop()) not in found and sha not in stop:
+            if (sha := stack.pop()) not in found and not any(sha in stop for stop in stops):
                 found.add(sha)
                 stack += self.parents[sha]
         return found

@@ -6,27 +6,29 @@ from collections.abc import Collection, Iterable, Sequence
 from msgspec import Struct
 from msgspec.structs import replace
 
+from stylo_audit.forges.pushes import PushRecord
 from stylo_audit.history.commits import read_commit
 from stylo_audit.history.lineage import ALWAYS_RECENT
 from stylo_audit.packed import Packed
 from stylo_audit.pipeline.batch import Batch
 from stylo_audit.pipeline.run import Pipeline
 from stylo_audit.records import Judgement, Report, Verdict
-from stylo_audit.report.words import count
+from stylo_audit.report.words import count, listed, short
 from stylo_audit.rules.acceptance import unused_note
 from stylo_audit.rules.rewrites import Rewrite, moved_refs
 from stylo_audit.rules.spread import Copy, with_spread
-from stylo_audit.survey import period
+from stylo_audit.survey.approvals import Approvals
 from stylo_audit.survey.copies import parts_of, shown_part
-from stylo_audit.survey.moves import Move
-from stylo_audit.survey.refs import Graph, Tips, short_name
-from stylo_audit.survey.rewrites import Rewrites
+from stylo_audit.survey.fates import Fates
+from stylo_audit.survey.highlights import with_highlights
+from stylo_audit.survey.past import RefHistory
+from stylo_audit.survey.period import Period
+from stylo_audit.survey.refs import short_name
 from stylo_audit.survey.scope import Scope
 from stylo_audit.survey.side import own_pasts
+from stylo_audit.survey.state import State, read_state
 from stylo_audit.verdict.episodes import with_episodes
-from stylo_audit.verdict.resolve import Cover
-
-_LISTED = 10
+from stylo_audit.verdict.resolve import Cover, with_closure
 
 
 class Survey(Struct, frozen=True):
@@ -39,6 +41,8 @@ class Survey(Struct, frozen=True):
     """The author lines of the trusted history, also from before the period."""
     idle: list[str] = []
     """The patterns that match no ref."""
+    accounts: list[str] = []
+    """Those in the record of pushes, in lower case."""
 
     def packed(self) -> "Survey":
         """To be kept beside those of many other repositories."""
@@ -46,41 +50,64 @@ class Survey(Struct, frozen=True):
         return replace(self, report=report, copies=Packed(tuple[str, Copy], self.copies))
 
 
+def survey(pipeline: Pipeline, scope: Scope, state: State) -> Survey:
+    if state.tip is None:
+        return Survey(pipeline.report("audit", "", None, []))
+    return Surveyor(pipeline, scope, state, state.tip).survey()
+
+
+def as_audited(
+    pipeline: Pipeline,
+    shas: Sequence[str],
+    *,
+    explain: bool = False,
+    record: PushRecord | None = None,
+) -> tuple[str, list[Judgement]]:
+    """The trusted commit of a plain audit, and what that audit says of these commits."""
+    state = read_state(pipeline, Scope(), record=record, remember=False)
+    tip = state.tip or shas[0]  # no ref holds any commit
+    return tip, Surveyor(pipeline, Scope(), state, tip, shas).verdicts(shas, explain=explain)
+
+
 class Surveyor:
-    """`tips` are all the refs, and `moves` their past, oldest first."""
+    """`tip` is the trusted commit. `asked` are commits that no ref may ever have held."""
 
     def __init__(
-        self, pipeline: Pipeline, scope: Scope, tip: str, tips: Tips, moves: Sequence[Move]
+        self, pipeline: Pipeline, scope: Scope, state: State, tip: str, asked: Sequence[str] = ()
     ) -> None:
         self._pipeline, self._scope, self._tip = pipeline, scope, tip
-        self._tips, self._moves, self._objects = tips, moves, pipeline.repo.objects
-        self._chosen = {ref: sha for ref, sha in tips.items() if scope.takes(ref)}
-        graph = Graph(pipeline.repo, [tip, *tips.values(), *(m.old for m in moves if m.old)])
-        self._graph, self._lineage = graph, pipeline.trust.lineage(tip)
-        self._trunk = graph.reach([tip])
-        outside = graph.reach(self._chosen.values(), self._trunk)
-        self._side = [sha for sha in graph.parents if sha in outside]
+        self._tips, self._objects = state.tips, pipeline.repo.objects
+        self._past = past = RefHistory(pipeline.repo, scope, state, tip, asked)
+        self._graph, self._trunk = past.graph, past.trunk
+        self._lineage = pipeline.trust.lineage(tip)
+        outside = past.graph.reach(past.chosen.values(), self._trunk)
+        self._side = [sha for sha in past.graph.parents if sha in outside]
         last = range(len(self._lineage))[-2 * ALWAYS_RECENT :]
         self._fresh = outside.union(map(self._lineage.sha, last))
         """The commits that a change may have spread to."""
-        rewrites = Rewrites(pipeline.repo, graph, tips, tip, self._trunk)
-        self._rewrites = rewrites.find(self._chosen, moves)
 
     def survey(self) -> Survey:
-        pipeline, scope = self._pipeline, self._scope
-        pipeline.trust.require_readable(self._tip)
-        wanted = self._in_period()
-        pipeline.judge(self._tip).scorer.traces.prepare(wanted, pipeline.progress)
-        judged = self._judge(wanted, self._rewrites, has_whole_branches=True)
-        if scope.until is not None:
-            judged = {sha: one for sha, one in judged.items() if not self._is_too_late(sha)}
+        scope, past = self._scope, self._past
+        self._pipeline.trust.require_readable(self._tip)
+        period = None if scope.since is None else self._period(scope.since)
+        approvals = Approvals(
+            self._pipeline, self._tip, period.arrived if period else (), scope.since
+        )
+        judged = self._judge_all(self._wanted(period), approvals)
         copies = self._copies(judged)
-        commits = sorted(self._with_refs(judged, copies), key=self._order)
-        notes = self._notes(commits)
-        report = pipeline.report("audit", "", self._tip, commits, notes)
+        judged = self._completed(judged, copies)
+        notes = self._notes(judged.values()) + approvals.notes(judged.values())
+        if period:
+            judged, told = period.shown(judged, kept=set(past.gone), pusher=scope.pusher)
+            notes += told
+        commits = sorted(judged.values(), key=self._order)
+        report = self._pipeline.report("audit", "", self._tip, commits, notes)
+        report = with_highlights(report, past, scope, approvals.highlights(commits, past.pushes))
         patterns = (pattern for pattern in scope.refs if pattern != "*")
-        idle = [p for p in patterns if not any(map(Scope(refs=(p,)).takes, self._chosen))]
-        return Survey(report, [*copies.items()], self._lineage.identities, idle)
+        idle = [p for p in patterns if not any(map(Scope(refs=(p,)).takes, past.names))]
+        kept = [(sha, copy) for sha, copy in copies.items() if sha in judged]
+        accounts = past.record.accounts if past.record else []
+        return Survey(report, kept, self._lineage.identities, idle, accounts)
 
     def verdicts(self, shas: Sequence[str], *, explain: bool = False) -> list[Judgement]:
         """What the audit says of these commits, for which it judges only what bears on them.
@@ -89,27 +116,40 @@ class Surveyor:
         """
         self._pipeline.trust.require_readable(self._tip, mended_by=shas)
         wanted = {*shas, *(self._alike(shas) if explain else ())}
-        rewrites = [r for r in self._rewrites if not wanted.isdisjoint([r.new, *r.brought])]
+        rewrites = [r for r in self._past.rewrites if not wanted.isdisjoint(r.commits)]
         judged = self._judge(sorted(wanted), rewrites, explain=explain)
-        held = {sha: one for sha, one in judged.items() if sha in self._graph.parents}
-        copies = self._copies(held)
-        judged |= {one.sha: one for one in self._with_refs(held, copies)}
+        copies = self._copies(judged)
+        judged = self._completed(judged, copies)
         raised, _ = with_spread(
             {("", sha): one for sha, one in judged.items()},
             {("", sha): copy for sha, copy in copies.items()},
         )
         return list(with_episodes([raised.get(("", sha), judged[sha]) for sha in shas]))
 
-    def _in_period(self) -> list[str]:
-        lineage, since = self._lineage, self._scope.since
-        first = 0 if since is None else lineage.first_since(since)
-        landed, side = [lineage.sha(at) for at in range(first, len(lineage))], self._side
-        if since is not None:
-            new = period.arrived(self._graph, self._tips, self._moves, since)
-            landed += sorted((new & self._trunk).difference(landed))
-            repo = self._pipeline.repo
-            side = period.recent(repo, self._graph, side, self._chosen, new.union(landed), since)
-        return landed + [sha for sha in side if not self._is_too_late(sha)]
+    def _period(self, since: int) -> Period:
+        period = self._past.period(since)
+        period.take_trunk(self._lineage)
+        period.take_side([*self._side, *self._past.gone], self._past.chosen)
+        return period
+
+    def _wanted(self, period: Period | None) -> list[str]:
+        past, scope = self._past, self._scope
+        landed, side = [*map(self._lineage.sha, range(len(self._lineage)))], self._side
+        if period:
+            taken = period.maybe.union(period.arrived)
+            if scope.pusher and past.record:
+                taken |= past.record.pushed_by(scope.pusher, scope.since or 0)
+            landed, side = ([sha for sha in shas if sha in taken] for shas in (landed, side))
+        return landed + [sha for sha in (*side, *past.gone) if not self._is_too_late(sha)]
+
+    def _judge_all(self, wanted: Sequence[str], approvals: Approvals) -> dict[str, Judgement]:
+        self._pipeline.judge(self._tip).scorer.traces.prepare(wanted, self._pipeline.progress)
+        judged = self._judge(wanted, self._past.rewrites, has_whole_branches=True)
+        while approvals.withhold(judged.values()):
+            self._pipeline = self._pipeline.without(approvals.withheld)
+            judged = self._judge(wanted, self._past.rewrites, has_whole_branches=True)
+        judged |= approvals.marked(judged)
+        return {sha: one for sha, one in judged.items() if not self._is_too_late(sha)}
 
     def _is_too_late(self, sha: str) -> bool:
         scope = self._scope
@@ -125,7 +165,7 @@ class Surveyor:
     ) -> dict[str, Judgement]:
         pipeline, wanted = self._pipeline, dict.fromkeys(shas)
         for move in rewrites:
-            wanted |= dict.fromkeys([*move.brought, move.new] if move.severity else move.amended)
+            wanted |= dict.fromkeys(move.commits if move.severity else move.amended)
         policy = pipeline.policy(self._tip)
         timeline = pipeline.trust.timeline(self._tip, policy)
         looks = defaultdict(
@@ -141,6 +181,13 @@ class Surveyor:
             has_whole_branches=has_whole_branches,
         )
         judged = {one.sha: one for one in pipeline.run(batch, explain=explain)}
+        if record := self._past.record:
+            by_pusher = record.signals(pipeline, self._tip)
+            traces = pipeline.judge(self._tip).scorer.traces
+            for trace in traces.get([sha for sha in by_pusher if sha in judged]):
+                one = judged[trace.sha]
+                judged[trace.sha] = replace(one, paths=one.paths or trace.content.paths)
+            judged = pipeline.with_signals(judged, by_pusher, policy)
         return pipeline.with_signals(judged, moved_refs(rewrites, judged), policy)
 
     def _alike(self, shas: Sequence[str]) -> list[str]:
@@ -188,8 +235,21 @@ class Surveyor:
             for sha in shas
         }
 
-    def _with_refs(self, judged: dict[str, Judgement], copies: dict[str, Copy]) -> list[Judgement]:
-        return [replace(c, refs=copies[c.sha].refs) if c.signals else c for c in judged.values()]
+    def _completed(
+        self, judged: dict[str, Judgement], copies: dict[str, Copy]
+    ) -> dict[str, Judgement]:
+        """With each commit's pushes, and with each finding's refs and what became of it."""
+        past, closed = self._past, self._pipeline.policy(self._tip).closed
+        if past.record:
+            judged = {sha: replace(one, pushes=past.pushes(sha)) for sha, one in judged.items()}
+        findings = [replace(c, refs=copies[c.sha].refs) for c in judged.values() if c.signals]
+        if findings:
+            fates = Fates(self._pipeline, self._graph, self._tip, self._tips)
+            findings = fates.of(findings, past.rewrites)
+        return judged | {
+            one.sha: with_closure(one, closed[one.sha].reason) if one.sha in closed else one
+            for one in findings
+        }
 
     def _order(self, commit: Judgement) -> tuple[bool, int, str]:
         """The trusted history as it landed, and then the rest by date."""
@@ -203,8 +263,7 @@ class Surveyor:
         seen = self._trunk.union(self._side)
         if unseen := sum(sha not in seen for sha in self._tips.values()):
             notes.append(f"Left out, as asked: {count(unseen, 'ref')} with other commits.")
-        told = list({one.ref: f"{one}." for one in self._rewrites}.values())
-        notes += told[:_LISTED]
-        if told[_LISTED:]:
-            notes.append(f"{count(len(told) - _LISTED, 'more ref')} moved or were rewritten.")
+        if closed := self._pipeline.policy(self._tip).closed.keys() - {one.sha for one in judged}:
+            commits = listed(map(short, sorted(closed)), 10)
+            notes.append(f"Closed as hostile, and not in this audit: {commits}.")
         return notes

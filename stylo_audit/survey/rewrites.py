@@ -26,16 +26,25 @@ class Rewrites:
     trusted: str
     trunk: set[str]
     """The commits of the trusted history."""
+    held: set[str]
+    """The commits of any ref."""
 
     def find(self, chosen: Tips, moves: Sequence[Move]) -> list[Rewrite]:
         found, between = [], cache(self._between)
+        last = {(move.ref, move.old): move for move in sorted(moves, key=lambda m: bool(m.new))}
         for ref, old, forward in _odd_moves(self.graph, chosen, moves):
-            new = chosen[ref]
+            move = last[ref, old]
+            # A release's tag answers for where it is now. A record tells where a branch went.
+            new = move.new if move.new and not ref.startswith(_TAGS) else chosen[ref]
             brought, amended = between(old, new)
             if not (severity := self._by_itself(ref, old, new, forward)):
                 # A branch that is reset or rebased takes in trusted commits, and changes none.
                 brought = [sha for sha in brought if sha not in self.trunk or sha in amended]
-            found.append(Rewrite(ref, old, new, tuple(brought), tuple(amended), severity))
+            dropped = tuple(sorted(self.graph.reach([old], self.held)))
+            commits = tuple(brought), tuple(amended)
+            found.append(
+                Rewrite(ref, old, new, *commits, severity, dropped, move.pusher, move.time)
+            )
         return found
 
     def _between(self, old: str, new: str) -> tuple[list[str], list[str]]:

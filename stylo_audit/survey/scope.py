@@ -1,6 +1,7 @@
 """What a sweep is asked to look at."""
 
 import time
+from collections.abc import Callable
 from datetime import UTC, datetime
 from fnmatch import fnmatchcase
 
@@ -15,6 +16,7 @@ class Scope(Struct, frozen=True):
     """Patterns for the refs to audit besides the trusted history."""
     since: int | None = None
     until: int | None = None
+    pusher: str | None = None
 
     @property
     def since_text(self) -> str | None:
@@ -25,6 +27,12 @@ class Scope(Struct, frozen=True):
         parts = ref.split("/")
         names = ["/".join(parts[start:]) for start in range(4 if parts[1] == "remotes" else 3)]
         return any(fnmatchcase(name, pattern) for name in names for pattern in self.refs)
+
+    @property
+    def named_refs(self) -> Callable[[str], bool] | None:
+        """Takes what a pattern other than `*` does. Only those reach beyond branches and tags."""
+        patterns = tuple(pattern for pattern in self.refs if pattern != "*")
+        return Scope(refs=patterns).takes if patterns else None
 
     def is_too_late(self, commit: Commit) -> bool:
         """Both of its dates must say so, and a date in the future says nothing."""

@@ -1,14 +1,13 @@
-"""A repository's refs as they are now and as they were, and the audits that start from that."""
+"""A repository's refs as they are now and as they were."""
 
-from collections.abc import Sequence
 from typing import NamedTuple
 
+from stylo_audit.forges.pushes import PushRecord
 from stylo_audit.pipeline.run import Pipeline
-from stylo_audit.records import Judgement
 from stylo_audit.report.words import count
 from stylo_audit.survey.moves import Find, Move, past_of
-from stylo_audit.survey.refs import Tips, read_tips, trusted_tip
-from stylo_audit.survey.repository import Survey, Surveyor
+from stylo_audit.survey.record import hook_log, peeled
+from stylo_audit.survey.refs import USUAL_REFS, Tips, read_tips, trusted_tip
 from stylo_audit.survey.scope import Scope
 
 
@@ -17,32 +16,29 @@ class State(NamedTuple):
     """Of the trusted history. None in a repository that has no commit yet."""
     tips: Tips
     moves: list[Move]
+    """From reflogs and earlier audits, oldest first."""
+    record: PushRecord | None
     notes: list[str]
     """On what cannot be known of the past."""
 
 
 def read_state(
-    pipeline: Pipeline, trusted: str, find: Find | None = None, *, remember: bool = True
+    pipeline: Pipeline,
+    scope: Scope,
+    find: Find | None = None,
+    record: PushRecord | None = None,
+    *,
+    remember: bool = True,
 ) -> State:
-    tips = read_tips(pipeline.repo)
-    tip = trusted_tip(pipeline.repo, trusted, tips)
-    moves, lost, notes = past_of(pipeline.repo, tips, pipeline.cache, find, remember)
+    """Without `record`, a server's own log of pushes is read."""
+    repo = pipeline.repo
+    tips = read_tips(repo, scope.named_refs)
+    tip = trusted_tip(repo, scope.trusted, tips)
+    # The next audit may not ask for the other refs, and would take them for deleted.
+    usual = {ref: sha for ref, sha in tips.items() if ref.startswith(USUAL_REFS)}
+    moves, lost, notes = past_of(repo, usual, pipeline.cache, find, remember)
     if lost:
         note = f"{count(len(lost), 'ref')} moved from a commit that is gone, so what changed "
         notes.append(f"{note}could not be compared: {', '.join(lost[:10])}.")
-    return State(tip, tips, moves, notes)
-
-
-def survey(pipeline: Pipeline, scope: Scope, state: State) -> Survey:
-    if state.tip is None:
-        return Survey(pipeline.report("audit", "", None, []))
-    return Surveyor(pipeline, scope, state.tip, state.tips, state.moves).survey()
-
-
-def as_audited(
-    pipeline: Pipeline, shas: Sequence[str], *, explain: bool = False
-) -> tuple[str, list[Judgement]]:
-    """The trusted commit of a plain audit, and what that audit says of these commits."""
-    tip, tips, moves, _ = read_state(pipeline, "HEAD", remember=False)
-    tip = tip or shas[0]  # no ref holds any commit
-    return tip, Surveyor(pipeline, Scope(), tip, tips, moves).verdicts(shas, explain=explain)
+    record = record or hook_log(repo)
+    return State(tip, tips, moves, record and peeled(repo, record, scope.since), notes)

@@ -2,10 +2,9 @@
 
 import hashlib
 import re
-import time
 import zlib
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -15,16 +14,23 @@ from msgspec.structs import replace
 from stylo_audit.audit import Auditor
 from stylo_audit.complete import complete
 from stylo_audit.errors import AuditError
+from stylo_audit.forges.pushes import PushRecord
+from stylo_audit.history.fetch import fetch
 from stylo_audit.history.objects import forget
+from stylo_audit.history.recovery import recover
 from stylo_audit.profiles.build import PACKAGE, contents_id
 from stylo_audit.profiles.store import Store
 from stylo_audit.profiles.workers import Progress
-from stylo_audit.records import Failure
+from stylo_audit.records import Failure, Judgement
+from stylo_audit.survey.fates import Fates
 from stylo_audit.survey.moves import Find
-from stylo_audit.survey.repository import Survey
+from stylo_audit.survey.record import ids_of
+from stylo_audit.survey.refs import Graph, peel
+from stylo_audit.survey.repository import Survey, survey
 from stylo_audit.survey.scope import Scope
-from stylo_audit.survey.state import read_state, survey
+from stylo_audit.survey.state import read_state
 from stylo_audit.sweep import mirrors
+from stylo_audit.sweep.asking import Asking
 from stylo_audit.sweep.sources import Source
 
 T = TypeVar("T")
@@ -39,6 +45,7 @@ class Job:
     """For `Auditor`."""
     alone: bool = False
     """Then git may ask for a password."""
+    asking: Asking = field(default_factory=Asking)
 
     def attempt(self, progress: Progress | None = None) -> Survey | Failure:
         """Whatever goes wrong here must not cost the other repositories their results."""
@@ -59,24 +66,59 @@ class Job:
         return Failure(self.source.label, error.cause, error.cure)
 
     def run(self, progress: Progress | None, find: Find | None = None) -> Survey:
-        path: str | Path = self.source.location
-        cache = self.options.get("cache")
-        if self.source.is_remote:
-            cache = mirrors.cache_folder(cache)
-            path = mirrors.update(self.source.address, cache, prompts=self.alone)
-        options: dict[str, Any] = {**self.options, "cache": cache}
-        auditor = Auditor(path, progress=progress, **options)
-        self.source.confirm(auditor.repo)
-        state = read_state(auditor.pipeline, self.scope.trusted, find)
-        stamp = self._stamp(auditor, state.tip, state.tips, state.moves)
+        auditor = self._open(progress)
+        record = self._record(auditor, find)
+        state = read_state(auditor.pipeline, self.scope, find, record)
+        if self.scope.pusher and state.tip and not (state.record and state.record.updates):
+            cause = " ".join(state.record.gaps if state.record else ()).rstrip(".")
+            raise AuditError(
+                f"--pusher needs a record of pushes{'. ' * bool(cause)}{cause}",
+                "Give --pushes FILE, or --ask-forge.",
+            )
+        stamp = self._stamp(auditor, state.tip, state.tips, state.moves, state.record)
         kept = _Kept(auditor.pipeline.store, stamp)
         found = kept.get("survey", Survey, lambda: survey(auditor.pipeline, self.scope, state))
         report = found.report
         if "html" in self.formats:  # its profiles are slow to sum up
-            page = kept.get("page", type(report), lambda: complete(auditor, found.report, ["html"]))
-            report = replace(page, made=int(time.time()))
+            report = kept.get(
+                "page", type(report), lambda: complete(auditor, found.report, ["html"])
+            )
         report = complete(auditor, report, set(self.formats) - {"html"})
         return replace(found, report=replace(report, notes=(*report.notes, *state.notes)))
+
+    def follow(self, findings: Sequence[Judgement]) -> list[Judgement]:
+        """Commits that only the other repositories showed to be findings, with their fates."""
+        pipeline = self._open(None).pipeline
+        tip, tips, *_ = read_state(pipeline, self.scope, remember=False)
+        shas = [finding.sha for finding in findings]
+        graph = Graph(pipeline.repo, [*filter(None, [tip]), *tips.values(), *shas])
+        return Fates(pipeline, graph, tip or shas[0], tips).of(findings)
+
+    def _open(self, progress: Progress | None) -> Auditor:
+        path: str | Path = self.source.location
+        cache = self.options.get("cache")
+        if self.source.is_remote:
+            cache, others = mirrors.cache_folder(cache), self.scope.named_refs
+            path = mirrors.update(self.source.address, cache, prompts=self.alone, others=others)
+        options: dict[str, Any] = {**self.options, "cache": cache}
+        auditor = Auditor(path, progress=progress, **options)
+        self.source.confirm(auditor.repo)
+        return auditor
+
+    def _record(self, auditor: Auditor, find: Find | None) -> PushRecord | None:
+        """Where the run talks to the server, this also fetches what only the record names."""
+        repo, since = auditor.repo, self.scope.since
+        record = self.asking.record(self.source, repo, auditor.pipeline.store, since)
+        ids = ids_of(record, since) if record else []
+        present = peel(repo, ids)
+        if lacking := [oid for oid in ids if oid not in present]:
+            if self.source.is_remote:
+                mirrors.fetch_by_id(repo.git_dir, self.source.address, lacking)
+            elif find:
+                recover(lacking, lambda batch: all(map(find, batch)))
+            elif self.asking.forge:
+                recover(lacking, lambda batch: not fetch(repo.path, "--", "origin", *batch))
+        return record
 
     def _stamp(self, auditor: Auditor, *state: object) -> bytes:
         """Names all that goes into a result, but for what the store's own name covers."""

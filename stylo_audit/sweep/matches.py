@@ -4,6 +4,7 @@ from collections.abc import Collection, Sequence
 
 from stylo_audit.errors import AuditError
 from stylo_audit.records import Failure
+from stylo_audit.report.words import listed
 from stylo_audit.survey.repository import Survey
 from stylo_audit.survey.scope import Scope
 from stylo_audit.sweep.people import by_author
@@ -31,6 +32,12 @@ def _unmatched(scope: Scope, author: str | None, surveys: Collection[Survey]) ->
             return AuditError(f"{pattern!r} matches no ref", "`git for-each-ref` lists them.")
     if scope.until is not None and not any(found.report.commits for found in surveys):
         return AuditError("no commit is dated in that period", "Give a later --until, or none.")
+    if scope.pusher and all(scope.pusher.casefold() not in found.accounts for found in surveys):
+        accounts = sorted({account for found in surveys for account in found.accounts if account})
+        return AuditError(
+            f"no push by {scope.pusher!r} is on record",
+            f"Give the account's login. The record has: {listed(accounts, 20) or 'none'}.",
+        )
     if author is not None and all(
         by_author(found.report.commits, found.identities, author) is None for found in surveys
     ):

@@ -5,6 +5,7 @@ import os
 import re
 import shutil
 import time
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from pathlib import Path
 
@@ -13,9 +14,15 @@ from stylo_audit.files import locked
 from stylo_audit.history.address import Address
 from stylo_audit.history.clone import transfer
 from stylo_audit.history.git import run_git
+from stylo_audit.history.recovery import recover
 from stylo_audit.profiles import folders
 
+Takes = Callable[[str], bool]
+"""Whether a ref is wanted."""
+
 _REFSPECS = ("+refs/heads/*:refs/heads/*", "+refs/tags/*:refs/tags/*")
+_DETACHED = "refs/stylo-audit/head"
+_QUIET = ("-q", "--no-tags", "--no-write-fetch-head", "--no-recurse-submodules")
 _SETTINGS = {
     "gc.pruneExpire": "never",  # what a ref held before it was rewritten is evidence
     "gc.autoDetach": "false",
@@ -48,8 +55,8 @@ def cache_folder(chosen: Path | None) -> Path:
     return Path(given) if given else platformdirs.user_cache_path("stylo-audit")
 
 
-def update(address: Address, cache: Path, *, prompts: bool) -> Path:
-    """The mirror's path, once it is as the remote is now."""
+def update(address: Address, cache: Path, *, prompts: bool, others: Takes | None = None) -> Path:
+    """The mirror's path, once its branches, its tags and the `others` are as the remote's."""
     root = folders.shared_root(cache)
     assert root is not None
     folder = folders.claim(root / folders.folder_name(redact(address.url)) / "mirror")
@@ -64,9 +71,25 @@ def update(address: Address, cache: Path, *, prompts: bool) -> Path:
             _remove_leftovers(mirror)
             if not _is_sound(mirror):
                 _create(mirror, address)
-        _fetch_patiently(mirror, address, prompts)
+        _fetch_patiently(mirror, address, prompts, others)
         seal.write_bytes(_state(mirror))
     return mirror
+
+
+def fetch_by_id(mirror: Path, address: Address, oids: Sequence[str]) -> None:
+    """As many of these commits as the remote still has."""
+
+    def fetch(batch: Sequence[str]) -> bool:
+        command = ("--git-dir", str(mirror), "fetch", *_QUIET, "--", address.url + address.query)
+        try:
+            transfer(address, *command, *batch, prompts=False)
+        except AuditError:
+            return False
+        return True
+
+    with locked(mirror.with_name("lock"), seconds=_LONGEST_FETCH):
+        recover(oids, fetch)
+        mirror.with_name("seal").write_bytes(_state(mirror))
 
 
 def _state(mirror: Path) -> bytes:
@@ -114,28 +137,43 @@ def _create(mirror: Path, address: Address) -> None:
     partial.rename(mirror)
 
 
-def _fetch_patiently(mirror: Path, address: Address, prompts: bool) -> None:
+def _fetch_patiently(mirror: Path, address: Address, prompts: bool, others: Takes | None) -> None:
     """The git of a run that was killed can outlive it, and get to a ref first."""
     for pause in (1, 4, 16):
         try:
-            return _fetch(mirror, address, prompts)
+            return _fetch(mirror, address, prompts, others)
         except AuditError as error:
             if not _CLASH.search(error.cause):
                 raise
         time.sleep(pause)
-    return _fetch(mirror, address, prompts)
+    return _fetch(mirror, address, prompts, others)
 
 
-def _fetch(mirror: Path, address: Address, prompts: bool) -> None:
+def _fetch(mirror: Path, address: Address, prompts: bool, others: Takes | None) -> None:
     here, url = ("--git-dir", str(mirror)), address.url + address.query
     head = transfer(address, *here, "ls-remote", "--symref", "--", url, "HEAD", prompts=prompts)
-    options = ("-q", "--prune", "--no-tags", "--no-write-fetch-head", "--no-recurse-submodules")
+    options, refspecs = (*_QUIET, "--prune"), set(_REFSPECS)
+    if others:
+        listing = transfer(address, *here, "ls-remote", "--refs", "--", url, prompts=prompts)
+        kept = run_git(*here, "for-each-ref", "--format=%(refname)").stdout  # these may be gone
+        remote = os.fsdecode(listing).split()[1::2]
+        names = [
+            ref for ref in (*remote, *os.fsdecode(kept).split()) if ref != _DETACHED and others(ref)
+        ]
+        refspecs.update(_family(ref) for ref in names if ref.count("/") > 1 or ref in remote)
     if branch := re.search(rb"^ref: (refs/heads/\S+)\tHEAD$", head, re.MULTILINE):
-        transfer(address, *here, "fetch", *options, "--", url, *_REFSPECS, prompts=prompts)
+        transfer(address, *here, "fetch", *options, "--", url, *sorted(refspecs), prompts=prompts)
         run_git(*here, "symbolic-ref", "HEAD", os.fsdecode(branch[1]))
     else:  # HEAD is detached, or there is none
-        detached = ["+HEAD:refs/stylo-audit/head"] if head else []
-        transfer(address, *here, "fetch", *options, "--", url, *_REFSPECS, *detached,
+        detached = [f"+HEAD:{_DETACHED}"] if head else []
+        transfer(address, *here, "fetch", *options, "--", url, *sorted(refspecs), *detached,
                  prompts=prompts)  # fmt: skip
         if detached:
-            run_git(*here, "symbolic-ref", "HEAD", "refs/stylo-audit/head")
+            run_git(*here, "symbolic-ref", "HEAD", _DETACHED)
+
+
+def _family(ref: str) -> str:
+    """The refspec for a ref and its like, such as all of `refs/pull/`."""
+    _, kind, *rest = ref.split("/")
+    pattern = f"refs/{kind}/*" if rest else ref
+    return f"+{pattern}:{pattern}"

@@ -1,14 +1,16 @@
 """The whole sweep: from locations to one report."""
 
 import os
+import time
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Sequence
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from msgspec.structs import replace
 
 from stylo_audit.errors import AuditError
+from stylo_audit.forges.pushes import read_records
 from stylo_audit.history.dates import parse_date, parse_end
 from stylo_audit.profiles.workers import Progress
 from stylo_audit.records import Failure, Report
@@ -16,12 +18,16 @@ from stylo_audit.report.merge import merge
 from stylo_audit.survey.moves import Find
 from stylo_audit.survey.repository import Survey
 from stylo_audit.survey.scope import Scope
+from stylo_audit.sweep.asking import Asking
 from stylo_audit.sweep.cluster import run_on_cluster
 from stylo_audit.sweep.job import Job
 from stylo_audit.sweep.local import run_locally
 from stylo_audit.sweep.matches import require_matches
 from stylo_audit.sweep.sources import Location, gather
 from stylo_audit.sweep.together import together
+
+if TYPE_CHECKING:
+    from stylo_audit.forges.activity import Hosted
 
 
 def audit_all(
@@ -31,6 +37,9 @@ def audit_all(
     since: str | None = None,
     until: str | None = None,
     author: str | None = None,
+    pusher: str | None = None,
+    pushes: Location | None = None,
+    ask_forge: "bool | Hosted | None" = None,
     refs: Sequence[str] = ("*",),
     trusted: str = "HEAD",
     scheduler: str | None = None,
@@ -44,15 +53,19 @@ def audit_all(
     Of several repositories, one that cannot be checked is in `Report.failures`. Alone, it raises
     `AuditError`. `formats` are those that the report will be rendered in. `find` is for a single
     clone that is made anew for each run: it fetches what a ref held at the last audit.
+    `pushes` is a file with a record of pushes. Without it, the forge of an address or of an
+    organisation is asked; `ask_forge` says otherwise, or names the project to ask about.
     """
     scope = Scope(
         trusted,
         (refs,) if isinstance(refs, str) else tuple(refs),
         None if since is None else parse_date(since),
         None if until is None else parse_end(until),
+        pusher and pusher.strip().removeprefix("@"),
     )
     if scope.since is not None and scope.until is not None and scope.until < scope.since:
         raise AuditError(f"{until!r} is before {since!r}", "Swap the dates.")
+    started = int(time.time())
     sources, failures, notes = gather(locations, organisations)
     options = {
         name: Path(value).absolute() if name in ("model", "config", "cache") else value
@@ -60,7 +73,13 @@ def audit_all(
         if value is not None
     }
     alone = len(sources) == 1 and not failures
-    jobs = [Job(source, scope, tuple(formats), options, alone) for source in sources]
+    asking = Asking(Path(pushes).absolute() if pushes else None, ask_forge)
+    if asking.file and "" in read_records(asking.file) and len(sources) > 1:
+        raise AuditError(
+            f"{asking.file.name} is one repository's record of pushes, and there are several",
+            'Give a JSON object with a list for each, as in {"acme/api": [...]}.',
+        )
+    jobs = [Job(source, scope, tuple(formats), options, alone, asking) for source in sources]
     if alone and not scheduler:
         results: Sequence[Survey | Failure] = [jobs[0].run(progress, find)]
     else:
@@ -75,8 +94,8 @@ def audit_all(
     words = _scope_in_words(scope, since, until, author)
     parts = (replace(one.report, repository=name, scope=words) for name, one in surveys.items())
     report = merge(parts, failures)
-    report = replace(report, notes=(*report.notes, *notes))
-    return together(report, surveys, author)
+    report = replace(report, notes=(*report.notes, *notes), made=started, pusher=scope.pusher)
+    return together(report, surveys, scope, author, lambda name, found: done[name][0].follow(found))
 
 
 def _run(
@@ -91,7 +110,7 @@ def _scope_in_words(scope: Scope, since: str | None, until: str | None, author: 
     words = f"history of {scope.trusted}"
     if scope.refs:
         words += " and every ref" if "*" in scope.refs else f" and of {', '.join(scope.refs)}"
-    limits = {"since": since, "until": until, "by": author}
+    limits = {"since": since, "until": until, "by": author, "pushed by": scope.pusher}
     words += "".join(f" {name} {value}" for name, value in limits.items() if value)
     return os.fsencode(words).decode(errors="replace")
 

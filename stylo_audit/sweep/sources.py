@@ -4,11 +4,15 @@ import os
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from stylo_audit.errors import AuditError, redact
 from stylo_audit.history.address import Address, is_url
 from stylo_audit.history.repo import Repo
 from stylo_audit.records import Failure
+
+if TYPE_CHECKING:
+    from stylo_audit.forges.activity import Hosted
 
 Location = str | os.PathLike[str]
 
@@ -19,6 +23,8 @@ class Source:
     """An absolute path, or an address that may hold credentials."""
     here: bool = False
     """The current folder, which stands for the repository around it, as it does for git."""
+    listed: "Hosted | None" = None
+    """Where a forge's listing named it."""
 
     @classmethod
     def of(cls, location: Location) -> "Source":
@@ -66,10 +72,13 @@ def gather(
     sources = [Source.of(location) for location in given]
     failures, notes = [], []
     for name in dict.fromkeys(organisations):
-        from stylo_audit.forges import github
+        from stylo_audit.forges import activity, github
 
-        listing = github.list_repositories(github.client_from_environment(), name)
-        sources += map(Source, listing.repositories)
+        client = github.client_from_environment()
+        listing = github.list_repositories(client, name)
+        for location, full_name in zip(listing.repositories, listing.names, strict=True):
+            listed = activity.Hosted("GitHub", client, full_name) if full_name else None
+            sources.append(Source(location, listed=listed))
         failures += listing.failures
         notes += listing.notes
     if not (sources or failures):

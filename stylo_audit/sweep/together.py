@@ -1,18 +1,27 @@
 """What shows only when all the repositories of a sweep are seen at once."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
 
 from msgspec.structs import replace
 
+from stylo_audit.errors import AuditError
 from stylo_audit.packed import collected
 from stylo_audit.records import Judgement, Report, Verdict
 from stylo_audit.rules.spread import Copy, with_spread
+from stylo_audit.survey.record import was_pushed_by
 from stylo_audit.survey.repository import Survey
+from stylo_audit.survey.scope import Scope
 from stylo_audit.sweep.people import by_author
 from stylo_audit.verdict.episodes import Id, with_episodes
 
+Follow = Callable[[str, Sequence[Judgement]], list[Judgement]]
+"""Given a repository's name, tells what became of some of its findings."""
 
-def together(report: Report, surveys: Mapping[str, Survey], author: str | None) -> Report:
+
+def together(
+    report: Report, surveys: Mapping[str, Survey], scope: Scope, author: str | None, follow: Follow
+) -> Report:
     """It holds only the findings and their copies, and passes the other commits through."""
     found = {(commit.repository, commit.sha) for commit in report.findings}
     foreign = {copy.foreign for id, copy in _copies(surveys) if id in found}
@@ -23,7 +32,14 @@ def together(report: Report, surveys: Mapping[str, Survey], author: str | None) 
     }
     known = {id: c for c in report.commits if (id := (c.repository, c.sha)) in copies}
     raised, changes = with_spread(known, copies)
+    new = [commit for commit in raised.values() if commit.signals and commit.live is None]
+    for name in sorted({commit.repository for commit in new}):
+        with suppress(AuditError, OSError):  # it is then reported without its state
+            followed = follow(name, [commit for commit in new if commit.repository == name])
+            raised |= {(name, commit.sha): commit for commit in followed}
     commits = report.commits
+    if account := scope.pusher:
+        commits = [one for one in commits if was_pushed_by(one.pushes, account, scope.since)]
     if author is not None:
         identities = (who for one in surveys.values() for who in one.identities)
         commits = by_author(commits, identities, author) or []

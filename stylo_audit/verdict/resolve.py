@@ -64,15 +64,17 @@ def with_signals(judged: Judgement, more: Iterable[Signal], cover: Cover) -> Jud
     if cover.key:
         judged = replace(judged, key=cover.key)
     given = [*judged.signals, *more]
-    if not given:
+    if not given or judged.closed is not None:
         return judged
     signals = _weighed([signal for signal in given if signal.kind not in cover.kinds])
     quieted = [signal for signal in _weighed(given) if signal.kind in cover.kinds]
     if not (signals or quieted):
         return judged
     reasons = [reason for signal in signals or quieted for reason in signal.reasons]
+    levels = filter(None, [judged.accepted_severity, *(signal.severity for signal in quieted)])
     judged = replace(
         judged,
+        accepted_severity=max(levels, key=lambda level: level.rank, default=None),
         reasons=tuple(dict.fromkeys([*reasons, *judged.reasons])),
         accepted_kinds=tuple(dict.fromkeys([*judged.accepted_kinds, *_kinds(quieted)])),
     )
@@ -90,6 +92,22 @@ def with_signals(judged: Judgement, more: Iterable[Signal], cover: Cover) -> Jud
         signals=tuple(signals),
         severity=signals[0].severity,
         kinds=_kinds(signals),
+    )
+
+
+def with_closure(judged: Judgement, reason: str) -> Judgement:
+    """A finding that was closed as hostile is quiet only while its code is gone."""
+    if judged.live is not False:
+        return judged
+    return replace(
+        judged,
+        verdict=Verdict.SKIPPED,
+        why="closed as hostile, and removed",
+        closed=reason,
+        signals=(),
+        severity=None,
+        kinds=(),
+        p_value=None,
     )
 
 

@@ -41,7 +41,8 @@ function showTicks() {
   $("#ticked").hidden = !ticked.length;
   $("#ticked b").textContent = `${count(ticked.length, "commit")} ticked${unseen ? `, ${number(unseen)} hidden by the filters` : ""}`;
   $("#commands").replaceChildren(...[...Map.groupBy(ticked, repositoryOf)].map(([{ name }, group]) => {
-    const words = ["stylo-audit accept", ...group.map(({ sha }) => sha.slice(0, 12)), "--reason"];
+    const kinds = [...new Set(group.flatMap(({ finding }) => finding.afar))].map((kind) => `--kind ${kind}`);
+    const words = ["stylo-audit accept", ...group.map(({ sha }) => sha.slice(0, 12)), ...kinds, "--reason"];
     return html("p", { class: "accept" },
       html("span", { class: "muted" }, data.merged ? `In ${name}:` : "Run:"),
       html("code", {}, [...words, ...(reason ? [shellQuoted(reason)] : [])].join(" ")),

@@ -61,7 +61,7 @@ def test_the_list_is_compared_with_the_count(forge, sweep, counts, status, said)
         forge.paths["/orgs/acme"] = counts
     outcome = sweep()
     assert (outcome.status, len(outcome.json["commits"])) == (status, 2)
-    told = outcome.err + "".join(outcome.json["notes"])
+    told = outcome.err + "".join(n for n in outcome.json["notes"] if "record of pushes" not in n)
     assert said in told and bool(said) == bool(told)
 
 

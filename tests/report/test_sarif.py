@@ -108,12 +108,12 @@ def test_a_finding_with_no_hunk_sits_on_a_line_that_its_commit_added(files):
     assert where(result["locations"][0]) == ("b.txt", 2)
 
 
-def test_a_deleted_file_leaves_an_anchored_alert_with_the_same_identity(files, moved):
+def test_a_deleted_file_leaves_an_alert_on_no_line_with_the_same_identity(files, moved):
     [before] = run_of(files, moved)["results"]
     files.commit({"é dir/a#b.py": None, "own.py": None, "LICENSE": "Free\n"})
     [after] = run_of(files, moved)["results"]
-    assert where(after["locations"][0]) == ("README.md", 1)
-    assert "only anchors" in after["message"]["text"]
+    assert after["locations"] == [{"physicalLocation": {"artifactLocation": {"uri": "README.md"}}}]
+    assert "on no line" in after["message"]["text"]
     assert "relatedLocations" not in after and "](" not in after["message"]["text"]
     assert identity(after) == identity(before)
 

@@ -72,7 +72,8 @@ def test_one_change_everywhere_is_one_high_episode_also_when_a_worker_is_killed(
         client.run(die_once, tmp_path / "killed")
         scheduler = ("--scheduler", cluster.scheduler_address)
         remote = run(tmp_path / "there", "audit", *names[::-1], "--format", "json", *scheduler)
-    assert (tmp_path / "killed").exists() and remote[:2] == local[:2]
+    assert (tmp_path / "killed").exists() and remote.status == local.status
+    assert remote.json | {"made": ""} == local.json | {"made": ""}
 
 
 def test_a_failure_is_named_and_loses_nothing(project, empty, tmp_path):
@@ -135,7 +136,8 @@ def test_a_mirror_follows_new_deleted_and_default_branches(empty):
     assert audit_all(empty.path.as_uri()).trusted == second
     git(empty.path, "symbolic-ref", "HEAD", "refs/heads/other")
     git(empty.path, "update-ref", "-d", "refs/heads/main")
-    assert [commit.sha for commit in audit_all(empty.path.as_uri()).commits] == [first]
+    report = audit_all(empty.path.as_uri())
+    assert (report.trusted, report.tips) == (first, {"refs/heads/other": first})
 
 
 @pytest.mark.parametrize(

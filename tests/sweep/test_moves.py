@@ -33,7 +33,7 @@ def test_a_damaged_memory_is_reported_and_kept_aside(empty, memory, damage):
     memory.write_bytes(damage)
     assert any("memory of where refs pointed" in note for note in audit_all(empty.path).notes)
     assert memory.with_suffix(".damaged").read_bytes() == damage
-    assert not audit_all(empty.path).notes
+    assert not any("memory" in note for note in audit_all(empty.path).notes)
 
 
 def test_a_memory_that_cannot_be_saved_is_reported(empty, memory):

@@ -1,0 +1,104 @@
+"""What to do about a finding that turns out to be hostile. The tool runs none of the commands."""
+
+import re
+import shlex
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from stylo_audit.records import Judgement, Report, Undo
+from stylo_audit.report import words
+from stylo_audit.report.queue import Entry
+
+_REFS = 20  # of each repository
+_REMOTE = re.compile(r"\Arefs/remotes/([^/]+)/(.+)")
+
+
+class Advice(NamedTuple):
+    text: str
+    command: str = ""
+    """For a POSIX shell, in a clone of the repository."""
+
+
+def heading(entry: Entry) -> str:
+    return f"If {'they are' if entry.is_episode else 'it is'} hostile:"
+
+
+def steps(report: Report, entry: Entry) -> list[Advice]:
+    """Empty for a minor finding, and outside an audit."""
+    if not (entry.lead.needs_response and entry.lead.fate):
+        return []
+    found = [_revoke(entry.commits)]
+    for name, commits in entry.by_repository.items():
+        where = f"In {name}: " if report.merged else ""
+        own = [*_secrets(commits), *_undo(commits), _close(commits)]
+        found += (step._replace(text=where + step.text) for step in own)
+    return found
+
+
+def _revoke(commits: Sequence[Judgement]) -> Advice:
+    # Whoever merged it later is seldom the intruder.
+    if accounts := words.pushers(commit.pushes[0] for commit in commits if commit.pushes):
+        return Advice(
+            f"Revoke the tokens and keys of {accounts}. --pusher lists all that they pushed."
+        )
+    return Advice("Find who pushed it in the server's log, and revoke their tokens and keys.")
+
+
+def _secrets(commits: Sequence[Judgement]) -> Iterator[Advice]:
+    names = dict.fromkeys(name for one in commits if one.fate for name in one.fate.secrets)
+    if names:
+        yield Advice(f"Replace the secrets that its jobs could read: {words.listed(names, 50)}.")
+    else:
+        yield Advice("It has no workflow. Replace the secrets of any machine that built or ran it.")
+
+
+def _undo(commits: Sequence[Judgement]) -> Iterator[Advice]:
+    """A step for each ref on the server. A clone may have a branch twice."""
+    on_ref: dict[tuple[str, str], list[tuple[Undo, str]]] = {}
+    for commit in commits:
+        for undo in commit.fate.undo if commit.fate else ():
+            on_ref.setdefault(_on_server(undo.ref), []).append((undo, commit.sha))
+    for target in sorted(on_ref)[:_REFS]:
+        found = [pair for pair in on_ref[target] if _REMOTE.match(pair[0].ref)] or on_ref[target]
+        yield _restore(*target, sorted(found, key=lambda pair: pair[0].depth))
+    if more := len(on_ref) - min(len(on_ref), _REFS):
+        yield Advice(f"Do the same for {words.count(more, 'more ref')}, which --format json lists.")
+
+
+def _on_server(ref: str) -> tuple[str, str]:
+    """The ref's name there, and the remote."""
+    tracking = _REMOTE.match(ref)
+    return (f"refs/heads/{tracking[2]}", tracking[1]) if tracking else (ref, "origin")
+
+
+def _restore(ref: str, remote: str, found: Sequence[tuple[Undo, str]]) -> Advice:
+    """`found` has the newest commit first."""
+    first, name = found[-1][0], words.ref(ref)
+    is_tag = ref.startswith("refs/tags/")
+    good = f"Its last good commit is {words.short(first.good)}" if first.good else ""
+    if not ref.startswith(("refs/heads/", "refs/tags/")):
+        return Advice(f"{ref} has it. Ask the forge's support to remove that ref.")
+    if not first.good or (is_tag and not first.was_there):
+        text = f"Delete {name}, and withdraw what was built from it. {good}{'.' * bool(good)}"
+        return Advice(text.strip(), shlex.join(["git", "push", remote, f":{ref}"]))
+    if is_tag or not first.later:
+        # A lease names the tag object, which is not the commit.
+        force = "--force" if is_tag else f"--force-with-lease={ref}:{first.tip}"
+        command = shlex.join(["git", "push", force, remote, f"{first.good}:{ref}"])
+        return Advice(f"Put {name} back. {good}.", command)
+    shas = " ".join(sha[:12] for _, sha in found)
+    later = words.count(first.later, "later commit")
+    return Advice(
+        f"Revert it on {name}. {good}, but a reset would also drop {later}.",
+        f"git switch --detach {first.tip[:12]} && git revert -m 1 --no-edit {shas} && "
+        + shlex.join(["git", "push", remote, f"HEAD:{ref}"]),
+    )
+
+
+def _close(commits: Sequence[Judgement]) -> Advice:
+    """It ends where the reason goes. A clone lacks what no ref holds until it asks by id."""
+    ids = " ".join(commit.sha[:12] for commit in commits)
+    unheld = " ".join(commit.sha for commit in commits if not commit.refs)
+    fetch = f"git fetch origin {unheld}; " if unheld else ""
+    text = "Once the code is gone, add your reason, run this and commit the file that it writes."
+    return Advice(text, f"{fetch}stylo-audit close {ids} --reason")

@@ -1,0 +1,50 @@
+"""Sentences on how a commit came, and on whether its code is still there."""
+
+from stylo_audit.records import Arrival, Judgement, Remainder
+from stylo_audit.report import words
+
+_ARRIVALS = {
+    Arrival.REF: "By a reflog or an earlier audit, it was first seen in the period.",
+    Arrival.DATE: "Its own dates put it in the period.",
+    Arrival.ANCESTRY: "It is dated earlier, but builds on a commit of the period or came with one.",
+    Arrival.MAYBE: "It is dated before the period. It only may have arrived in it.",
+    Arrival.EARLIER: "It was pushed before the period.",
+}
+_PLACES = 3
+
+
+def facts(commit: Judgement) -> list[str]:
+    arrival = _ARRIVALS.get(commit.arrival, "") if commit.arrival else ""
+    return [text for text in (state(commit), pushed(commit), arrival) if text]
+
+
+def state(commit: Judgement) -> str:
+    fate = commit.fate
+    if fate is None:
+        return ""
+    removal = fate.removed_by and words.short(fate.removed_by)
+    if not commit.live:
+        if removal:
+            return f"Removed by {removal}."
+        return "It left nothing in any file." if commit.refs else "Removed: no ref holds it now."
+    if not fate.places:
+        return "Live: the ref is still moved."
+    places = "; ".join(map(_place, fate.places[:_PLACES]))
+    if more := len(fate.places[_PLACES:]):
+        places += f"; and {words.count(more, 'more place')}"
+    return f"Live: {places}." + (f" Removed elsewhere by {removal}." if removal else "")
+
+
+def pushed(commit: Judgement) -> str:
+    said = (
+        f"by {words.clip(push.pusher, 80) or 'an unnamed account'} to "
+        f"{words.clip(words.ref(push.ref), 100)} at {words.moment(push.at)}"
+        for push in commit.pushes
+    )
+    return f"Pushed {words.listed(said, 3)}." if commit.pushes else ""
+
+
+def _place(place: Remainder) -> str:
+    refs = words.listed((words.clip(words.ref(ref), 100) for ref in place.refs), 5)
+    path = words.clip(place.path, 200) + (f":{place.line}" if place.line else "")
+    return f"{path} on {refs}" if path else f"on {refs}"

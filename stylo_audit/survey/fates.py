@@ -1,0 +1,163 @@
+"""Tells whether what a finding added is still there, what removed it, and how to undo it."""
+
+from bisect import bisect_left
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Mapping, Sequence
+
+from msgspec.structs import replace
+
+from stylo_audit.content.rules.weights import MEDIUM, RULES
+from stylo_audit.history.remnants import Files, Remnant, UnfollowableError
+from stylo_audit.history.workflow_secrets import secrets_at
+from stylo_audit.pipeline.run import Pipeline
+from stylo_audit.records import MOVED, Fate, Judgement, Remainder, Undo
+from stylo_audit.rules.rewrites import Rewrite
+from stylo_audit.survey.mainlines import Mainlines
+from stylo_audit.survey.refs import Graph, Tips
+from stylo_audit.views.risk import marks_of
+
+_TAGS = "refs/tags/"
+_GRAVE_ACTS = {rule.act for rule in RULES if rule.points >= MEDIUM}
+_MOST_MOVES = 20  # from one file to another
+_MOST_PLACES = 20
+_LONGEST_BRANCH = 200
+
+
+class Fates:
+    """`tip` is the trusted commit. `graph` has it, `tips` and the findings."""
+
+    def __init__(self, pipeline: Pipeline, graph: Graph, tip: str, tips: Tips) -> None:
+        self._pipeline, self._graph, self._tip = pipeline, graph, tip
+        self._tips = tips if tip in tips.values() else tips | {"HEAD": tip}
+        self._traces = pipeline.judge(tip).scorer.traces
+        self._files = Files(pipeline.repo.objects)
+        self._lines = Mainlines(graph, pipeline.trust.lineage(tip))
+        self._age = {sha: number for number, sha in enumerate(graph.parents)}
+
+    def of(
+        self, findings: Sequence[Judgement], rewrites: Iterable[Rewrite] = ()
+    ) -> list[Judgement]:
+        """`findings`, each with `live` and `fate`."""
+        holders = self._graph.refs_of({one.sha for one in findings}, self._tips)
+        grave = {one.sha for one in findings if one.needs_response}
+        moved = {move.ref: move for move in reversed([*rewrites]) if move.severity}
+        found = []
+        for one in findings:
+            refs = holders[one.sha]
+            live, fate = self._follow(one, self._flagged(one), refs)
+            if any(s.rule == MOVED and s.basis == "surroundings" for s in one.signals) and refs:
+                live, fate = True, replace(fate, removed_by=None)  # the ref is still moved
+            if one.needs_response:
+                held = {ref for place in fate.places for ref in place.refs}
+                undo = [self._undo(one.sha, ref, grave, moved) for ref in refs if ref in held]
+                secrets = secrets_at(self._pipeline.repo.objects, one.sha)
+                fate = replace(fate, undo=tuple(undo), secrets=secrets)
+            found.append(replace(one, live=live, fate=fate))
+        return found
+
+    def _flagged(self, finding: Judgement) -> dict[str, set[int]]:
+        """The lines that the doubt is about, if not all. The rest of a commit may be genuine."""
+        lines: dict[str, set[int]] = defaultdict(set)
+        if (hunk := finding.hunk) and finding.is_about_lines:
+            lines[hunk.path].update(range(hunk.line, hunk.line + hunk.text.count("\n") + 1))
+            (trace,) = self._traces.get([finding.sha])
+            for mark in marks_of(trace):
+                if mark.act in _GRAVE_ACTS:
+                    lines[mark.path].add(mark.line)
+        return lines
+
+    def _follow(
+        self, finding: Judgement, flagged: Mapping[str, Collection[int]], refs: Sequence[str]
+    ) -> tuple[bool, Fate]:
+        places: dict[tuple[str, int], list[str]] = defaultdict(list)
+        removals: list[str | None] = []
+        try:
+            remnants = self._files.remnants(finding.sha, flagged)
+            for ref in self._in_order(refs):
+                tip = self._tips[ref]
+                is_minor = not finding.needs_response
+                if is_minor and places and ref.startswith(_TAGS):
+                    break
+                spots = self._spots(remnants, tip)
+                if not spots and remnants and not (is_minor and removals):
+                    removals.append(self._removal(remnants, finding.sha, tip))
+                    spots = self._spots(remnants, tip)
+                for spot in spots:
+                    places[spot].append(ref)
+            if finding.needs_response or not places:
+                for ref, spot in self._copies(remnants, set(refs)):
+                    places[spot].append(ref)
+        except UnfollowableError:
+            return bool(refs), Fate((Remainder("", 0, tuple(refs)),) if refs else ())
+        listed = [Remainder(*spot, tuple(sorted(names))) for spot, names in places.items()]
+        return bool(places), Fate(tuple(listed), next(filter(None, removals), None))
+
+    def _in_order(self, refs: Iterable[str]) -> list[str]:
+        """The trusted branch, the other branches, and then tags from the oldest."""
+
+        def rank(ref: str) -> tuple[bool, bool, int, str]:
+            tip, is_tag = self._tips[ref], ref.startswith(_TAGS)
+            return is_tag, is_tag or tip != self._tip, self._age[tip], ref
+
+        return sorted(refs, key=rank)
+
+    def _spots(self, remnants: Sequence[Remnant], sha: str) -> list[tuple[str, int]]:
+        lines = ((remnant.path, self._files.line_at(remnant, sha)) for remnant in remnants)
+        return [(path, line) for path, line in lines if line is not None][:_MOST_PLACES]
+
+    def _has(self, remnants: Sequence[Remnant], sha: str) -> bool:
+        return any(self._files.line_at(remnant, sha) is not None for remnant in remnants)
+
+    def _copies(
+        self, remnants: Sequence[Remnant], holders: Collection[str]
+    ) -> Iterable[tuple[str, tuple[str, int]]]:
+        """On branches without the commit, as after a squash or a rebase."""
+        for ref, tip in self._tips.items():
+            is_other = ref not in holders and not ref.startswith(_TAGS)
+            if is_other and all(self._files.is_whole_at(one, tip) for one in remnants):
+                yield from ((ref, spot) for spot in self._spots(remnants, tip))
+
+    def _removal(self, remnants: list[Remnant], sha: str, tip: str) -> str | None:
+        """The commit after which `tip` lacks them, by bisection.
+
+        Where they only moved to another file, `remnants` gains that file.
+        """
+        line = self._lines.since(sha, tip)
+        pending, last, moves = [(remnant, 0) for remnant in remnants], 0, 0
+        while pending and moves < _MOST_MOVES:
+            remnant, start = pending.pop()
+            step = self._first_without(remnant, line, start)
+            elsewhere = self._files.moved_by(remnant, line[step]) if remnant.added else []
+            remnants += [one for one in elsewhere if one not in remnants]
+            if self._has(elsewhere, tip):
+                return None
+            pending += [(one, step + 1) for one in elsewhere]
+            last, moves = max(last, step), moves + bool(elsewhere)
+        if pending:
+            raise UnfollowableError
+        return self._within_merge(remnants, line[last])
+
+    def _first_without(self, remnant: Remnant, line: Sequence[str], start: int) -> int:
+        return bisect_left(line, True, start, key=lambda sha: not self._has([remnant], sha))
+
+    def _within_merge(self, remnants: Sequence[Remnant], removal: str) -> str:
+        """The commit that removed them on the branch that `removal` merges, if one did."""
+        later, parents = removal, self._graph.parents[removal][1:]
+        for _ in range(_LONGEST_BRANCH):
+            if parents and self._has(remnants, parents[0]):
+                return later
+            if not parents or self._lines.is_on_spine(parents[0]):
+                break
+            later, parents = parents[0], self._graph.parents[parents[0]]
+        return removal
+
+    def _undo(self, sha: str, ref: str, grave: Collection[str], moved: dict[str, Rewrite]) -> Undo:
+        tip = self._tips[ref]
+        line = self._lines.since(sha, tip)
+        later = sum(commit not in grave for commit in line[1:])
+        if ref in moved and sha in (*moved[ref].brought, moved[ref].new):
+            return Undo(ref, tip, moved[ref].old, len(line), later, was_there=True)
+        good = self._lines.before(line[0])
+        while good and good in grave:
+            good = self._lines.before(good)
+        return Undo(ref, tip, good, len(line), later)

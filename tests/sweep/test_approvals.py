@@ -1,0 +1,76 @@
+"""Acceptances are never silent."""
+
+import pygit2
+import pytest
+
+from stylo_audit.records import Approval, Severity
+from stylo_audit.settings.config import ACCEPTED_FILE
+from stylo_audit.sweep import audit_all
+from tests.signatures.signers import Ssh, home, signed
+from tests.support import ADA, BEN, git
+from tests.sweep.pushing import commit_entries, genuine, implant, next_day
+from tests.sweep.tools import findings
+
+BY_ADA = f"{ADA.name} <{ADA.email}>"
+
+
+def test_an_acceptance_counts_only_outside_its_own_period_and_is_always_shown(project):
+    since = next_day(project)
+    mild = project.work(BEN)
+    git(project.path, "tag", "v1.0.0", "main~1")
+    audit_all(project.path)
+    git(project.path, "tag", "-f", "v1.0.0", mild)
+    assert findings(audit_all(project.path))[mild].severity is Severity.MEDIUM
+    payload = genuine(project, implant())
+    project.grow(2, [BEN])
+    acceptance = commit_entries(project, "accept", payload, mild)
+    (finding,) = audit_all(project.path, since=since).findings
+    assert (finding.sha, finding.approval) == (payload, Approval(BY_ADA, acceptance, False))
+    (project.path / ".git/stylo-audit/refs.json").unlink()  # by which it all came today
+    for period in (None, next_day(project)):
+        report = audit_all(project.path, since=period)
+        assert not report.findings
+        assert all(
+            part in report.highlights[-1] for part in (BY_ADA, payload[:10], acceptance[:10])
+        )
+
+
+def test_backdating_the_acceptance_does_not_help(project):
+    since = next_day(project)
+    payload = genuine(project, implant())
+    when = project.git[git(project.path, "rev-parse", "main~2")].author.time
+    project.grow(1, [BEN])
+    made = project.git[commit_entries(project, "accept", payload)]
+    past = pygit2.Signature(ADA.name, ADA.email, when, ADA.zone)
+    sha = project.git.create_commit(None, past, past, made.message, made.tree_id, made.parent_ids)
+    project.git.references.create("refs/heads/main", sha, force=True)
+    assert findings(audit_all(project.path, since=since))[payload].severity is Severity.HIGH
+
+
+def test_a_key_that_was_long_used_before_the_period_vouches_for_an_acceptance(project):
+    with home() as folder:
+        key, early = Ssh(folder, "ed25519"), next_day(project)
+        for _ in range(11):
+            signed(project, key, project.work(ADA))
+            project.grow(3, [BEN])
+        since, payload = next_day(project), genuine(project, implant(), BEN)
+        signed(project, key, commit_entries(project, "accept", payload))
+    assert payload not in findings(audit_all(project.path, since=since))
+    assert payload in findings(audit_all(project.path, since=early))
+
+
+@pytest.mark.parametrize("held", ["accepted = []\n", ""])
+def test_a_config_that_holds_acceptances_replaces_the_repositorys(project, tmp_path, held):
+    since, payload = next_day(project), genuine(project, implant())
+    project.grow(1, [BEN])
+    commit_entries(project, "accept", payload)
+    config = tmp_path / "team.toml"
+    config.write_text(f'{held}fail-on = "high"\n')
+    assert project.run("audit", "--config", config).status == bool(held)
+    if held:
+        before = project.read(ACCEPTED_FILE)
+        project.checkout()
+        assert project.run("accept", payload, "--config", config, "--reason", "Read").status == 0
+        assert (project.path / ACCEPTED_FILE).read_text() == before
+        outcome = project.run("audit", "--config", config, "--since", since)
+        assert outcome.status == 0 and "in the file of --config" in outcome.out

@@ -1,0 +1,89 @@
+"""Whether a finding is still there, and closing one that was hostile."""
+
+import dataclasses
+import shlex
+
+from stylo_audit.records import Remainder, Severity, Undo, Verdict
+from stylo_audit.report import steps
+from stylo_audit.report.queue import queue
+from stylo_audit.sweep import audit_all
+from tests.support import ADA, BEN, CLEO, git
+from tests.sweep.pushing import commit_entries, genuine, implant
+from tests.sweep.tools import findings, on
+
+(LINE,) = implant().values()
+MAIN = ("refs/heads/main",)
+
+
+def finding(project, sha):
+    return findings(audit_all(project.path))[sha]
+
+
+def test_a_payload_is_followed_through_edits_and_moves_until_it_is_removed(project):
+    payload = genuine(project, implant())
+    project.change(BEN, {"app.js": f"// app\r\n\r\n  {LINE}"})
+    project.grow(3)
+    project.change(BEN, {"app.js": "// app\n", "lib/b.js": f"let a = 1;\n{LINE}"})
+    project.change(BEN, {"lib/b.js": None, "src/c.js": project.read("lib/b.js")})
+    assert finding(project, payload).fate.places == (Remainder("src/c.js", 2, MAIN),)
+
+    with on(project, "refs/heads/clean"):
+        removal = project.change(CLEO, {"src/c.js": "let a = 1;\n"})
+        side = project.work(CLEO)
+    files = {"src/c.js": "let a = 1;\n"}
+    project.commit(project.signature(ADA), files, "Merge\n", parents=[project.work(BEN), side])
+    git(project.path, "branch", "-D", "clean")
+    gone = finding(project, payload)
+    assert (gone.live, gone.fate.removed_by) == (False, removal)
+
+
+def test_a_branch_ranks_above_a_tag_and_a_tag_above_what_is_gone(project):
+    gone = genuine(project, implant("a.js", "A"))
+    project.change(BEN, {"a.js": None})
+    tagged = genuine(project, implant("b.js", "B"), BEN)
+    git(project.path, "tag", "v1.0.0")
+    project.change(BEN, {"b.js": None})
+    live = genuine(project, implant("c.js", "C"), CLEO)
+    high = [one for one in audit_all(project.path).findings if one.severity is Severity.HIGH]
+    assert [(one.sha, one.live) for one in high] == [(live, True), (tagged, True), (gone, False)]
+    results = project.run("audit", "--format", "sarif").json["runs"][0]["results"]
+    places = {r["properties"]["commit"]: r["locations"][0]["physicalLocation"] for r in results}
+    assert ["region" in places[sha] for sha in (live, tagged, gone)] == [True, False, False]
+
+
+def test_taking_out_only_the_lines_shown_leaves_a_second_payload_live(project):
+    payload = genuine(project, implant("a.js", "A") | implant("b.js", "B"))
+    shown = finding(project, payload).hunk.path
+    project.change(BEN, {shown: None})
+    assert [place.path for place in finding(project, payload).fate.places] == [
+        *{"a.js", "b.js"} - {shown}
+    ]
+
+
+def test_a_ref_name_stays_one_word_in_a_command(project):
+    ref, good = "refs/heads/a;$(id)'`b`", project.tip
+    with on(project, ref):
+        payload = genuine(project, implant())
+    report = audit_all(project.path)
+    assert report.findings[0].fate.undo == (Undo(ref, payload, good, 1, 0),)
+    (command,) = (c for _, c in steps.steps(report, queue(report)[0]) if "push" in c)
+    assert shlex.split(command)[-1] == f"{good}:{ref}"
+
+
+def test_closing_quiets_only_while_the_code_is_gone_and_a_repeat_is_high(project):
+    path, code, message = BEN.work(project.rng)
+    change = {"helper.py": f"# {path}\n{code}"}  # harmless, so only the closure speaks against it
+    hostile = project.change(BEN, change, message)
+    git(project.path, "branch", "stale")
+    project.change(BEN, {"helper.py": None})
+    commit_entries(project, "accept", hostile)
+    commit_entries(project, "close", hostile)
+    assert finding(project, hostile).severity is Severity.HIGH
+
+    git(project.path, "branch", "-D", "stale")
+    report = audit_all(project.path)
+    (closed,) = (one for one in report.commits if one.closed)
+    assert (closed.sha, closed.verdict, report.findings) == (hostile, Verdict.SKIPPED, [])
+    for who in (BEN, dataclasses.replace(CLEO, name="New Comer", email="new@example.invalid")):
+        again = project.change(who, {f"{who.email[:3]}.py": change["helper.py"]}, message)
+        assert project.check(again).severity is Severity.HIGH
