@@ -1,26 +1,25 @@
 """What a manifest, a workflow or a build file declares now and did not before."""
 
 import posixpath
-from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from functools import lru_cache
 from typing import NamedTuple
 
 from stylo_audit.content.added import Added
 from stylo_audit.content.entries import Entry, MalformedError, TooBigError, entries
-from stylo_audit.content.hosts import TRUSTED, addresses, is_server, party, strangers
+from stylo_audit.content.hosts import TRUSTED, addresses, is_server, party
 from stylo_audit.content.mark import Act, Deed, Role
-from stylo_audit.content.patterns import compiled, holds, matching
+from stylo_audit.content.patterns import compiled, matching
 from stylo_audit.content.roles import is_named, names_met, role_of
 from stylo_audit.content.rules.files import FOR_DEVELOPERS
-from stylo_audit.content.rules.manifests import CREDITS, MANIFESTS
+from stylo_audit.content.rules.manifests import MANIFESTS
 
 _FILES = tuple(files for files, _, _ in MANIFESTS)
 _MAX_LOCATED = 200
+_NEEDS = (Act.DEPENDENCY, Act.ACTION, Act.SOURCE)
 _HOOKS = (Act.HOOK, Act.INSTALL_SCRIPT)
 _PINNED = r"uses: *[\"']?([\w./-]+)@([0-9a-f]{40})[\"']?\s+#\s*(v?\d+\.\d+\.\d+)"
-_ARCHIVE = r"/((?:@[\w.-]+/)?[\w.-]+)/-/"
 _SHORTHANDS = {"gitlab": "gitlab.com", "bitbucket": "bitbucket.org"}
 
 
@@ -30,6 +29,9 @@ class _Fact(NamedTuple):
     source: str | None
     """The host that it comes from, if not the usual registry."""
     path: str | None
+
+
+_Facts = list[tuple[Entry, _Fact]]
 
 
 @lru_cache(maxsize=4096)
@@ -53,31 +55,45 @@ def declared(added: Added) -> Iterator[Deed]:
     is_moved = file.source is not None and rules_for(file.source) != rules_for(name)
     old = () if old is None or is_moved else old
     new, gone = _facts(name, _less(now, old)), _facts(name, _less(old, now))
-    origins = defaultdict(set)
-    for _, fact in _facts(name, old) if any(x.source or x.name for _, x in new) else ():
-        origins[fact.name].add(fact.source)
+    needs = [(entry, fact) for entry, fact in new if fact.act in _NEEDS]
+    yield from _dependencies(added, needs, _facts(name, old), gone) if needs else ()
+    yield from _shared_secrets(name, now, {entry.table for entry, _ in new})
+    replaced = {entry.key for entry, _ in gone}
+    for count, (entry, fact) in enumerate(new):
+        if fact.path:
+            yield _load(name, fact, _lines(added, entry, count))
+        if fact.act not in (*_NEEDS, Act.LOADS, Act.SHARES_SECRETS):
+            lines, key = _lines(added, entry, count), entry.key.rpartition("/")[2]
+            yield Deed(fact.act, lines, detail=key, has_twin=entry.key in replaced)
+
+
+def _dependencies(added: Added, new: _Facts, old: _Facts, gone: _Facts) -> Iterator[Deed]:
+    known, names = {fact[1:3] for _, fact in old}, {fact.name for _, fact in old} - {None}
+    names |= {None for _, fact in gone if fact.source and not fact.name}  # such as an index
     swapped = _swapped_lines(added) if any(fact.act is Act.ACTION for _, fact in gone) else {}
     for count, (entry, fact) in enumerate(new):
-        needles = (entry.value.strip()[:40], fact.name or "") if count < _MAX_LOCATED else ()
-        lines = (entry.line or added.line_with(*needles),)
-        if fact.path:
-            yield _load(name, fact, lines)
-        if fact.act is Act.SHARES_SECRETS or (
-            fact.act is Act.ACTION and "/steps/" not in entry.key
-        ):
-            yield from _shared_secrets(name, now, lines) if count < _MAX_LOCATED else ()
-        if fact.act in (Act.DEPENDENCY, Act.ACTION, Act.SOURCE):
-            if fact.source not in origins.get(fact.name, ()):
-                if lines[0] in swapped and fact.name not in origins and not swapped[lines[0]]:
-                    fact = fact._replace(act=Act.SOURCE)  # one stranger's action for another's
-                is_swap = swapped.get(lines[0]) or (fact.name is not None and fact.name in origins)
-                is_swap |= fact.name is None and any(
-                    x.name is None and x.source for _, x in gone[:50]
-                )
-                yield _dependency(name, entry, fact, lines, is_swap=is_swap)
-        elif fact.act not in (Act.LOADS, Act.SHARES_SECRETS):
-            has_twin = any(x.key == entry.key for x, _ in gone[:50])
-            yield Deed(fact.act, lines, detail=entry.key.rpartition("/")[2], has_twin=has_twin)
+        if (fact.name, fact.source) not in known:
+            lines = _lines(added, entry, count)
+            is_swap = fact.name in names or swapped.get(lines[0], False)
+            if lines[0] in swapped and not is_swap:  # one stranger's action for another's
+                fact = fact._replace(act=Act.SOURCE)
+            yield _dependency(added.name, entry, fact, lines, is_swap=is_swap)
+
+
+def _shared_secrets(path: str, found: Sequence[Entry], changed: set[int]) -> Iterator[Deed]:
+    """The workflows of other owners that a changed job hands all secrets to."""
+    jobs = changed & {x.table for x in found if x.value == "inherit" and x.key.endswith("/secrets")}
+    for entry, fact in _facts(path, (x for x in found if x.table in jobs)):
+        if fact.act is Act.ACTION and fact.source and fact.source != TRUSTED:
+            yield Deed(Act.SHARES_SECRETS, (entry.line,), (fact.source,))
+
+
+def _lines(added: Added, entry: Entry, count: int) -> tuple[int, ...]:
+    """Where the parser keeps no positions, the first few entries are looked for."""
+    needles = (
+        (entry.value.strip()[:40], entry.key.rpartition("/")[2]) if count < _MAX_LOCATED else ()
+    )
+    return (entry.line or added.line_with(*needles),)
 
 
 def hook_test(path: str, text: str) -> Callable[[Entry], bool]:
@@ -91,25 +107,6 @@ def hook_test(path: str, text: str) -> Callable[[Entry], bool]:
     if role_of(path) is Role.EDITOR and "folderopen" in text.lower():
         return lambda entry: True
     return is_hook
-
-
-def locked(added: Added) -> Iterator[Deed]:
-    """A lock file is long, so it is parsed only when it names a host for the first time."""
-    file = added.file
-    if not file.before:
-        return
-    named = {host: at for host, at in strangers(added.text).items() if is_server(host)}
-    if new := {host for host in list(named)[:_MAX_LOCATED] if f"//{host}/" not in file.before}:
-        new = set(named) if len(named) > _MAX_LOCATED else new
-        for host in sorted(new & _fetched_from(file.path, file.after)):
-            yield Deed(Act.SOURCE, (added.line(named[host]),), (host,))
-    for above, hunk in zip([None, *file.hunks], file.hunks, strict=False):
-        # The package's name and version stay, and its archive does not.
-        is_apart = not above or hunk.line - above.line - len(above.added) > 2
-        if is_apart and 0 < len(hunk.added) == len(hunk.removed) <= 3 and "resol" in hunk.added[0]:
-            was, now = (_origins(lines[0]) for lines in (hunk.removed, hunk.added))
-            if was and (others := now - was - {TRUSTED}):
-                yield Deed(Act.REPOINTS, (hunk.line,), tuple(sorted(others)))
 
 
 def _less(some: Iterable[Entry], others: Iterable[Entry]) -> list[Entry]:
@@ -158,28 +155,7 @@ def _load(manifest: str, fact: _Fact, lines: tuple[int, ...]) -> Deed:
     return Deed(Act.LOADS, lines, detail=path, is_unasked=fact.act in _HOOKS, language=kind)
 
 
-def _shared_secrets(path: str, found: Iterable[Entry], lines: tuple[int, ...]) -> Iterator[Deed]:
-    """The workflows of other owners that a job hands all secrets to."""
-    jobs = {x.table for x in found if x.value == "inherit" and x.key.endswith("/secrets")}
-    for _, fact in _facts(path, (x for x in found if x.table in jobs)):
-        if fact.act is Act.ACTION and fact.source and fact.source != TRUSTED:
-            yield Deed(Act.SHARES_SECRETS, lines, (fact.source,))
-
-
-def _fetched_from(path: str, text: str) -> set[str]:
-    """The hosts of a lock file, less those that it only credits."""
-    with suppress(MalformedError, TooBigError):
-        values = (entry for entry in entries(path, text) if ":" in entry.value)
-        text = "\n".join(x.value for x in values if not holds(CREDITS, x.key))
-    return set(strangers(text))
-
-
-def _origins(text: str) -> set[str]:
-    hosts = {host for host, _, _ in addresses(text)}
-    return hosts | {f"npm:{name}" for name in compiled(_ARCHIVE).findall(text)}
-
-
-def _facts(path: str, found: Iterable[Entry]) -> list[tuple[Entry, _Fact]]:
+def _facts(path: str, found: Iterable[Entry]) -> _Facts:
     return [(entry, fact) for entry in found if (fact := _fact(path, entry.key, entry.value))]
 
 

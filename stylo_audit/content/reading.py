@@ -9,7 +9,8 @@ from stylo_audit.content.added import Added
 from stylo_audit.content.behaviour import behaviour
 from stylo_audit.content.bumps import is_bump, only_moves_pins
 from stylo_audit.content.hosts import TRUSTED, addresses
-from stylo_audit.content.manifests import declared, locked, repinned, rules_for
+from stylo_audit.content.locks import locked
+from stylo_audit.content.manifests import declared, repinned, rules_for
 from stylo_audit.content.mark import Act, Deed, Mark, Role
 from stylo_audit.content.project import Project
 from stylo_audit.content.prose import read_prose

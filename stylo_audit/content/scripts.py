@@ -15,6 +15,7 @@ from stylo_audit.content.rules import manifests, signs
 from stylo_audit.content.rules.calls import OTHER
 from stylo_audit.content.words import abilities
 
+_Table = dict[str, list[Entry]]
 _SHELL = "shell"
 _LANGUAGES = {"python": "Python", "node": "JavaScript", "ruby": "Ruby", "perl": OTHER}
 _QUIET = "\t @+-"  # what Make takes off the start of a command
@@ -42,37 +43,40 @@ def scripts_in(path: str, text: str, is_hook: Callable[[Entry], bool]) -> list[S
 
 
 def _declared(found: Sequence[Entry], is_hook: Callable[[Entry], bool]) -> Iterator[Script]:
-    tables: dict[int, dict[str, list[Entry]]] = defaultdict(lambda: defaultdict(list))
-    commands, kinds = [], {key: _kind(key) for key in {entry.key for entry in found}}
+    """The variables come first, since they hold wherever they are written."""
+    tables: dict[int, _Table] = defaultdict(lambda: defaultdict(list))
     for entry in found:
-        last = entry.key.rpartition("/")[2]
-        tables[entry.table][last.lower()].append(entry)
-        if kinds[entry.key] == "variable":
-            name, equals, value = entry.value.partition("=")
-            is_line = equals and last.lower() in ("env", "environment", "global")
-            yield Script(
-                value if is_line else entry.value, entry.line, variable=name if is_line else last
-            )
-        elif kinds[entry.key] == "command" and entry.value:
-            commands.append(entry)
-    parts = {
-        n: [x for key in manifests.COMMAND_PARTS for x in tables[n].get(key, ())] for n in tables
-    }
-    for table in tables.values():  # an action that is given an address posts its other inputs there
-        for entry in table.get("url", [])[:1]:
-            if entry.key.endswith("/with/url"):
-                sent = " ".join(
-                    x.value for inputs in table.values() for x in inputs if "${{" in x.value
-                )
-                yield Script(f"curl {_quoted(entry.value)} -d {_quoted(sent + ' ')}", entry.line)
-    for entry in commands:
-        words = parts[entry.table]
-        if len(words) > 1 and entry is words[0]:
-            line = " ".join([entry.value, *(_quoted(x.value) for x in words[1:])])
-            yield Script(line, entry.line, is_unasked=is_hook(entry))
-        is_word = " " not in entry.value and entry.key.endswith(("args", "argument"))
-        for language in () if is_word else _languages(entry, tables[entry.table]):
-            yield Script(entry.value, entry.line, language, is_hook(entry))
+        tables[entry.table][entry.key.rpartition("/")[2].lower()].append(entry)
+    yield from (_variable(entry) for entry in found if _kind(entry.key) == "variable")
+    for entry in found:
+        table = tables[entry.table]
+        if entry.key.endswith("/with/url") and entry is table["url"][0]:
+            yield _request(entry, table)
+        elif entry.value and _kind(entry.key) == "command":
+            yield from _commands(entry, table, is_unasked=is_hook(entry))
+
+
+def _variable(entry: Entry) -> Script:
+    name, value = entry.key.rpartition("/")[2], entry.value
+    if name.lower() in ("env", "environment", "global") and "=" in value:  # a list of NAME=value
+        name, _, value = value.partition("=")
+    return Script(value, entry.line, variable=name or "_")
+
+
+def _request(address: Entry, inputs: _Table) -> Script:
+    """An action that is given an address is taken to post its other inputs there."""
+    sent = " ".join(x.value for entries in inputs.values() for x in entries if "${{" in x.value)
+    return Script(f"curl {_quoted(address.value)} -d {_quoted(sent + ' ')}", address.line)
+
+
+def _commands(entry: Entry, table: _Table, *, is_unasked: bool) -> Iterator[Script]:
+    parts = [table[key] for key in manifests.COMMAND_PARTS if key in table]
+    if parts and entry is parts[0][0] and sum(map(len, parts)) > 1:
+        words = [_quoted(word.value) for part in parts for word in part]
+        yield Script(" ".join([entry.value, *words[1:]]), entry.line, is_unasked=is_unasked)
+    if " " in entry.value or not entry.key.endswith(("args", "argument")):
+        for language in _languages(entry, table):
+            yield Script(entry.value, entry.line, language, is_unasked)
 
 
 @lru_cache(maxsize=4096)
@@ -88,7 +92,7 @@ def _quoted(word: str) -> str:
     return '"{}"'.format(word.replace('"', '\\"')) if " " in word else word
 
 
-def _languages(entry: Entry, table: dict[str, list[Entry]]) -> list[str]:
+def _languages(entry: Entry, table: _Table) -> list[str]:
     if entry.key.endswith("/with/script"):  # for github-script, or for an action's own shell
         return ["JavaScript", _SHELL]
     shell = next((x.value for x in table.get("shell", ())), "")

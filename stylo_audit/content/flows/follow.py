@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from stylo_audit.content.flows import expressions, loose
 from stylo_audit.content.flows.code import Code
+from stylo_audit.content.flows.listing import Listing
 from stylo_audit.content.flows.machine import SHELL, Machine, Parsed, TooTangledError
 from stylo_audit.content.flows.shell import Shell
 from stylo_audit.content.flows.spelling import as_read
@@ -55,9 +56,10 @@ class _Follower(Machine):
                 self.shell.assign(script.variable, self.literal(text))
             else:
                 self._file(script._replace(text=text))
-        except (NotParsedError, TooTangledError, RecursionError) as error:
+        except (NotParsedError, TooTangledError, RecursionError, IndexError) as error:
+            # A broken tree can lack a child that its kind of node always has.
             self.lines, self.depth = [script.line], 0
-            why = NOT_PARSED if isinstance(error, NotParsedError) else TOO_TANGLED
+            why = NOT_PARSED if isinstance(error, NotParsedError | IndexError) else TOO_TANGLED
             self.note(Act.NOT_FOLLOWED, detail=why)
             loose.read_at_worst(self, script.text, language_named(script.language))
 
@@ -68,21 +70,22 @@ class _Follower(Machine):
                 self.note(Act.REVEALS_SECRETS, detail=name)
             self.shell.finish()
             return
-        parsed = self.parse(script.text, script.language, script.dialect)
-        code = Code(self, script.language, script.line, self.options.rows)
+        root, data = self.parse(script.text, script.language, script.dialect)
+        code = Code(self, script.language, Listing(data, self.options.rows), script.line)
         self.is_unasked = script.is_unasked or self.options.rows is not None  # a whole module
-        code.read(parsed)
+        code.read(root)
         self.is_unasked = script.is_unasked
-        code.read_functions()
+        code.functions.read_the_rest()
 
     def read(self, text: str, language: str, stdin: Value = EMPTY) -> Value:
         if language in (SHELL, OTHER):
             return self._read_lines(text, language, stdin, None)
-        code = Code(self, language, None)
+        root, data = self.parse(text, language)
+        code = Code(self, language, Listing(data))
         for name in ("sys.stdin", "process.stdin", "STDIN", "input"):
-            code.set(name, Value(sources=stdin.sources))
-        code.read(self.parse(text, language))
-        code.read_functions()
+            code.names.set(name, Value(sources=stdin.sources))
+        code.read(root)
+        code.functions.read_the_rest()
         return Value(sources=stdin.sources | code.library.printed)
 
     def _read_lines(self, text: str, language: str, stdin: Value, line: int | None) -> Value:
@@ -120,7 +123,7 @@ class _Follower(Machine):
             self.spend(Value(hole() * len(self.deeds)))
             for text in self.options.neighbours(name, loaded):
                 module = self._module(text, language)
-                if found := module.functions.get(name) or module.scope.get(name):
+                if found := module.names.functions.get(name) or module.names.scope.get(name):
                     self._borrowed[name] = found
                     break
         return self._borrowed.get(name)
@@ -129,10 +132,11 @@ class _Follower(Machine):
         """Another file. What it does by itself is not this one's doing."""
         if text not in self._modules:
             self.allow(len(text))
-            self._modules[text] = Code(self, language, None)
+            root, data = self.parse(text, language)
+            self._modules[text] = Code(self, language, Listing(data))
             own, self.deeds, self.lines = (self.deeds, self.lines), {}, [0]
             try:
-                self._modules[text].read(self.parse(text, language))
+                self._modules[text].read(root)
             finally:
                 self.deeds, self.lines = own
         return self._modules[text]

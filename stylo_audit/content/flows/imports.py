@@ -53,7 +53,7 @@ def _javascript(code: "Code", node: "Node") -> None:
     if not (source := node.child_by_field_name("source")):  # it exports something of its own
         exported = either([code.value(child) for child in node.named_children])
         if exported.function and any(child.type == "default" for child in node.children):
-            code.functions["exports"] = exported
+            code.names.functions["exports"] = exported
         return
     module = code.library.load(code.value(source)).name
     for child in _within(node):
@@ -79,7 +79,7 @@ def _aliases(code: "Code", node: "Node") -> None:
 
 def _bind(code: "Code", local: str, name: str) -> None:
     code.library.imported.add(name.partition(".")[0])
-    code.set(local, code.library.named(Value(name=name)))
+    code.names.set(local, code.library.named(Value(name=name)))
 
 
 def _within(node: "Node") -> Iterator["Node"]:

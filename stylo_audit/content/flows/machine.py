@@ -152,8 +152,9 @@ class Machine(ABC):
 
     def run_file(self, path: Value, language: str = "") -> None:
         """Without a `language`, the file itself says what it is."""
-        if saved := self._files.get(_key(path)):
+        if saved := self._files.pop(_key(path), None):  # it may name itself
             self.run(saved, language or _language_of(path, saved))
+            self._files[_key(path)] = saved
         elif path.is_unknown or "://" in path.text:
             self.run_unseen(path, language)
             if hosts := [x for kind, x in traces([path]) if kind is Origin.ADDRESS]:
