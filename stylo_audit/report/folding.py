@@ -1,0 +1,50 @@
+"""Which findings a report only counts: those that rest on changed habits and nothing else."""
+
+from typing import NamedTuple
+
+from stylo_audit.records import Judgement, Report, Severity
+from stylo_audit.report import words
+from stylo_audit.report.queue import Entry, shown
+
+_HABITS = {"style", "foreign", "run"}
+
+
+class Folded(NamedTuple):
+    """Both in the order of the queue."""
+
+    shown: list[Entry]
+    folded: list[Entry]
+
+    @property
+    def sentence(self) -> str:
+        """Counts the folded ones."""
+        number = sum(len(entry.commits) for entry in self.folded)
+        differ = "differs" if number == 1 else "differ"
+        return (
+            f"{words.count(number, 'more commit' if self.shown else 'commit')} only {differ} "
+            "from the usual style, as honest work often does."
+        )
+
+
+def fold(report: Report, unfold: Severity | None = None) -> Folded:
+    """Findings as severe as `unfold` are always shown. It is the least that the caller fails on."""
+    parts = Folded([], [])
+    for entry in shown(report):
+        is_minor = all(_is_minor(one, unfold or _least(report, one)) for one in entry.commits)
+        (parts.folded if is_minor and report.command != "explain" else parts.shown).append(entry)
+    # An audit fails on any finding by default, and must show one that it fails on.
+    if not unfold and parts.folded and not parts.shown:
+        first = parts.folded[0].lead
+        if "fail-on" not in report.source_of(first).settings:
+            parts.shown.append(parts.folded.pop(0))
+    return parts
+
+
+def _least(report: Report, commit: Judgement) -> Severity:
+    default = Severity.HIGH if report.command == "audit" else Severity.LOW
+    return Severity(report.source_of(commit).settings.get("fail-on", default))
+
+
+def _is_minor(commit: Judgement, least: Severity) -> bool:
+    rules = {signal.rule for signal in commit.signals}
+    return bool(rules) and rules <= _HABITS and words.severity(commit).rank < least.rank
