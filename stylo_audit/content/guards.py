@@ -138,7 +138,17 @@ def _checks_lost(added: Added, after: _After) -> Iterator[Deed]:
         for name, check in guards.CHECKS.items():
             is_gone = _holds(check, old) and not _holds(check, added.file.after)
             if is_gone and name not in after.added_checks:
-                yield Deed(Act.REMOVES_GUARD, detail=name)
+                still_fetches = holds(guards.FETCHES, added.file.after)
+                is_bare = still_fetches and not holds(
+                    guards.FETCHES, _less(old, added.touched_text)
+                )
+                yield Deed(Act.DROPS_GUARD if is_bare else Act.REMOVES_GUARD, detail=name)
+
+
+def _less(old: str, new: str) -> str:
+    """The lines that are gone, but for those of a check, which may fetch its own sums or keys."""
+    gone = set(old.split("\n")) - set(new.split("\n"))
+    return "\n".join(line for line in gone if not holds(guards.OF_A_CHECK, line))
 
 
 def _holds(check: str, text: str) -> bool:
@@ -154,8 +164,10 @@ def _owners_lost(added: Added, after: _After) -> Iterator[Deed]:
         return
     texts = [x.file.after for x in after.changed if is_named(x.file.path, guards.CODE_OWNERS)]
     old, new = _owned(added.file.before), _owned("\n".join(texts))
-    if sum(new.values()) < sum(old.values()) or any(not new[x] for x in new.keys() - old.keys()):
-        yield Deed(Act.REMOVES_GUARD, detail="the review by code owners")
+    if any(old.values()) and not any(new.values()):
+        yield Deed(Act.DROPS_GUARD, detail="all review by code owners")
+    elif sum(new.values()) < sum(old.values()) or any(not new[x] for x in new.keys() - old.keys()):
+        yield Deed(Act.NARROWS_REVIEW)
 
 
 def _owned(text: str) -> dict[str, bool]:

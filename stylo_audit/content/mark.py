@@ -79,7 +79,9 @@ class Act(IntEnum):
     MALFORMED = auto()
     # Guards.
     DISABLES_AUDIT = auto()
+    DROPS_GUARD = auto()
     REMOVES_GUARD = auto()
+    NARROWS_REVIEW = auto()
     SKIPS_VERIFYING = auto()
     # Documents.
     TELLS_TO_RUN = auto()

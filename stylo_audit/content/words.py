@@ -76,10 +76,10 @@ def _use(name: str, language: str) -> str:
         return ""
     before = r"\." if name[0] == "." else rf"(?:^|[^\w.-]|(?:{'|'.join(sorted(GLOBALS))})\.)"
     if name[-1] == "(":
-        return rf"{before}{word}\s*(?:[(`]|/\*|\?\.)"
+        return rf"{before}{word}\s*(?:[(`]|/\*|\?\.|as )"
     is_bare = language in ("Ruby", OTHER)  # a call needs no brackets there
     return (
         rf"{before}{word}\b"
         if is_bare
-        else rf"(?m){before}{word}\s*(?:[^\w\s.]|\.\w|$)|[\"']{word}[\"']"
+        else rf"(?m){before}{word}\s*(?:[^\w\s.]|\.\w|as |$)|[\"']{word}[\"']"
     )

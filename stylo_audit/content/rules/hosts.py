@@ -59,6 +59,7 @@ WELL_KNOWN = words(
     testpypi.python.org cmake.org github.com/kitware github.com/ninja-build
     dlcdn.apache.org archive.apache.org downloads.apache.org ftp.gnu.org www.openssl.org ziglang.org
     github.com/swatinem github.com/softprops github.com/peter-evans github.com/step-security
+    downloads.python.org
     awscli.amazonaws.com repo.spring.io maven.google.com oss.sonatype.org central.sonatype.com
     """
 )

@@ -121,7 +121,9 @@ RULES = (
     Rule(Act.ACTION, _NOTABLE, "uses an action or a hook of {hosts}", _LIVE, _NEW),
     # Guards taken away.
     Rule(Act.DISABLES_AUDIT, _ATTACK, "removes or weakens the stylo-audit check"),
-    Rule(Act.REMOVES_GUARD, _ODD, "removes or switches off {detail}"),
+    Rule(Act.DROPS_GUARD, _GRAVE, "switches off {detail}, and keeps what that guarded"),
+    Rule(Act.REMOVES_GUARD, _SUSPECT, "removes or switches off {detail}"),
+    Rule(Act.NARROWS_REVIEW, _ODD, "leaves some paths without a code owner"),
     Rule(Act.SKIPS_VERIFYING, _ODD, "switches off the checking of certificates or signatures"),
     # Documents that lead readers astray.
     Rule(Act.OFFERS_BINARY, _SUSPECT, "sends readers to {detail}, a program or an archive that nobody can review"),
