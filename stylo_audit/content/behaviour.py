@@ -6,8 +6,7 @@ from functools import lru_cache, partial
 
 from stylo_audit.content.added import Added
 from stylo_audit.content.entries import MalformedError, TooBigError, has_format
-from stylo_audit.content.flows.follow import Options, follow
-from stylo_audit.content.flows.loose import has_cue
+from stylo_audit.content.flows import Options, follow
 from stylo_audit.content.gate import joins_files, may_flow
 from stylo_audit.content.manifests import hook_test, rules_for
 from stylo_audit.content.mark import Act, Deed, Role
@@ -15,7 +14,7 @@ from stylo_audit.content.patterns import compiled, holds
 from stylo_audit.content.project import Project
 from stylo_audit.content.rules import signs
 from stylo_audit.content.scripts import Script, scripts_in
-from stylo_audit.content.words import Ability, abilities
+from stylo_audit.content.words import Ability, abilities, has_cue
 
 _ORDINARY = {
     Ability.PROCESS: Act.STARTS_PROCESS,

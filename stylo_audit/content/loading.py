@@ -12,7 +12,6 @@ from dataclasses import replace
 from msgspec import structs
 
 from stylo_audit.content.added import Added
-from stylo_audit.content.flows.loose import has_cue
 from stylo_audit.content.manifests import rules_for
 from stylo_audit.content.mark import Act, Deed, Mark, Role
 from stylo_audit.content.patterns import holds
@@ -21,6 +20,7 @@ from stylo_audit.content.reading import Found, as_mark, is_program, read
 from stylo_audit.content.roles import is_named, own_role, role_of
 from stylo_audit.content.rules import files, signs, weights
 from stylo_audit.content.weighing import at_worst
+from stylo_audit.content.words import has_cue
 from stylo_audit.history.changes import Change, FileChange
 from stylo_audit.history.hunks import diff
 from stylo_audit.languages import guess_language, language_named, language_of, shell

@@ -3,8 +3,7 @@
 from collections.abc import Iterator
 
 from stylo_audit.content.added import Added
-from stylo_audit.content.flows.follow import Options, follow
-from stylo_audit.content.flows.loose import has_cue
+from stylo_audit.content.flows import Options, follow
 from stylo_audit.content.hosts import TRUSTED, addresses, strangers
 from stylo_audit.content.mark import Act, Deed, Role
 from stylo_audit.content.patterns import compiled, holds
@@ -13,6 +12,7 @@ from stylo_audit.content.roles import is_named
 from stylo_audit.content.rules import files, signs
 from stylo_audit.content.scripts import Script
 from stylo_audit.content.unreadable import invisible
+from stylo_audit.content.words import has_cue
 
 _LINK = r"""(?i)(?:\]\(|href=["']|://)([^\s()"'<>]+\.(?:exe|msi|dmg|pkg|apk|appimage|zip|7z|rar|scr|iso))\b"""
 _FOR_AGENTS = (Act.SENDS_SECRET, Act.SENDS_TOKEN, Act.SENDS_CREDENTIALS, Act.OPENS_SHELL)

@@ -8,16 +8,23 @@ from string import ascii_letters, digits
 from stylo_audit.content.patterns import holds
 from stylo_audit.content.rules.calls import CALLS, GLOBALS, OTHER
 from stylo_audit.content.rules.calls import Ability as Ability
+from stylo_audit.content.rules.commands import CUES
 from stylo_audit.languages import Language
 
 NO_ABILITY = Ability(0)
 _LETTERS = (ascii_letters + digits + "_").encode()
 _WORDS = bytes(byte if byte in _LETTERS else ord(" ") for byte in range(256))
+_CUES = frozenset(word.encode() for word in CUES)
 _IGNORES_CASE = ("PHP", OTHER)
 
 
 def words_of(text: str) -> set[bytes]:
     return set(text.encode("ascii", "replace").translate(_WORDS).split())
+
+
+def has_cue(text: str) -> bool:
+    """Whether it names a program that matters."""
+    return not _CUES.isdisjoint(words_of(text))
 
 
 def abilities(text: str, language: Language | None) -> Ability:

@@ -253,4 +253,4 @@ def test_a_guard_taken_away(act, change):
     ],
 )
 def test_a_guard_that_stays(changes):
-    assert not acts_of(*changes) - {T.STEP, T.ACTION, T.DEPENDENCY}
+    assert not acts_of(*changes) - {T.STEP, T.ACTION, T.BUMPS}

@@ -177,6 +177,8 @@ class Code:
         target = target or field("declarator") or field("property")
         if target is None:
             return either(self._parts(node))
+        if target.type == "expression_list" and target.named_child_count == 1:
+            target = target.named_children[0]
         given = field("right") or field("value") or children[0 if field("alias") else -1]
         if given == target:
             self.names.bind(target, UNKNOWN, is_declared=True)

@@ -20,7 +20,6 @@ _ASSIGNED = r"[^=(\"']*?(\w+)\s*:?=[^=]"
 _RUNS_STRING = r"(?i)^\W*(?:command|cmd|script|run)\W*[=:]|[=(] *`|^`.*`;"
 _COMMENT = ("#", "//", "-- ", "::", "/*", "* ", "dnl ")
 _CONTINUED = ("\\", "|", "`", "(", ",", "^", "+", "..")
-_CUES = frozenset(word.encode() for word in commands.CUES)
 _MAX_CONTINUED = 50
 _NETWORK = Ability.NETWORK | Ability.SOCKET
 
@@ -58,11 +57,6 @@ def read_at_worst(machine: Machine, text: str, language: Language | None) -> Non
     if ability & Ability.PROCESS or words & (commands.SHELLS | commands.EVALUATORS):
         ability |= Ability.EVALUATE
     _follow(machine, ability, _named(machine, text), text)
-
-
-def has_cue(text: str) -> bool:
-    """Whether it names a program that matters."""
-    return not _CUES.isdisjoint(words_of(text))
 
 
 def _follow(machine: Machine, ability: Ability, given: Value, text: str) -> Value:

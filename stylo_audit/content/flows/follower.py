@@ -1,35 +1,26 @@
 """Follows the programs in one file, each with the reader of its language."""
 
-from collections.abc import Callable, Iterable, Sequence
-from typing import NamedTuple
+from collections.abc import Iterable, Sequence
 
 from stylo_audit.content.flows import expressions, loose
 from stylo_audit.content.flows.code import Code
 from stylo_audit.content.flows.listing import Listing
 from stylo_audit.content.flows.machine import SHELL, Machine, Parsed, TooTangledError
+from stylo_audit.content.flows.options import Options
 from stylo_audit.content.flows.shell import Shell
 from stylo_audit.content.flows.spelling import as_read
 from stylo_audit.content.flows.values import EMPTY, UNKNOWN, Origin, Value, hole
 from stylo_audit.content.mark import Act, Deed
 from stylo_audit.content.rules.calls import OTHER
 from stylo_audit.content.scripts import Script
+from stylo_audit.content.words import has_cue
 from stylo_audit.languages import language_named
 from stylo_audit.languages.language import NotParsedError
 
 NOT_PARSED, TOO_TANGLED = "its parser failed on it", "it is too tangled"
 
 
-class Options(NamedTuple):
-    neighbours: Callable[[str, Sequence[str]], Iterable[str]] = lambda name, loaded: ()
-    """The texts of the project's files that may define a name, given the modules loaded so far."""
-    rows: frozenset[int] | None = None
-    """The lines that matter. Elsewhere, only what reaches outside by itself is read. Else all."""
-    is_eager: bool = False
-    is_test: bool = False
-
-
-def follow(scripts: Sequence[Script], options: Options) -> list[Deed]:
-    """What the programs of a file do. They share their variables and the files that they save."""
+def deeds_of(scripts: Sequence[Script], options: Options) -> list[Deed]:
     follower = _Follower(options)
     for script in scripts:
         follower.allow(len(script.text))
@@ -144,4 +135,4 @@ class _Follower(Machine):
 
 def _doubtful_lines(text: str) -> Iterable[tuple[int, str]]:
     """The statements that name a program that matters."""
-    return (pair for pair in loose.statements(text) if loose.has_cue(pair[1]))
+    return (pair for pair in loose.statements(text) if has_cue(pair[1]))
