@@ -136,15 +136,15 @@ BEYOND_BACKPORTS = 30
 """Places. Short of that, a change that only mildly departs from a style stays under `high`."""
 USUAL_PUSHES = 3
 """Pushes that show whose account it is, or who brings a person's work."""
-ONLY_OWN_PUSHES = 10
-"""After so many pushes of one person's commits alone, an account is not one that serves others."""
+OWN_PUSHES = 10
+"""After so many pushes with hardly any for others, an account is not one that serves them."""
 CARRIED_REGULARS = 2
 """An account that has pushed the commits of so many other regulars, as they were, may do so for
 anyone. Newcomers do not count, since a forger could make them up."""
 
 # Periods
 
-MAYBE_ON_TRUNK, MAYBE_ON_REF = 200, 20
+MAYBE_ON_TRUNK, MAYBE_ON_REF = 100, 20
 """Commits from before a period that may be backdated ones of it: in the trusted history, whose
 scores the calibration needs anyway, and on each other ref. Only those that change files count."""
 RECENT_DAYS = 90

@@ -15,6 +15,12 @@ def is_forge(email: str) -> bool:
     return email.lower() in _COMMITTERS
 
 
+def login_of(email: str) -> str | None:
+    """The account that one of GitHub's private addresses names."""
+    mailbox, _, host = email.lower().rpartition("@")
+    return mailbox.rpartition("+")[2] if host == "users.noreply.github.com" else None
+
+
 def is_github_actions(name: str, email: str) -> bool:
     """Whether this is one of the author lines under which GitHub's workflows commit."""
     return bool(_ACTIONS_NAME.fullmatch(name.lower()) and _ACTIONS_ADDRESS.fullmatch(email.lower()))

@@ -6,12 +6,15 @@ A stolen token pushes as its owner, so the usual account clears nothing.
 import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Sequence
+from functools import cached_property
 from typing import NamedTuple
+
+import numpy as np
 
 from stylo_audit import tuning
 from stylo_audit.forges.pushes import RefUpdate
 from stylo_audit.history.commits import Commit
-from stylo_audit.history.forges import is_forge
+from stylo_audit.history.forges import is_forge, login_of
 from stylo_audit.history.identities import Identity, name_key
 from stylo_audit.profiles.timeline import NOBODY, Timeline
 from stylo_audit.records import PUSHER, Kind, Reason, Severity, Signal
@@ -47,6 +50,8 @@ class Pushers:
 
     def __init__(self, timeline: Timeline, is_reviewed: Callable[[Commit], bool]) -> None:
         self._timeline, self._is_reviewed = timeline, is_reviewed
+        self._activity: Counter[str] = Counter()
+        """Each account's pushes of any kind."""
         self._pushes: Counter[str] = Counter()
         """Each account's direct pushes, and its merges by merge commit."""
         self._by_account: dict[str, Counter[Person]] = defaultdict(Counter)
@@ -91,6 +96,7 @@ class Pushers:
             self._by_person[person][account] += 1
         if push.update.is_merge:  # a forge names whoever asked for a merge commit as its author
             direct = [self._names(commit) for commit in push.direct[:1] if commit.parents[1:]]
+        self._activity[account] += not found
         if direct:
             self._pushes[account] += 1
             self._by_account[account].update({names.committer for names in direct})
@@ -119,18 +125,46 @@ class Pushers:
             and self._account_of(names.author)
         ):
             return f"{said}, who is neither its author nor its committer"
-        if len(pushed) > 1:  # the committer has no account here, and this one pushes for others
+        # The committer has no account of their own here.
+        for_others = sum(number for _, number in pushed.most_common()[1:])
+        if for_others >= tuning.USUAL_PUSHES:
             return None
-        if self._pushes[account] >= tuning.ONLY_OWN_PUSHES:
-            return (
-                f"{said}, whose {self._pushes[account]:,} earlier pushes all held commits by "
-                "one other committer"
-            )
+        if owner is not None and pushed[owner] >= tuning.OWN_PUSHES:
+            earlier = self._pushes[account]
+            return f"{said}, who did not push their commits in {earlier:,} earlier pushes"
+        if for_others:
+            return None
+        is_regular_pusher = self._activity[account] >= tuning.OWN_PUSHES
+        if is_regular_pusher and (text := self._by_login(account, names)):
+            return f"{said}; {text}"
         others = self._by_person[names.regular]
         is_theirs = names.author != names.committer or self._is_named_after(account, names)
         if others.total() < tuning.USUAL_PUSHES or account in others or is_theirs:
             return None
         return f"{said}; their work came in {others.total():,} earlier pushes, all by others"
+
+    def _by_login(self, account: str, names: _Names) -> str | None:
+        """A forger can write any private address, so one speaks only against a push."""
+        theirs = {person for person, since in self._logins[account] if since < names.position}
+        if {names.author, names.committer} & theirs:
+            return None
+        if len(theirs) == 1:
+            return f"that is the login of {self._timeline.label(*theirs)}"
+        if isinstance(names.committer, int) and not theirs:
+            known = self._timeline.names.identities_of(names.committer, names.position)
+            if logins := sorted({login for _, email in known if (login := login_of(email))}):
+                return f"earlier commits give its committer's login as {logins[0]}"
+        return None
+
+    @cached_property
+    def _logins(self) -> dict[str, list[tuple[int, int]]]:
+        """The people who have used each login in a private address, and from which position."""
+        timeline, found = self._timeline, defaultdict(list)
+        numbers, positions = np.unique(timeline.rows["identity"], return_index=True)
+        for number, position in zip(numbers.tolist(), positions.tolist(), strict=True):
+            if login := login_of(timeline.lineage.identities[number][1]):
+                found[login].append((timeline.persons[number], position))
+        return found
 
     def _may_be_new_maintainer(self, account: str, commits: Sequence[Commit]) -> bool:
         """An account's first push, of a regular who has none. Its later ones are not reported."""

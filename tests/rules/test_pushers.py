@@ -87,6 +87,16 @@ def test_a_mirror_stays_quiet_and_another_account_does_not(project, log):
     assert flagged(log) == {first}
 
 
+@pytest.mark.parametrize("account", ["ben", "ada-demo"])
+def test_where_all_work_is_squashed_a_private_address_tells_the_login(project, log, account):
+    private = dataclasses.replace(ADA, email="7+ada-demo@users.noreply.github.com")
+    log.push(None, project.work(private))
+    for number, item in enumerate(log.items):
+        item |= {"activity_type": "pr_merge", "actor": {"login": ("ben", "ada-demo")[number % 2]}}
+    direct = log.push(account, project.work(ADA))
+    assert flagged(log) == ({direct} if account == "ben" else set())
+
+
 def test_having_merged_someones_pull_requests_is_no_licence(project, log):
     for _ in range(5):
         log.push("ben", project.work(ADA), kind="pr_merge")

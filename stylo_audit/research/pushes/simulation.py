@@ -14,7 +14,7 @@ from msgspec.structs import replace
 from stylo_audit.forges.pushes import RefUpdate
 from stylo_audit.history.changes import read_text
 from stylo_audit.history.commits import Commit, read_commit
-from stylo_audit.history.forges import is_forge
+from stylo_audit.history.forges import is_forge, login_of
 from stylo_audit.history.repo import Repo
 from stylo_audit.profiles.store import Store
 from stylo_audit.profiles.timeline import Timeline
@@ -75,6 +75,10 @@ def _deliveries(
     positions = lineage.spine[-pushes:].tolist()
     spine = [read_commit(repo.objects, lineage.sha(position)) for position in positions]
     maintainers = _maintainers(spine, timeline)
+    people = zip(timeline.persons, lineage.identities, strict=True)
+    logins: dict[int | str, str] = {
+        person: login for person, (_, email) in people if (login := login_of(email))
+    }
     latest = deque([*maintainers][:1], maxlen=20)
     for position, commit in zip(positions, spine, strict=True):
         by_forge = is_forge(commit.committer.email)
@@ -85,8 +89,9 @@ def _deliveries(
             latest.append(key)
         elif latest:
             key = rng.choice(latest)
-        is_bot = "[bot]" in line.name and key == person
-        update = RefUpdate(position, "refs/heads/main", "", commit.sha, f"u{key}", by_forge, is_bot)
+        login = logins.get(key, f"u{key}")
+        is_bot = login.endswith("[bot]")
+        update = RefUpdate(position, "refs/heads/main", "", commit.sha, login, by_forge, is_bot)
         side = timeline.shas(range(lineage.landing_start(position), position))
         merged = [read_commit(repo.objects, sha) for sha in side]
         yield Delivery(update, [commit], merged), key if isinstance(key, int) else -1
