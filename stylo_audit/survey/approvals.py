@@ -100,6 +100,9 @@ class Approvals:
 
     def notes(self, judged: Iterable[Judgement]) -> list[str]:
         seen = {mark for one in judged for mark in (one.key, one.sha)}
+        # One entry has several keys, which share the commit that was reviewed.
+        seen |= {item.part for key in seen & self._entries.keys() for item in self._entries[key]}
+        seen.discard("")
         unseen = {
             commit
             for key, commit in self._doubtful.items()
@@ -108,7 +111,7 @@ class Approvals:
         if not unseen:
             return []
         commits = listed(map(short, sorted(unseen)), 5)
-        return [f"Commits that this audit does not take in were accepted in the period: {commits}."]
+        return [f"In this period, {commits} accepted commits that are not in this audit."]
 
     def _is_doubtful(self, sha: str) -> bool:
         """A key's long use must be from before the period, or a forger could backdate some."""

@@ -40,6 +40,8 @@ class Fates:
         """`findings`, each with `live` and `fate`."""
         holders = self._graph.refs_of({one.sha for one in findings}, self._tips)
         grave = {one.sha for one in findings if one.needs_response}
+        approvals = (one.approval for one in findings if one.approval)
+        grave |= {one.commit for one in approvals if one.commit and not one.counts}
         moved = {move.ref: move for move in reversed([*rewrites]) if move.severity}
         found = []
         for one in findings:

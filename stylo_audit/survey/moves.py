@@ -19,6 +19,8 @@ from stylo_audit.survey.refs import Tips, peel
 Find = Callable[[str], str | None]
 """Fetches a commit by its id, and returns the id if that worked."""
 
+ONE_BY_ONE = 100
+"""The most commits of deleted refs to ask a `Find` for. Each takes a fetch."""
 REMEMBERED = 90 * 86_400
 """As long as git keeps a reflog."""
 _LOG_ENTRY = re.compile(rb"^([0-9a-f]{40}) [0-9a-f]{40} [^>\n]*> (\d{1,12}) ", re.MULTILINE)
@@ -54,8 +56,10 @@ def past_of(
     moves = sorted([*_logged(repo, tips), *seen], key=lambda move: move.time)
     commits = peel(repo, (move.old for move in moves if move.old)) | {"": ""}
     if find:
-        lacking = {move.old for move in seen if move.old} - commits.keys()
-        commits |= peel(repo, filter(None, map(find, sorted(lacking))))
+        lacking = [move for move in reversed(seen) if move.old not in commits]
+        deleted = [move for move in lacking if move.ref not in tips][:ONE_BY_ONE]
+        wanted = {move.old for move in lacking if move.ref in tips} | {m.old for m in deleted}
+        commits |= peel(repo, filter(None, map(find, sorted(wanted))))
     lost = sorted(
         {
             move.ref

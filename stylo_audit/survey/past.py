@@ -1,18 +1,16 @@
 """What a repository's refs have held and done, from reflogs, earlier audits and pushes."""
 
-import time
 from collections.abc import Sequence
 
 from stylo_audit.history.repo import Repo
 from stylo_audit.records import Arrival, Push
 from stylo_audit.survey.moves import Move, is_shared
 from stylo_audit.survey.period import Period, moved_in
-from stylo_audit.survey.record import OnRecord, ids_of
+from stylo_audit.survey.record import OnRecord, ids_of, lately
 from stylo_audit.survey.refs import Graph, default_branches, peel
 from stylo_audit.survey.rewrites import Rewrites
 from stylo_audit.survey.scope import Scope
 from stylo_audit.survey.state import State
-from stylo_audit.tuning import RECENT_DAYS
 
 
 class RefHistory:
@@ -31,6 +29,7 @@ class RefHistory:
         self.trunk = graph.reach([tip])
         self.held = self.trunk | graph.reach(tips.values(), self.trunk)
         self.record = record and OnRecord(repo, record, graph, tips, tip)
+        self._lately = lately(record, scope.since) if record else 0
         self.gone = self._gone()
         """What the chosen refs held in the period, and no ref does now. Parents come first."""
         moves = sorted([*state.moves, *self._forced()], key=lambda move: move.time)
@@ -61,13 +60,6 @@ class RefHistory:
         found |= {m.ref: m for m in self.record.deletions(self._lately)} if self.record else {}
         return [move for move in found.values() if self._takes(move.ref)]
 
-    @property
-    def _lately(self) -> int:
-        """From when on the record's rewrites and deletions are told."""
-        updates = self._state.record.updates if self._state.record else ()
-        last = min(updates[-1].time, int(time.time())) if updates else 0
-        return self._scope.since or last - RECENT_DAYS * 86_400
-
     def _takes(self, ref: str) -> bool:
         """The trusted branch's past belongs to any audit."""
         return self._scope.takes(ref) or self._state.tips.get(ref) == self._state.tip
@@ -77,8 +69,8 @@ class RefHistory:
         return [move for move in moves if move.time >= since and is_shared(self._repo, move.ref)]
 
     def _gone(self) -> list[str]:
-        since = self._scope.since or 0
-        moves = self._shared_moves(since) + (self.record.moves(since) if self.record else [])
+        moves = self._shared_moves(self._scope.since or 0)
+        moves += self.record.moves(self._lately) if self.record else []
         ends = (sha for move in moves if self._takes(move.ref) for sha in (move.old, move.new))
         gone = self.graph.reach(filter(None, ends), self.held)
         return [sha for sha in self.graph.parents if sha in gone] if gone else []

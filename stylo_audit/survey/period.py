@@ -43,6 +43,7 @@ class Period:
         self.maybe: set[str] = set()
         self._nearest: set[str] = set()
         """The doubtful commits that are close enough to a tip for any finding to matter."""
+        self._on_trunk: set[str] = set()
 
     def take_trunk(self, lineage: Lineage) -> None:
         known = [at for sha in self._known if (at := lineage.position(sha)) is not None]
@@ -72,6 +73,7 @@ class Period:
                 landings += bool(lineage.rows["spine"][position])
         for position in range(start, len(lineage)):
             self._doubt(lineage.sha(position), is_near=True)
+        self._on_trunk = set(self.maybe)
 
     def take_side(self, side: Sequence[str], tips: Tips) -> None:
         """After the trunk. `side` has the other commits, parents first."""
@@ -118,8 +120,8 @@ class Period:
             return True
         if any(signal.rule == MOVED for signal in commit.signals):
             return True
-        is_near = commit.sha in self._nearest
-        return bool(commit.live) and (commit.severity is Severity.MEDIUM or is_near)
+        is_worse = commit.severity is Severity.MEDIUM and commit.sha in self._on_trunk
+        return bool(commit.live) and (is_worse or commit.sha in self._nearest)
 
     def _classify(self, sha: str) -> None:
         commit = read_commit(self._objects, sha)

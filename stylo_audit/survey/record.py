@@ -1,6 +1,7 @@
 """A record of pushes, set against the commits and the refs of one clone."""
 
 import re
+import time
 from collections.abc import Collection, Iterable
 from functools import cached_property
 
@@ -17,6 +18,7 @@ from stylo_audit.rules.pushers import Delivery, Pushers
 from stylo_audit.survey.deliveries import Deliveries
 from stylo_audit.survey.moves import Move
 from stylo_audit.survey.refs import Graph, Tips, default_branches, peel
+from stylo_audit.tuning import RECENT_DAYS
 
 _HEADS, _ORIGIN = "refs/heads/", "refs/remotes/origin/"
 _REMOTE = re.compile(r"\Arefs/remotes/[^/]+/")
@@ -35,9 +37,15 @@ def hook_log(repo: Repo) -> PushRecord | None:
     return replace(record, updates=tuple(one for one in record.updates if one.new in landed))
 
 
-def ids_of(record: PushRecord, since: int | None = None) -> list[str]:
+def lately(record: PushRecord, since: int | None) -> int:
+    """From when on what refs held and did is of interest: in the period, or else of late."""
+    last = min(record.updates[-1].time, int(time.time())) if record.updates else 0
+    return since or last - RECENT_DAYS * 86_400
+
+
+def ids_of(record: PushRecord, since: int = 0) -> list[str]:
     """What the refs held at any time since then, the newest first."""
-    updates = (update for update in reversed(record.updates) if update.time >= (since or 0))
+    updates = (update for update in reversed(record.updates) if update.time >= since)
     return list(dict.fromkeys(oid for one in updates for oid in (one.old, one.new) if oid))
 
 
@@ -49,7 +57,7 @@ def peeled(repo: Repo, record: PushRecord, since: int | None) -> PushRecord:
         for one in record.updates
     )
     gaps = list(record.gaps)
-    if lacking := [oid for oid in ids_of(record, since) if oid not in commits]:
+    if lacking := [oid for oid in ids_of(record, lately(record, since)) if oid not in commits]:
         gaps.append(
             f"Not judged: {count(len(lacking), 'commit')} on record that this clone lacks. "
             f"Try `git fetch origin ID` with {listed(lacking, 3)}."
@@ -95,7 +103,7 @@ class OnRecord:
 
     def came_since(self, since: int) -> set[str]:
         """What came to the server, or to its default branch."""
-        return {sha for sha, time in self._deliveries.first.items() if time >= since} | {
+        return {sha for sha, when in self._deliveries.first.items() if when >= since} | {
             sha
             for sha, updates in self._deliveries.pushes.items()
             if any(one.time >= since and one.ref == self._default for one in updates)
@@ -103,7 +111,7 @@ class OnRecord:
 
     def came_before(self, since: int) -> set[str]:
         times = self._deliveries.first | self._deliveries.earlier
-        return {sha for sha, time in times.items() if time < since}
+        return {sha for sha, when in times.items() if when < since}
 
     def moves(self, since: int) -> list[Move]:
         """Under this clone's names for the refs, and without the commits that it lacks."""

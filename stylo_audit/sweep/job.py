@@ -23,8 +23,8 @@ from stylo_audit.profiles.store import Store
 from stylo_audit.profiles.workers import Progress
 from stylo_audit.records import Failure, Judgement
 from stylo_audit.survey.fates import Fates
-from stylo_audit.survey.moves import Find
-from stylo_audit.survey.record import ids_of
+from stylo_audit.survey.moves import ONE_BY_ONE, Find
+from stylo_audit.survey.record import ids_of, lately
 from stylo_audit.survey.refs import Graph, peel
 from stylo_audit.survey.repository import Survey, survey
 from stylo_audit.survey.scope import Scope
@@ -109,15 +109,16 @@ class Job:
         """Where the run talks to the server, this also fetches what only the record names."""
         repo, since = auditor.repo, self.scope.since
         record = self.asking.record(self.source, repo, auditor.pipeline.store, since)
-        ids = ids_of(record, since) if record else []
+        ids = ids_of(record, lately(record, since)) if record else []
         present = peel(repo, ids)
         if lacking := [oid for oid in ids if oid not in present]:
             if self.source.is_remote:
                 mirrors.fetch_by_id(repo.git_dir, self.source.address, lacking)
-            elif find:
-                recover(lacking, lambda batch: all(map(find, batch)))
             elif self.asking.forge:
                 recover(lacking, lambda batch: not fetch(repo.path, "--", "origin", *batch))
+            if find:  # it may have a token that git lacks
+                for oid in lacking[:ONE_BY_ONE]:
+                    find(oid)
         return record
 
     def _stamp(self, auditor: Auditor, *state: object) -> bytes:

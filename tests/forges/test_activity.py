@@ -11,6 +11,9 @@ from stylo_audit.forges.activity import Fetched, project_at
 from stylo_audit.forges.pushes import parse_hook_log, parse_records
 from stylo_audit.history.address import Address
 from stylo_audit.history.recovery import recover
+from stylo_audit.integrations.checkout import Checkout
+from stylo_audit.sweep.asking import Asking
+from stylo_audit.sweep.sources import Source
 from tests.support import ADA, git
 from tests.sweep.pushing import Activity, iso
 
@@ -160,3 +163,22 @@ def test_a_clone_asks_no_forge_unless_told_to(project, forge):
     assert "Pushers are unknown" in project.run("audit").out and not forge.tokens
     refused = project.run("audit", "--pusher", "ada")
     assert refused.status == 2 and "needs a record" in refused.err
+
+
+def test_an_address_and_the_action_ask_their_own_forge(empty, forge):
+    forge.paths[PATH], url = items(3), f"{forge.url}/acme/api.git"
+    empty.grow(1)
+    git(empty.path, "remote", "add", "origin", url)
+    pipeline = empty.auditor().pipeline
+
+    def record(asking, location):
+        return asking.record(Source.of(location), pipeline.repo, pipeline.store, None)
+
+    assert len(record(Asking(), url).updates) == 3
+    in_action = Asking(forge=Checkout(empty.path, forge.url, "JOB").project)
+    assert len(record(in_action, empty.path).updates) == 3
+    assert record(Asking(forge=False), url) is None
+    assert Checkout(empty.path, "https://example.invalid", "JOB").project is None
+    git(empty.path, "config", f"url.{empty.path.as_uri()}.insteadOf", url)
+    assert record(Asking(), url) is None
+    assert forge.tokens == ["Bearer SEKRET", "Bearer JOB"]

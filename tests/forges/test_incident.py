@@ -69,6 +69,8 @@ def test_a_sweep_shows_the_whole_incident_and_is_quiet_after_the_clean_up(
     live = {accepted: True, tagged: True, forced: False, deleted: False, borrowed: True}
     assert {sha: commit["live"] for sha, commit in found.items()} == live
     assert [found[e["commits"][0]["sha"]]["live"] for e in report["queue"][:4]] == [1, 1, 0, 0]
+    assert found[accepted]["fate"]["undo"][0]["good"] == str(api.git[acceptance].parent_ids[0])
+    assert "not in this audit" not in outcome.out
     assert found[borrowed]["kinds"] == ["identity"]
     assert [push["pusher"] for push in found[forced]["pushes"]] == ["ada"]
     assert report["made"] and report["repositories"][1]["tips"]["refs/tags/v1.0.0"] == tagged
