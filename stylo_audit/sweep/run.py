@@ -65,7 +65,7 @@ def audit_all(
     )
     if scope.since is not None and scope.until is not None and scope.until < scope.since:
         raise AuditError(f"{until!r} is before {since!r}", "Swap the dates.")
-    started = int(time.time())
+    started = _now()
     sources, failures, notes = gather(locations, organisations)
     options = {
         name: Path(value).absolute() if name in ("model", "config", "cache") else value
@@ -96,6 +96,12 @@ def audit_all(
     report = merge(parts, failures)
     report = replace(report, notes=(*report.notes, *notes), made=started, pusher=scope.pusher)
     return together(report, surveys, scope, author, lambda name, found: done[name][0].follow(found))
+
+
+def _now() -> int:
+    """The usual variable fixes it, for whoever compares two reports byte for byte."""
+    fixed = os.environ.get("SOURCE_DATE_EPOCH", "")
+    return int(fixed) if fixed.isdecimal() and len(fixed) <= 10 else int(time.time())
 
 
 def _run(

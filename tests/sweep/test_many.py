@@ -72,8 +72,7 @@ def test_one_change_everywhere_is_one_high_episode_also_when_a_worker_is_killed(
         client.run(die_once, tmp_path / "killed")
         scheduler = ("--scheduler", cluster.scheduler_address)
         remote = run(tmp_path / "there", "audit", *names[::-1], "--format", "json", *scheduler)
-    assert (tmp_path / "killed").exists() and remote.status == local.status
-    assert remote.json | {"made": ""} == local.json | {"made": ""}
+    assert (tmp_path / "killed").exists() and remote[:2] == local[:2]
 
 
 def test_a_failure_is_named_and_loses_nothing(project, empty, tmp_path):

@@ -4,7 +4,6 @@ from datetime import UTC, datetime
 
 import pygit2
 import pytest
-from msgspec.structs import replace
 
 from stylo_audit.records import Severity
 from stylo_audit.scoring.judge import Judge
@@ -129,7 +128,7 @@ def test_thousands_of_refs_cost_a_few_judgings_and_a_second_run_none(project, mo
     report = audit_all(project.path)
     assert len(report.commits) == 150 and calls == [150]
     monkeypatch.setattr("stylo_audit.sweep.job.survey", lambda *_: pytest.fail("judged again"))
-    assert replace(audit_all(project.path), made=report.made) == report
+    assert audit_all(project.path) == report
 
 
 def test_a_kept_result_does_not_outlive_its_settings(project, tmp_path):
