@@ -4,6 +4,7 @@ import base64
 import hashlib
 import math
 from collections import Counter
+from collections.abc import Sequence
 from datetime import UTC, datetime
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
@@ -11,23 +12,25 @@ from markupsafe import Markup, escape
 
 from stylo_audit import __version__
 from stylo_audit.records import Author, Judgement, Report, zone_text
-from stylo_audit.report import steps, summary, whereabouts, words
+from stylo_audit.report import steps, summary, telling, whereabouts, words
 from stylo_audit.report.escape import to_json, unbracket, visible
+from stylo_audit.report.folding import fold
 from stylo_audit.report.highlight import highlight
 from stylo_audit.report.kinds import KINDS, kinds_of
 from stylo_audit.report.page_data import PageData
-from stylo_audit.report.queue import refs, shown
+from stylo_audit.report.queue import refs
 from stylo_audit.resources import folder
 
-_SCRIPTS = ("data", "state", "lists", "accept", "timeline", "map", "main")
+_SCRIPTS = ("data", "state", "filters", "lists", "accept", "timeline", "map", "main")
 
 
 def render(report: Report) -> str:
     templates = folder("templates")
     style = (templates / "report.css").read_text("utf-8")
     script = "".join((templates / f"script/{name}.js").read_text("utf-8") for name in _SCRIPTS)
-    entries = shown(report)
-    page = PageData(report, entries)
+    parts = fold(report)
+    page = PageData(report, parts)
+    reviewed = [c for c in report.commits if c.accepted is not None or c.closed is not None]
     environment = Environment(
         loader=FileSystemLoader(templates),
         autoescape=True,
@@ -40,6 +43,11 @@ def render(report: Report) -> str:
         "number": "{:,}".format,
         "meter": _meter,
         "hour": _hour,
+        "dates": _dates,
+        "presence": _presence,
+        "pushers": lambda commits: words.pushers(p for one in commits for p in one.pushes),
+        "ref": words.ref,
+        "score": words.score,
         "zone": zone_text,
     }
     profiles = _profiles(report)
@@ -50,6 +58,7 @@ def render(report: Report) -> str:
         "words": words,
         "summary": summary,
         "steps": steps,
+        "telling": telling,
         "whereabouts": whereabouts,
         "KINDS": KINDS,
         "kinds_of": kinds_of,
@@ -59,10 +68,10 @@ def render(report: Report) -> str:
     text = environment.get_template("report.html.j2").render(
         version=__version__,
         made=None if report.made is None else datetime.fromtimestamp(report.made, UTC),
-        entries=entries,
+        parts=parts,
         severities=Counter(map(words.severity, report.findings)),
-        accepted=[commit for commit in report.commits if commit.accepted is not None],
-        closed=[commit for commit in report.commits if commit.closed is not None],
+        accepted=[commit for commit in reviewed if commit.accepted is not None],
+        closed=[commit for commit in reviewed if commit.closed is not None],
         style=Markup(style),
         script=Markup(script),
         style_hash=_digest(style),
@@ -100,3 +109,17 @@ def _meter(p_value: float) -> int:
 
 def _hour(commit: Judgement) -> int:
     return (commit.time + 60 * commit.zone) // 3600 % 24
+
+
+def _dates(commits: Sequence[Judgement]) -> str:
+    """The first and the last day, by the authors' own clocks."""
+    days = sorted({words.when(commit)[:10] for commit in commits})
+    return f"{days[0]} to {days[-1]}" if days[1:] else days[0]
+
+
+def _presence(commits: Sequence[Judgement]) -> str:
+    """Such as "live", or "2 live; 1 removed" where the commits differ."""
+    seen = Counter(map(words.presence, commits))
+    if len(seen) == 1:
+        return next(iter(seen))
+    return "; ".join(f"{number:,} {state}" for state, number in seen.items() if state)

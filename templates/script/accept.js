@@ -1,6 +1,6 @@
 
-// Ticking findings, and the `accept` commands for them. Ticks are kept in the address.
-const acceptable = (commit) => commit.finding.severity && commit.sha !== data.staged;
+// Ticking findings, and the `accept` commands for them.
+const acceptable = (commit) => Boolean(commit.finding.acceptId);
 const tickName = ({ sha, finding }) => sha.slice(0, 12) + finding.anchor.slice(2 + sha.length);
 const tickNames = () => new Set(choice("ticked").split(" ").filter(Boolean));
 const boxes = new Map();
@@ -20,11 +20,23 @@ function addTicks(row) {
 function tick(box) {
   const names = tickNames();
   for (const commit of boxes.get(box)) names[box.checked ? "add" : "delete"](tickName(commit));
-  writeAddress({ ticked: [...names].join(" ") }, { step: false });
+  setTicks([...names].join(" "));
   showTicks();
 }
 
+// Ticks are in the address, to be shared. They are also kept apart from it, since Back must not undo them.
+function setTicks(ticked) {
+  keptTicks.set(ticked);
+  writeAddress({ ticked }, { step: false });
+}
+
 const shellQuoted = (text) => `'${text.replaceAll("'", "'\\''")}'`;
+
+// The same as `accept_command` in report/queue.py.
+function acceptCommand(group) {
+  const kinds = [...new Set(group.flatMap(({ finding }) => finding.afar))].sort().map((kind) => `--kind ${kind}`);
+  return ["stylo-audit accept", ...group.map(({ finding }) => finding.acceptId), ...kinds, "--reason"].join(" ");
+}
 
 // Each repository keeps its own acceptances, so each has a command.
 function showTicks() {
@@ -40,14 +52,11 @@ function showTicks() {
   const reason = $("#reason").value.trim();
   $("#ticked").hidden = !ticked.length;
   $("#ticked b").textContent = `${count(ticked.length, "commit")} ticked${unseen ? `, ${number(unseen)} hidden by the filters` : ""}`;
-  $("#commands").replaceChildren(...[...Map.groupBy(ticked, repositoryOf)].map(([{ name }, group]) => {
-    const kinds = [...new Set(group.flatMap(({ finding }) => finding.afar))].map((kind) => `--kind ${kind}`);
-    const words = ["stylo-audit accept", ...group.map(({ sha }) => sha.slice(0, 12)), ...kinds, "--reason"];
-    return html("p", { class: "accept" },
+  $("#commands").replaceChildren(...[...Map.groupBy(ticked, repositoryOf)].map(([{ name }, group]) =>
+    html("p", { class: "accept" },
       html("span", { class: "muted" }, data.merged ? `In ${name}:` : "Run:"),
-      html("code", {}, [...words, ...(reason ? [shellQuoted(reason)] : [])].join(" ")),
-      html("button", { class: "copy", type: "button", "aria-live": "polite" }, "Copy"));
-  }));
+      html("code", {}, acceptCommand(group), reason && ` ${shellQuoted(reason)}`),
+      html("button", { class: "copy", type: "button", "aria-live": "polite" }, "Copy"))));
 }
 
 async function copy(button) {

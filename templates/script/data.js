@@ -5,6 +5,7 @@ const $ = (selector, within = document) => within.querySelector(selector);
 const all = (selector, within = document) => [...within.querySelectorAll(selector)];
 const number = (value) => value.toLocaleString("en");
 const count = (value, noun) => `${number(value)} ${noun}${value === 1 ? "" : "s"}`;
+const clip = (text, most) => text.length > most ? `${text.slice(0, most - 1).toWellFormed()}…` : text;
 
 function make(node, attributes, children) {
   for (const [name, value] of Object.entries(attributes)) node.setAttribute(name, value);
@@ -29,6 +30,7 @@ const commits = data.commits.sha.map((sha, at) => ({
   sha,
   position: at,
   repository: data.commits.repository[at],
+  upstream: data.upstreams[data.commits.upstream[at]],
   author: data.commits.author[at],
   identity: data.commits.identity[at],
   time: data.commits.time[at],
@@ -40,9 +42,9 @@ const commits = data.commits.sha.map((sha, at) => ({
   finding: null,
 }));
 
-// The queue's rows in order of rank. Each of their commits gains a `finding`.
-const rows = data.queue.map((findings, rank) => {
-  const row = { rank, node: null, commits: findings.map(({ position }) => commits[position]) };
+// The queue's rows in order of rank, each in the list "queue" or "minor". Their commits gain a `finding`.
+const rows = data.queue.map(({ list, findings }, rank) => {
+  const row = { rank, list, node: null, commits: findings.map(({ position }) => commits[position]) };
   findings.forEach((finding, at) => { row.commits[at].finding = { ...finding, row }; });
   return row;
 });
@@ -51,7 +53,12 @@ const findings = listed.filter((commit) => commit.finding.severity);
 const byAnchor = new Map(listed.map((commit) => [commit.finding.anchor, commit]));
 
 const localTime = (commit) => commit.time + 60 * commit.zone;
-const day = (commit) => new Date(localTime(commit) * 1000).toISOString().slice(0, 10);
+const dayOf = (time) => new Date(time * 1000).toISOString().slice(0, 10);
+const day = (commit) => dayOf(localTime(commit));
 const authorOf = (commit) => data.authors[commit.author];
 const repositoryOf = (commit) => data.repositories[commit.repository];
 const refsOf = (commit) => data.refSets[commit.finding?.refSet] ?? [];
+
+// A commit that a pin brings belongs to another repository than the one that accepts it.
+const homeOf = (commit) => commit.upstream ?? repositoryOf(commit);
+const homeName = (commit) => data.merged || commit.upstream ? homeOf(commit).name : "";

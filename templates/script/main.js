@@ -16,9 +16,15 @@ function update() {
 
 // Each list starts again from its first page.
 function setFilters(changes, options) {
-  const pages = Object.fromEntries(Object.keys(PAGE).map((list) => [`show-${list}`, ""]));
+  const pages = Object.fromEntries([...state.keys()].filter((name) => name.startsWith("show-")).map((name) => [name, ""]));
   writeAddress({ ...pages, ...changes, place: "" }, options);
   update();
+  showLoneMinor();
+}
+
+// Filters that leave only minor findings are taken to ask for them.
+function showLoneMinor() {
+  if (activeFilters().length && queued.length && !rowsOf("queue").length) $("#minor").open = true;
 }
 
 const noFilters = () => Object.fromEntries(Object.keys(FILTERS).map((name) => [name, ""]));
@@ -33,13 +39,13 @@ function arrive() {
       writeAddress(noFilters(), { step: false });
       update();
     }
-    if (queued.indexOf(row) >= limit("queue")) {
-      writeAddress({ "show-queue": queued.indexOf(row) + 1 }, { step: false });
+    const needed = rowsOf(row.list).indexOf(row) + 1;
+    if (needed > limit(row.list)) {
+      writeAddress({ [`show-${row.list}`]: needed }, { step: false });
       showLists();
     }
     showMembers(row);
-    unfold(node);
-    $("details", row.node).open = node.open = true;
+    for (let fold = node; fold; fold = fold.parentNode.closest("details")) openFold(fold);
     $("summary", node).focus();
   } else if (node?.matches("section")) {
     make(node, { tabindex: -1 }, []).focus();
@@ -48,14 +54,25 @@ function arrive() {
 }
 
 function goTo(name) {
+  keepFolds();
   writeAddress({ place: name });
   arrive();
 }
 
-function chooseOnMap(group) {
-  const name = data.authors[group.dataset.author];
-  setFilters({ author: name === choice("author") ? "" : name });
-  $(`#map [data-author="${group.dataset.author}"]`).focus();
+// After Back, Forward or a reload, the page is as it was left, and the browser scrolls. A new address is followed.
+function follow() {
+  const left = history.state;
+  readAddress();
+  const kept = keptTicks.get() ?? choice("ticked");
+  setTicks(left || !choice("ticked") ? kept : choice("ticked"));
+  update();
+  if (left) {
+    restoreFolds(left.open);
+  } else {
+    showLoneMinor();
+    arrive();
+  }
+  keepFolds();
 }
 
 function onClick(event) {
@@ -72,13 +89,13 @@ function onClick(event) {
   } else if (target.matches(".tick")) {
     tick(target);
   } else if (target.matches("#untick")) {
-    writeAddress({ ticked: "" });
+    setTicks("");
     showTicks();
     $("#queue .shown summary")?.focus();
   } else if (target.closest("#timeline")) {
     pick(commitsAt(event));
-  } else if (target.closest("#map g") && $("#filters")) {
-    chooseOnMap(target.closest("g"));
+  } else if (target.matches(".opener")) {
+    target.ariaExpanded = target.ariaExpanded !== "true";
   } else if (target.matches("a[href^='#']") && !event.ctrlKey && !event.metaKey) {
     event.preventDefault();
     goTo(target.hash.slice(1));
@@ -89,8 +106,8 @@ function onClick(event) {
 function listenToFilters() {
   let typingIn = null;
   $("#filters").addEventListener("input", ({ target }) => {
-    setFilters({ [target.name]: target.value }, { step: target !== typingIn });
-    typingIn = target.matches("input") ? target : null;
+    setFilters(changesOf(target), { step: target !== typingIn });
+    typingIn = target.matches("input:not(#by-only)") ? target : null;
   });
   $("#filters").addEventListener("focusout", () => { typingIn = null; });
   addEventListener("popstate", () => { typingIn = null; });
@@ -99,61 +116,62 @@ function listenToFilters() {
 
 function listenToTheme() {
   const theme = $("#theme");
-  theme.ariaPressed = matchMedia("(prefers-color-scheme: dark)").matches;
+  theme.ariaPressed = keptTheme.get() ? keptTheme.get() === "dark" : matchMedia("(prefers-color-scheme: dark)").matches;
   theme.addEventListener("click", () => {
     theme.ariaPressed = theme.ariaPressed !== "true";
-    document.documentElement.dataset.theme = theme.ariaPressed === "true" ? "dark" : "light";
+    keptTheme.set(theme.ariaPressed === "true" ? "dark" : "light");
+    document.documentElement.dataset.theme = keptTheme.get();
   });
 }
 
+// Paper has a line for each row, and evidence for the first few and those that the reader opened.
 function listenToPrinter() {
+  const IN_FULL = 3;
   let folded = [];
   addEventListener("beforeprint", () => {
     printing = true;
     showLists();
     draw();
-    folded = all(":is(#summary, .row.shown) details:not([open], .member:not(.shown) *)");
-    for (const details of folded) {
-      unfold(details);
-      details.open = true;
-    }
+    const inFull = rowsOf("queue").slice(0, IN_FULL)
+      .flatMap(({ node }) => [$("details", node), $(".member.shown > details", node)]);
+    folded = [$("#more-highlights"), ...inFull].filter((fold) => fold && !fold.open);
+    folded.forEach(openFold);
   });
   addEventListener("afterprint", () => {
+    for (const fold of folded) fold.open = false;
     printing = false;
-    for (const details of folded) details.open = false;
     showLists();
     draw();
   });
 }
 
 addEventListener("DOMContentLoaded", () => {
-  all("#queue .row").forEach((node, rank) => { rows[rank].node = node; });
+  for (const node of all("#queue .row")) rows[node.dataset.rank].node = node;
+  all("details:not([id])").forEach((node, at) => { node.id = `fold-${at}`; });
   if ($("#filters")) {
     buildFilters();
     listenToFilters();
   }
+  if ($("#map")) listenToMap();
   listenToTheme();
   listenToPrinter();
   document.addEventListener("click", onClick);
-  document.addEventListener("toggle", ({ target }) => target.open && unfold(target), true);
-  $("#reason").addEventListener("input", showTicks);
-  $("#timeline")?.addEventListener("keydown", timelineKey);
-  $("#map")?.addEventListener("keydown", (event) => {
-    if (!["Enter", " "].includes(event.key) || !$("#filters")) return;
-    event.preventDefault();
-    chooseOnMap(event.target);
+  document.addEventListener("toggle", ({ target }) => {
+    if (target.open) unfold(target);
+    keepFolds();
+  }, true);
+  $("#reason").value = keptReason.get() ?? "";
+  $("#reason").addEventListener("input", () => {
+    keptReason.set($("#reason").value);
+    showTicks();
   });
+  $("#timeline")?.addEventListener("keydown", timelineKey);
   // A phone fires this whenever its address bar slides away.
   let width = innerWidth;
   addEventListener("resize", () => {
     if (width !== innerWidth) draw();
     width = innerWidth;
   });
-  const follow = () => {
-    readAddress();
-    update();
-    arrive();
-  };
   addEventListener("popstate", follow);
   follow();
 });

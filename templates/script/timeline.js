@@ -72,7 +72,7 @@ function drawTimeline() {
   [plot, pointed] = [null, null];
   $("#pointed").textContent = "";
   if (!shown.length) {
-    chart.replaceChildren(svg("text", { x: width / 2, y: height / 2, "text-anchor": "middle" }, "No judged commit fits these filters."));
+    chart.replaceChildren(svg("text", { x: width / 2, y: height / 2, "text-anchor": "middle" }, "No commit with a score fits these filters."));
     return;
   }
   const { parts, x, y } = axes(shown, width, height);
@@ -113,8 +113,8 @@ function commitsAt({ clientX, clientY, pointerType }) {
 function point(commit) {
   pointed = commit;
   make($("#timeline .cursor"), { cx: plot.x(commit), cy: plot.y(commit), r: 9 }, []);
-  $("#pointed").textContent = [commit.sha.slice(0, 10), data.merged && repositoryOf(commit).name, authorOf(commit),
-    day(commit), commit.verdict, commit.finding?.severity, commit.subject].filter(Boolean).join(" · ");
+  $("#pointed").textContent = [commit.sha.slice(0, 10), homeName(commit), authorOf(commit),
+    day(commit), commit.verdict, commit.finding?.severity, clip(commit.subject, 120)].filter(Boolean).join(" · ");
 }
 
 function showPicked() {
