@@ -46,11 +46,12 @@ def _check(job: Job) -> dict[str, object]:
     report, cause = job.check(
         fail_on, deps=bool(_flag("deps")), budget=_budget(), config=config or None
     )
-    files = write_reports(report, Path(_runner("RUNNER_TEMP")))
-    _append("GITHUB_STEP_SUMMARY", render(report, "markdown"))
-    click.echo(render(report, "text"), nl=False)
+    unfold = fail_on or (None if cause else Severity.HIGH)
+    files = write_reports(report, Path(_runner("RUNNER_TEMP")), unfold)
+    _append("GITHUB_STEP_SUMMARY", render(report, "markdown", unfold=unfold))
+    click.echo(render(report, "text", unfold=unfold), nl=False)
     if job.is_home:
-        click.echo(render(report, "github"), nl=False)
+        click.echo(render(report, "github", unfold=unfold), nl=False)
     return {
         "commits": len(report.commits),
         **{str(verdict): number for verdict, number in report.counts.items()},

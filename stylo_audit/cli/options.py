@@ -68,7 +68,16 @@ def _output_options(formats: tuple[str, ...]) -> Callable[[Command], Command]:
     )
 
 
-report_options = _output_options(FORMATS)
+report_options = _together(
+    _output_options(FORMATS),
+    click.option(
+        "--show-all",
+        is_flag=True,
+        expose_value=False,
+        callback=lambda context, _option, value: context.meta.update(show_all=value),
+        help="Also list the minor findings about style, which are otherwise only counted.",
+    ),
+)
 table_options = _output_options(("text", "json"))
 config_option = click.option(
     "--config",
@@ -131,9 +140,15 @@ def fails(report: Report, fail_on: Severity | None) -> bool:
     return report.fails(fail_on or Severity(report.settings.get("fail-on", Severity.LOW)))
 
 
+def unfolded() -> Severity | None:
+    """The least severity that the running command must show, where its options say."""
+    context = click.get_current_context()
+    return Severity.LOW if context.meta.get("show_all") else context.params.get("fail_on")
+
+
 def show(report: Report, format: str, output: Path | None) -> None:
     color = not output and sys.stdout.isatty() and not os.environ.get("NO_COLOR")
-    text = pieces(report, format, color=color)
+    text = pieces(report, format, color=color, unfold=unfolded())
     if output or format == "text":
         write(text, output)
     else:  # these formats are UTF-8 whatever the terminal is

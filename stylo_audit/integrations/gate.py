@@ -20,6 +20,16 @@ from stylo_audit.settings.config import CONFIG_FILE, Config, load_outside, parse
 
 STAGES = ("pre-commit", "commit-msg", "pre-push", "pre-receive")
 
+_COMMIT_ANYWAY = (
+    "Take the change out. If it is genuine, run `git commit --no-verify`, and then have a reviewer "
+    "run `stylo-audit accept COMMIT --reason TEXT`."
+)
+_PUSH_LATER = (
+    "Take the commit out. If it is genuine, have a reviewer run the `accept` command on the "
+    "default branch and push that first."
+)
+_NEXT = dict(zip(STAGES, (_COMMIT_ANYWAY, _COMMIT_ANYWAY, _PUSH_LATER, _PUSH_LATER), strict=True))
+
 
 @dataclass(frozen=True)
 class Choices:
@@ -67,10 +77,10 @@ class Gate:
             for (author, verdict), number in tally.most_common(FEW_COMMITS):
                 self._print(plain(f"{words.count(number, 'commit')} by {author}: {verdict}"))
         color = sys.stdout.isatty() and not os.environ.get("NO_COLOR")
-        self._print(render(report, "text", color=color).removesuffix("\n"))
         least = threshold(self.choices.fail_on, self.settings)
+        self._print(render(report, "text", color=color, unfold=least).removesuffix("\n"))
         if report.fails(least):
-            self.fail(1)
+            self.fail(1, *([_NEXT[self.stage]] if self._blocks() else []))
         elif report.findings:
             below = f"no finding is as severe as `{least}`, so " if self._blocks() else ""
             self.say(f"WARNING only: {below}this does not stop the {self._subject}.")

@@ -138,10 +138,10 @@ def _with_pins(report: Report, auditor: "Auditor", base: str | None, tip: str) -
     return replace(report, commits=commits, overview=pins.overview, failures=pins.failures)
 
 
-def write_reports(report: Report, parent: Path) -> dict[str, Path]:
+def write_reports(report: Report, parent: Path, unfold: Severity | None = None) -> dict[str, Path]:
     """The files, by format, in a new folder: a job may run the action more than once."""
     folder = Path(tempfile.mkdtemp(prefix="stylo-audit-report-", dir=parent))
     files = {format: folder / f"stylo-audit.{format}" for format in ("sarif", "html", "json")}
     for format, file in files.items():
-        file.write_text(render(report, format), encoding="utf-8")
+        file.write_text(render(report, format, unfold=unfold), encoding="utf-8")
     return files

@@ -1,10 +1,9 @@
 """What SARIF results and GitHub annotations share: a line to sit on, and a message."""
 
 from stylo_audit.records import Judgement, Report, Spot
-from stylo_audit.report import steps, whereabouts, words
+from stylo_audit.report import steps, telling, whereabouts, words
 from stylo_audit.report.queue import Entry, refs
 
-_REASONS = 8
 _RELATED = 20
 
 
@@ -22,21 +21,21 @@ def spot_of(commit: Judgement) -> Spot:
 def describe(report: Report, entry: Entry, spot: Spot) -> list[str]:
     """An entry in raw sentences. The first stands alone, since GitHub may show no more."""
     commit = entry.lead
-    score, views = words.score(commit), words.disagreeing(commit)
+    score, told = words.score(commit), telling.account(commit)
     sentences = [
         f"{words.title(commit)}, which names {words.clip(commit.name, 80)}, "
-        f"{words.oddity(commit)}.",
+        f"{words.oddity(commit)}. {told.lead}".rstrip(),
+        *(f"- {words.clip(reason, 300)}" for reason in told.reasons),
+        telling.more(commit),
         f"Severity: {words.severity(commit)}.",
         commit.pin and f"From: {words.pinned(commit)}",
         commit.subject and f"Subject: {words.clip(commit.subject, 200)}",
         words.committer(commit) and f"Committer: {words.committer(commit)}",
         *whereabouts.facts(commit),
         score is not None and f"{words.p(score)}: {words.odds(score)}.",
-        views and f"{views}.",
-        *(f"- {words.clip(reason.text, 250)}" for reason in commit.reasons[:_REASONS]),
     ]
-    if commit.hunk:
-        place = words.clip(words.place(commit.hunk), 300)
+    if hunk := telling.excerpt(commit):
+        place = words.clip(words.place(hunk), 300)
         sentences.append(f"{words.hunk_label(commit)}: {place}, as numbered in that commit.")
     if not spot.survived:
         sentences.append("It is shown on no line, since this version of the files lacks its code.")
@@ -49,6 +48,7 @@ def describe(report: Report, entry: Entry, spot: Spot) -> list[str]:
         )
         sentences.append(bool(others[_RELATED:]) and f"- and {len(others) - _RELATED:,} more")
     sentences.append(refs(entry.commits) and f"Refs: {refs(entry.commits)}")
+    sentences.append(telling.next_step(commit))
     sentences += map(" ".join, entry.accept_lines(report))
     if response := steps.steps(report, entry):
         sentences += [steps.heading(entry), *(f"- {' '.join(step)}".rstrip() for step in response)]

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from stylo_audit.records import Judgement, Report, Severity
+from stylo_audit.records import STAGED, Judgement, Report, Severity
 from stylo_audit.report import words
 from stylo_audit.report.queue import Entry, shown
 
@@ -24,6 +24,14 @@ class Folded(NamedTuple):
             f"{words.count(number, 'more commit' if self.shown else 'commit')} only {differ} "
             "from the usual style, as honest work often does."
         )
+
+    def notice(self, report: Report) -> str:
+        """The count with the way to open it, for a format that has no folds. It may be empty."""
+        if not self.folded:
+            return ""
+        if self.folded[0].lead.sha == STAGED:
+            return f"{self.sentence} Once committed, `stylo-audit explain HEAD` says how."
+        return f"{self.sentence} To see how, run `stylo-audit {report.command}` with --show-all."
 
 
 def fold(report: Report, unfold: Severity | None = None) -> Folded:

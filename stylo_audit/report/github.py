@@ -1,24 +1,28 @@
 """Workflow commands that GitHub Actions shows as annotations."""
 
-from stylo_audit.records import Report
+from stylo_audit.records import Report, Severity
 from stylo_audit.report import summary, words
 from stylo_audit.report.alerts import describe, spot_of
 from stylo_audit.report.escape import plain
+from stylo_audit.report.folding import fold
 from stylo_audit.report.kinds import labels
-from stylo_audit.report.queue import Entry, queue
+from stylo_audit.report.queue import Entry
 
 PER_LEVEL = 10
 MAX_MESSAGE = 4096
 
 
-def render(report: Report) -> str:
-    entries = queue(report)
+def render(report: Report, unfold: Severity | None = None) -> str:
+    parts = fold(report, unfold)
+    entries = parts.shown
     lines = [_warning(report, entry) for entry in entries[:PER_LEVEL]]
     rest = entries[PER_LEVEL:]
     lines += (plain(f"Also a mismatch: {_one_line(report, entry)}") for entry in rest)
     if report.failures:
         lines.append(_command("error", summary.failures(report), title="Not checked"))
-    outcome = [summary.tally(report), *([summary.severities(report)] if entries else [])]
+    severities = summary.severities(report) if report.findings else ""
+    said = summary.all_clear(report), summary.tally(report), severities, parts.notice(report)
+    outcome = [*filter(None, said)]
     if rest:
         outcome.append(f"GitHub shows {PER_LEVEL} warnings; the log lists {len(rest):,} more.")
     notices = {

@@ -55,7 +55,7 @@ KINDS = {
     ),
     Kind.FOREIGN_CODE: Wording(
         "foreign code",
-        "adds code that is foreign to where it lands",
+        "adds code that is out of place",
         "Some of the added code has little in common with the code around it. Pasted code looks "
         "like this, and so does code planted in a genuine commit.",
         "Read the lines shown, and ask the author where they came from.",
@@ -66,7 +66,7 @@ KINDS = {
         "has a doubtful name or e-mail address",
         "The name or address resembles a known author's without being theirs, or joins one "
         "person's name to another's address. A new address or a typing error can cause this.",
-        "Compare the name and the address with those that `stylo-audit authors` lists.",
+        "Ask the author whether the commit is theirs. `stylo-audit authors` lists known addresses.",
         290,
     ),
     Kind.BAD_SIGNATURE: Wording(
@@ -83,7 +83,7 @@ KINDS = {
         "The code, message, clock, headers or files differ from the habits of the author that the "
         "commit names. A new machine or a journey can cause this, and so can a forged author "
         "line or a stolen account.",
-        "Read the reasons, and see whether the author's later commits keep the new habits.",
+        "Read the diff, and ask the author whether the commit is theirs.",
         290,
     ),
 }

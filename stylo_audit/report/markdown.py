@@ -4,12 +4,13 @@ import re
 from collections.abc import Iterable
 from itertools import islice
 
-from stylo_audit.records import Excerpt, Judgement, Report, Verdict
-from stylo_audit.report import steps, summary, whereabouts, words
+from stylo_audit.records import Excerpt, Judgement, Report, Severity, Verdict
+from stylo_audit.report import steps, summary, telling, whereabouts, words
 from stylo_audit.report.escape import plain, visible
+from stylo_audit.report.folding import Folded, fold
 from stylo_audit.report.highlight import syntax_of
 from stylo_audit.report.kinds import labels
-from stylo_audit.report.queue import Entry, refs, shown
+from stylo_audit.report.queue import Entry, refs
 
 MAX_BYTES = 1_000_000
 """GitHub drops a summary over 1 MiB whole. This leaves room for a few lines of the caller's."""
@@ -20,9 +21,9 @@ LIST_ITEMS = 30
 _MARKUP = re.compile(r"[\\`*_\[\]<>&|~$#@:]|(?<=www)\.|^[-+=]|(?<=\d)[.)](?= |$)", re.IGNORECASE)
 
 
-def render(report: Report) -> str:
-    head, tail = _head(report), _tail(report)
-    entries = shown(report)
+def render(report: Report, unfold: Severity | None = None) -> str:
+    parts = fold(report, unfold)
+    head, tail, entries = _head(report), _folded(report, parts) + _tail(report), parts.shown
     room = MAX_BYTES - _size(head + tail) - 300
     # Listing every finding comes first; evidence takes the room that is left.
     lines: list[str] = []
@@ -52,6 +53,8 @@ def render(report: Report) -> str:
 def _head(report: Report) -> str:
     head = f"## stylo-audit: {summary.headline(report)}\n\n"
     head += f"{_code(report.repository)}, {_code(report.scope)}\n\n"
+    if summary.all_clear(report):
+        head += f"{summary.what_ran(report)}\n\n"
     head += _list("What it brings", map(_prose, report.overview))
     counts = report.counts
     head += f"| {' | '.join(counts)} |\n|{'--:|' * len(counts)}\n"
@@ -60,6 +63,15 @@ def _head(report: Report) -> str:
         head += f"**{summary.severities(report)}** {words.CAUTION} {summary.chance(report)}\n\n"
     head += _list("Not checked", map(_prose, summary.failures(report)))
     return head + _list("Read first", map(_prose, summary.highlights(report)))
+
+
+def _folded(report: Report, parts: Folded) -> str:
+    lines = _bullets(_one_line(report, one) for entry in parts.folded for one in entry.commits)
+    return f"{_details(parts.sentence, lines)}\n\n" if lines else ""
+
+
+def _details(title: str, body: str) -> str:
+    return f"<details><summary>{title}</summary>\n\n{body}\n\n</details>"
 
 
 def _tail(report: Report) -> str:
@@ -74,7 +86,7 @@ def _tail(report: Report) -> str:
     return (
         _list("Runs of commits to review", map(_prose, summary.odd_runs(report)))
         + _list("All that the account pushed", (_one_line(report, commit) for commit in pushed))
-        + _list("Not judged", causes)
+        + _list("Style not compared", causes)
         + _list("Not read", map(_code, summary.unread(report)))
         + _list("Accepted earlier", (_one_line(report, commit) for commit in accepted))
         + _list("Settings", map(_prose, summary.settings(report)))
@@ -101,7 +113,13 @@ def _one_line(report: Report, commit: Judgement) -> str:
 
 def _evidence(report: Report, entry: Entry, rank: int) -> str:
     commit = entry.lead
-    blocks = [f"### {rank}. {_name(report, commit)}{words.outcome(commit)}", _code(commit.subject)]
+    blocks = [f"### {rank}. {_name(report, commit)}{words.outcome(commit)}"]
+    told = telling.account(commit)
+    blocks += [_prose(told.lead), _bullets(map(_prose, told.reasons))]
+    if told.more:
+        title = words.count(len(told.more), "more reason")
+        blocks.append(_details(title, _bullets(map(_prose, told.more))))
+    blocks.append(commit.subject and f"Subject: {_code(commit.subject)}")
     if commit.verdict is Verdict.MISMATCH:
         blocks.append(f"Severity: **{words.severity(commit)}** ({labels([commit])})")
     if commit.pin:
@@ -112,14 +130,11 @@ def _evidence(report: Report, entry: Entry, rank: int) -> str:
     blocks += map(_prose, whereabouts.facts(commit))
     if (score := words.score(commit)) is not None:
         blocks.append(f"**{words.p(score)}**: {words.odds(score)}.")
-    if views := words.disagreeing(commit):
-        blocks.append(f"{views}.")
-    blocks.append(_bullets(_prose(reason.text) for reason in commit.reasons))
-    if commit.hunk:
+    if hunk := commit.hunk if report.command == "explain" else telling.excerpt(commit):
         blocks.append(f"<details{' open' * (rank == 1)}><summary>Code</summary>")
-        blocks.append(_excerpt(report, commit, words.hunk_label(commit), commit.hunk))
-        if commit.nearest:
-            blocks.append(_excerpt(report, commit, "Their nearest own snippet", commit.nearest))
+        blocks.append(_excerpt(report, commit, words.hunk_label(commit), hunk))
+        if nearest := telling.nearest(commit):
+            blocks.append(_excerpt(report, commit, "Their nearest own snippet", nearest))
         blocks.append("</details>")
     if entry.is_episode:
         blocks.append(f"It is part of an episode of {entry.extent}. The others:")
@@ -128,6 +143,7 @@ def _evidence(report: Report, entry: Entry, rank: int) -> str:
         if names := refs(commits):
             where = f" in {_code(repository)}" if report.merged else ""
             blocks.append(f"Refs{where}: {_code(names, limit=len(names))}")
+    blocks.append(telling.next_step(commit))
     if response := steps.steps(report, entry):
         lines = (f"{_prose(text)} {_code(command, len(command))}" for text, command in response)
         blocks += [f"**{steps.heading(entry)}**", _bullets(map(str.rstrip, lines))]
@@ -136,8 +152,9 @@ def _evidence(report: Report, entry: Entry, rank: int) -> str:
 
 
 def _excerpt(report: Report, commit: Judgement, label: str, excerpt: Excerpt) -> str:
-    lines, more = words.code_lines(excerpt, EXCERPT_LINES)
-    texts = [words.clip(line.text, 300) for line in lines]
+    is_whole = commit.is_about_lines and excerpt is commit.hunk
+    lines, more = words.code_lines(excerpt, None if is_whole else EXCERPT_LINES)
+    texts = [words.clip(line.text, 1_001 if is_whole else 300) for line in lines]
     language = syntax_of(excerpt.path)
     if not all(line.marked for line in lines):
         language = "diff"

@@ -5,11 +5,10 @@ from collections import defaultdict
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from stylo_audit.records import MOVED, PUSHER, STAGED, Judgement, Kind, Report, Severity
+from stylo_audit.records import MOVED, PUSHER, STAGED, Judgement, Kind, Report
 from stylo_audit.report import words
 
-_MANY = 100
-_FEW = 5
+FEW_REFS = 5
 _SEEN_FROM_AFAR = (MOVED, PUSHER, "spread")
 
 
@@ -89,18 +88,11 @@ def kinds_from_afar(commits: Sequence[Judgement]) -> list[Kind]:
     return sorted({signal.kind for signal in signals})
 
 
-def refs(commits: Sequence[Judgement]) -> str:
-    """The refs that hold any of the commits.
-
-    An old commit is in most tags, so few are named, unless it is so severe that each one matters.
-    """
+def refs(commits: Sequence[Judgement], most: int = FEW_REFS) -> str:
+    """The refs that hold any of the commits, with tags last."""
     names = sorted({ref for commit in commits for ref in commit.refs}, key=_version_order)
-    most_tags = _MANY if any(commit.severity is Severity.HIGH for commit in commits) else _FEW
-    tags = [words.ref(name) for name in names if name.startswith("refs/tags/")]
-    others = [words.ref(name) for name in names if not name.startswith("refs/tags/")]
-    text = ", ".join(words.clip(name, 100) for name in others[:_MANY] + tags[:most_tags])
-    left_out = len(others[_MANY:]) + len(tags[most_tags:])
-    return text + (f" and {left_out:,} more" if left_out else "")
+    names.sort(key=lambda name: name.startswith("refs/tags/"))
+    return words.listed((words.clip(words.ref(name), 100) for name in names), most)
 
 
 def _version_order(name: str) -> tuple[str, str]:

@@ -6,13 +6,14 @@ from typing import Any
 from urllib.parse import quote
 
 from stylo_audit import __version__
-from stylo_audit.records import Report, Spot
-from stylo_audit.report import summary, words
+from stylo_audit.records import Report, Severity, Spot
+from stylo_audit.report import summary, telling, words
 from stylo_audit.report.alerts import describe, spot_of
 from stylo_audit.report.escape import to_json, visible
+from stylo_audit.report.folding import fold
 from stylo_audit.report.kinds import kinds_of
 from stylo_audit.report.merge import split
-from stylo_audit.report.queue import Entry, queue
+from stylo_audit.report.queue import Entry
 from stylo_audit.report.sarif_rules import RULES, rule_index
 
 MAX_RESULTS = 5_000
@@ -28,22 +29,25 @@ _SCHEMA = (
 _INERT = {ord(mark): ord(mark) + 0xFEE0 for mark in "{}[]<"}
 
 
-def render(report: Report) -> str:
+def render(report: Report, unfold: Severity | None = None) -> str:
     """A run for each repository. GitHub takes one repository's: render each part of `split`."""
-    runs = [_run(part) for part in split(report)]
+    runs = [_run(part, unfold) for part in split(report)]
     runs += (_outline(False, "error", [failure]) for failure in summary.failures(report))
     return to_json({"$schema": _SCHEMA, "version": "2.1.0", "runs": runs}) + "\n"
 
 
-def _run(report: Report) -> dict[str, Any]:
-    entries = queue(report)
+def _run(report: Report, unfold: Severity | None) -> dict[str, Any]:
+    parts = fold(report, unfold)
+    entries = parts.shown
     identities = _identities(report)
     results = [
         _result(report, entry, min(identities[commit.sha] for commit in entry.commits)[1])
         for entry in entries[:MAX_RESULTS]
     ]
     while True:
-        run = _outline(True, "note", _notes(report, len(entries) - len(results))) | {
+        run = _outline(
+            True, "note", _notes(report, parts.notice(report), len(entries) - len(results))
+        ) | {
             "columnKind": "utf16CodeUnits",
             "results": results,
             "properties": {
@@ -57,9 +61,10 @@ def _run(report: Report) -> dict[str, Any]:
         results = results[: len(results) * 3 // 4]
 
 
-def _notes(report: Report, cut: int) -> list[str]:
+def _notes(report: Report, folded: str, cut: int) -> list[str]:
     notes = [
         summary.tally(report),
+        *filter(None, (summary.all_clear(report), folded)),
         *report.overview,
         *([f"GitHub's limits leave out the last {words.count(cut, 'finding')}."] if cut else []),
         *summary.settings(report),
@@ -104,7 +109,7 @@ def _result(report: Report, entry: Entry, identity: str) -> dict[str, Any]:
     spot = spot_of(commit)
     sentences = [_inert(sentence) for sentence in describe(report, entry, spot)]
     related = {}
-    if nearest := commit.nearest:
+    if nearest := telling.nearest(commit):
         label = "Their nearest own snippet"
         if (own := commit.nearest_spot) and own.survived:
             related = {"relatedLocations": [_location(own) | {"id": 1, "message": {"text": label}}]}

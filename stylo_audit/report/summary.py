@@ -3,7 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 
-from stylo_audit.records import Report, Severity, Verdict
+from stylo_audit.records import STAGED, Report, Severity, Verdict
 from stylo_audit.report import words
 from stylo_audit.report.queue import queue
 
@@ -16,7 +16,7 @@ def judged(report: Report) -> int:
 
 
 def headline(report: Report) -> str:
-    """The outcome. It does not sound like a pass where something could not be judged."""
+    """The outcome. It does not sound like a pass where something could not be read."""
     failed = words.count(len(report.failures), "repository", "repositories")
     text = _outcome(report) + (f"; {failed} could not be checked" if report.failures else "")
     return text + (f"; {_PARTIAL}" if has_gaps(report) else "")
@@ -31,9 +31,33 @@ def _outcome(report: Report) -> str:
         return "No commit was checked" if report.failures else "No commits to check"
     if flagged := report.counts[Verdict.MISMATCH]:
         return f"{words.count(flagged, 'commit')} to review"
-    if not judged(report):
-        return "No commit was judged"
-    return f"No mismatch in {words.count(judged(report), 'judged commit')}"
+    text = f"No findings in {words.count(len(report.commits), 'commit')}"
+    partly = sum(bool(commit.unread) for commit in report.commits)
+    return text + (f"; {partly:,} could not be read in full" if partly else "")
+
+
+def what_ran(report: Report) -> str:
+    """Which checks the commits passed. Style needs a history to compare with; the rest do not."""
+    pins = "that each pin is on a branch or tag of its repository, and fits its version comment"
+    only_pins = sum(bool(one.pin) and one.verdict is Verdict.SKIPPED for one in report.commits)
+    parts = [pins] if report.command == "deps" and report.commits else []
+    if len(report.commits) > only_pins:
+        is_staged = report.commits[0].sha == STAGED
+        checks = (
+            "content and author line" if is_staged else "content, author line and any signature"
+        )
+        styled = judged(report)
+        share = "all" if styled == len(report.commits) > 1 else f"{styled:,}" if styled else "none"
+        parts.append(f"the {checks} of {words.count(len(report.commits) - only_pins, 'commit')}")
+        parts.append(f"the style of {share}")
+    return f"Checked: {'; '.join(parts)}." if parts else ""
+
+
+def all_clear(report: Report) -> str:
+    """For a report without findings: that, and what ran."""
+    if report.findings or not report.commits or report.command == "explain":
+        return ""
+    return f"{headline(report)}. {what_ran(report)}"
 
 
 def tally(report: Report) -> str:
@@ -139,7 +163,7 @@ def odd_runs(report: Report) -> list[str]:
 
 
 def causes(report: Report) -> list[tuple[str, int]]:
-    """Why commits were not judged, commonest first."""
+    """Why the style of commits was not compared, commonest first."""
     unjudged = (c for c in report.commits if c.accepted is None and c.closed is None)
     return Counter(commit.why for commit in unjudged if commit.why).most_common()
 

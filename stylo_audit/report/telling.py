@@ -1,11 +1,13 @@
 """What a report says first of a finding, and what it keeps for `explain` and a fold."""
 
 import re
+from collections.abc import Iterable, Sequence
 from itertools import zip_longest
 from typing import NamedTuple
 
-from stylo_audit.records import Excerpt, Judgement, Reason, Verdict
+from stylo_audit.records import STAGED, Excerpt, Judgement, Reason, Verdict
 from stylo_audit.report import words
+from stylo_audit.report.kinds import KINDS
 
 MOST_REASONS = 3
 """The lead is the first of them."""
@@ -13,6 +15,7 @@ NEAR = 0.5
 """The least cosine at which a snippet is worth setting beside another."""
 
 _LONGEST = 500
+_ABOUT_LINES = {"code", "text", "foreign", "content"}
 _OPENS_IN_WORDS = re.compile(r"(it|its|the|this|a|many|none) ")
 
 
@@ -26,35 +29,76 @@ class Account(NamedTuple):
 
 
 def account(commit: Judgement) -> Account:
-    texts = [words.clip(text, _LONGEST) for text in _in_order(commit)]
-    if commit.verdict is not Verdict.MISMATCH or not texts:
-        return Account("", tuple(texts[:MOST_REASONS]), tuple(texts[MOST_REASONS:]))
-    return Account(_sentence(texts[0]), tuple(texts[1:MOST_REASONS]), tuple(texts[MOST_REASONS:]))
+    first, rest = _in_order(commit)
+    texts = [words.clip(reason.text, _LONGEST) for reason in (*first, *rest)]
+    shown, others = texts[: len(first)], tuple(texts[len(first) :])
+    if commit.verdict is not Verdict.MISMATCH or not shown:
+        return Account("", tuple(shown), others)
+    return Account(_sentence(shown[0]), tuple(shown[1:]), others)
+
+
+def excerpt(commit: Judgement) -> Excerpt | None:
+    """The finding's lines, unless the reasons shown are about other lines, or about none."""
+    first, _ = _in_order(commit)
+    if not (commit.hunk and first):
+        return commit.hunk
+    if first[0].view == "foreign" and commit.hunk.path not in first[0].text:
+        return None
+    is_relevant = any(reason.view in _ABOUT_LINES for reason in first)
+    return commit.hunk if is_relevant or commit.is_about_lines or commit.needs_response else None
+
+
+def more(commit: Judgement) -> str:
+    """Says where the other reasons are, for a format that cannot fold them."""
+    number = len(account(commit).more)
+    command = (
+        "check --staged --format json"
+        if commit.sha == STAGED
+        else "explain " + words.short(commit.sha)
+    )
+    where = "--format json has them" if commit.pin else f"stylo-audit {command}"
+    return f"{words.count(number, 'more reason')}: {where}" if number else ""
+
+
+def next_step(commit: Judgement) -> str:
+    kinds = commit.kinds if commit.verdict is Verdict.MISMATCH else ()
+    return f"Next: {KINDS[kinds[0]].advice}" if kinds else ""
 
 
 def nearest(commit: Judgement) -> Excerpt | None:
     """The author's own snippet, if it is near enough to the excerpt to compare the two."""
-    return commit.nearest if (commit.similarity or 0) >= NEAR else None
+    return commit.nearest if (commit.similarity or 0) >= NEAR and excerpt(commit) else None
 
 
-def _in_order(commit: Judgement) -> list[str]:
-    """Each signal speaks once before any speaks twice, so that none is lost in the fold."""
-    turns = zip_longest(*(_joined(signal.reasons) for signal in commit.signals))
-    first = [text for turn in turns for text in turn if text]
-    told = {reason for signal in commit.signals for reason in signal.reasons}
-    rest = _joined(tuple(reason for reason in commit.reasons if reason not in told))
-    return list(dict.fromkeys([*first, *rest]))
+def _in_order(commit: Judgement) -> tuple[list[Reason], list[Reason]]:
+    """The reasons to show, and the others. Habits that gave no signal are among the others."""
+    every = _joined(commit.reasons)
+    telling = _in_turns(_varied(_joined(signal.reasons)) for signal in commit.signals)
+    # What a rule adds later, such as who accepted the finding, belongs to no signal.
+    telling += [reason for reason in every if reason.view == "content"] if telling else every
+    first = [*dict.fromkeys(telling)][:MOST_REASONS]
+    return first, [reason for reason in dict.fromkeys([*telling, *every]) if reason not in first]
 
 
-def _joined(reasons: tuple[Reason, ...]) -> list[str]:
+def _varied(reasons: Sequence[Reason]) -> list[Reason]:
+    views = dict.fromkeys(reason.view for reason in reasons)
+    return _in_turns([one for one in reasons if one.view == view] for view in views)
+
+
+def _in_turns(groups: Iterable[Sequence[Reason]]) -> list[Reason]:
+    """Each group speaks once before any speaks twice."""
+    return [reason for turn in zip_longest(*groups) for reason in turn if reason]
+
+
+def _joined(reasons: Sequence[Reason]) -> list[Reason]:
     """The content view gives a deed and then its count, which make one reason."""
-    texts: list[str] = []
-    for before, reason in zip((None, *reasons), reasons, strict=False):
-        if before and before.view == reason.view == "content" and _is_count(reason.text):
-            texts[-1] += f"; {reason.text}"
+    joined: list[Reason] = []
+    for reason in reasons:
+        if joined and joined[-1].view == reason.view == "content" and _is_count(reason.text):
+            joined[-1] = Reason(reason.view, f"{joined[-1].text}; {reason.text}")
         else:
-            texts.append(reason.text)
-    return texts
+            joined.append(reason)
+    return joined
 
 
 def _is_count(text: str) -> bool:
@@ -63,5 +107,5 @@ def _is_count(text: str) -> bool:
 
 def _sentence(text: str) -> str:
     """A path keeps its letter case."""
-    opening = text[0].upper() if _OPENS_IN_WORDS.match(text) else text[0]
-    return opening + text[1:] + ("" if text.endswith((".", "…")) else ".")
+    opening = text[:1].upper() if _OPENS_IN_WORDS.match(text) else text[:1]
+    return opening + text[1:] + ("" if text.endswith((".", "…", ".)")) else ".")

@@ -11,10 +11,11 @@ from itertools import zip_longest
 from click import style
 
 from stylo_audit.records import Excerpt, Judgement, Report, Severity, Verdict
-from stylo_audit.report import steps, summary, whereabouts, words
+from stylo_audit.report import steps, summary, telling, whereabouts, words
 from stylo_audit.report.escape import plain
+from stylo_audit.report.folding import fold
 from stylo_audit.report.kinds import labels
-from stylo_audit.report.queue import Entry, refs, shown
+from stylo_audit.report.queue import FEW_REFS, Entry, refs
 
 FEW_COMMITS = 20
 DETAILED_FINDINGS = 10
@@ -22,6 +23,7 @@ EXCERPT_LINES = 12
 EPISODE_CHANGES = 10
 UNREAD_PARTS = 10
 HIGHLIGHTS = 30
+EXPLAINED_REFS = 1_000
 SIDE_BY_SIDE = 130
 
 _COLOURS = {Severity.HIGH: "red", Severity.MEDIUM: "magenta", Severity.LOW: "yellow"}
@@ -31,8 +33,10 @@ Line = tuple[str, str]
 BLANK: Line = ("", "")
 
 
-def render(report: Report, *, color: bool = False, width: int | None = None) -> str:
-    lines = _report(report, max(40, width or _terminal_width()))
+def render(
+    report: Report, *, color: bool = False, width: int | None = None, unfold: Severity | None = None
+) -> str:
+    lines = _report(report, max(40, width or _terminal_width()), unfold)
     return "".join(
         _paint(plain(text).rstrip(), look if color else "") + "\n" for text, look in lines
     )
@@ -50,8 +54,9 @@ def _paint(text: str, look: str) -> str:
     return style(text, fg=look) if look else text
 
 
-def _report(report: Report, width: int) -> Iterator[Line]:
-    entries = shown(report)
+def _report(report: Report, width: int, unfold: Severity | None) -> Iterator[Line]:
+    parts = fold(report, unfold)
+    entries = parts.shown
     explained = report.command == "explain"
     listed = report.command == "check" and len(report.commits) <= FEW_COMMITS
     for sentence in report.overview:
@@ -69,6 +74,7 @@ def _report(report: Report, width: int) -> Iterator[Line]:
         yield f"{len(rest):,} more; `stylo-audit explain COMMIT` shows the evidence:", "bold"
         yield from ((_queue_line(report, entry), "") for entry in rest)
         yield BLANK
+    yield from _wrap(parts.notice(report), width)
     yield from ((run, "red") for run in summary.odd_runs(report))
     unread = summary.unread(report)
     some = unread if explained else unread[:UNREAD_PARTS]
@@ -85,6 +91,7 @@ def _report(report: Report, width: int) -> Iterator[Line]:
     notes = summary.highlights(report)[HIGHLIGHTS:] + summary.notes(report)
     yield from ((f"Note: {note}", "") for note in notes)
     yield from ((failure, "red") for failure in summary.failures(report))
+    yield from _wrap(summary.all_clear(report), width)
     yield summary.tally(report), "bold"
     if report.findings:
         yield summary.severities(report), "bold"
@@ -144,29 +151,36 @@ def _unjudged(report: Report) -> Iterator[Line]:
         yield f"Accepted earlier: {words.count(accepted, 'finding')}.", ""
     causes = summary.causes(report)
     for why, number in causes[:4]:
-        yield f"Not judged: {words.count(number, 'commit')}: {why}", ""
+        yield f"Style not compared: {words.count(number, 'commit')}: {why}", ""
     if others := sum(number for _, number in causes[4:]):
-        yield f"Not judged: {others:,} more for other reasons; --format json lists them.", ""
+        yield (
+            f"Style not compared: {others:,} more for other reasons; --format json lists them.",
+            "",
+        )
 
 
 def _evidence(report: Report, entry: Entry, rank: str, width: int) -> Iterator[Line]:
     commit, everything = entry.lead, report.command == "explain"
     yield rank + words.title(commit) + words.outcome(commit), _colour(commit)
+    told = telling.account(commit)
+    yield from _wrap(told.lead, width, "   ", "bold")
+    for reason in (*told.reasons, *(told.more if everything else ())):
+        yield from _wrap(reason, width, "   - ")
+    if not everything:
+        yield from _wrap(telling.more(commit), width, "   ", "dim")
+    yield BLANK
     if commit.subject:
-        yield _fit(f"   {commit.subject}", width), "bold"
+        yield _fit(f"   Subject: {commit.subject}", width), ""
     for fact in _facts(report, entry):
         yield from _wrap(fact, width, "   ")
     if everything:
         yield from _every_view(commit, width)
-    elif views := words.disagreeing(commit):
-        yield from _wrap(views, width, "   ")
-    if commit.reasons:
-        yield BLANK
-    for reason in commit.reasons:
-        yield from _wrap(words.clip(reason.text, 500), width, "   - ")
-    yield from _excerpts(commit, width, None if everything else EXCERPT_LINES)
+    yield from _excerpts(commit, width, everything)
     if entry.is_episode:
         yield from _episode(report, entry, width)
+    if advice := telling.next_step(commit):
+        yield BLANK
+        yield from _wrap(advice, width, "   ")
     if response := steps.steps(report, entry):
         yield BLANK
         yield f"   {steps.heading(entry)}", "bold"
@@ -175,7 +189,7 @@ def _evidence(report: Report, entry: Entry, rank: str, width: int) -> Iterator[L
         if step.command:
             yield f"       {step.command}", "cyan"
     if accepts := entry.accept_lines(report):
-        yield BLANK
+        yield from [BLANK] if response else []
         yield from ((f"   {lead_in} {command}", "cyan") for lead_in, command in accepts)
     yield BLANK
 
@@ -192,7 +206,7 @@ def _facts(report: Report, entry: Entry) -> Iterator[str]:
     if committer := words.committer(commit):
         yield f"Committer: {committer}"
     if commit.refs and not entry.is_episode:
-        yield f"Refs: {refs([commit])}"
+        yield f"Refs: {refs([commit], EXPLAINED_REFS if report.command == 'explain' else FEW_REFS)}"
     yield from whereabouts.facts(commit)
     if excuse := words.excuse(commit):
         yield f"Why: {excuse}"
@@ -214,7 +228,7 @@ def _every_view(commit: Judgement, width: int) -> Iterator[Line]:
         yield BLANK
     for view in sorted(commit.views, key=lambda view: view.p_value):
         row = f"   {words.view(view.view):22}{words.p(view.p_value):13}"
-        yield (f"{row}disagrees", "yellow") if view.disagrees else (row, "")
+        yield (f"{row}unusual", "yellow") if view.disagrees else (row, "")
 
 
 def _episode(report: Report, entry: Entry, width: int) -> Iterator[Line]:
@@ -236,22 +250,25 @@ def _episode(report: Report, entry: Entry, width: int) -> Iterator[Line]:
             yield from _wrap(names, width, "     Refs: ")
 
 
-def _excerpts(commit: Judgement, width: int, limit: int | None) -> Iterator[Line]:
-    panes = []
-    if commit.hunk:
-        panes.append(_pane(words.hunk_label(commit), commit.hunk, limit))
-    if commit.nearest:
-        label = f"Their nearest own snippet, from {words.short(commit.nearest.commit)}"
+def _excerpts(commit: Judgement, width: int, everything: bool) -> Iterator[Line]:
+    """Lines that a reason is about are shown whole. A mere sample of style is cut to fit."""
+    is_whole = everything or commit.is_about_lines
+    limit, panes = None if is_whole else EXCERPT_LINES, []
+    if hunk := commit.hunk if everything else telling.excerpt(commit):
+        panes.append(_pane(words.hunk_label(commit), hunk, limit))
+    if nearest := telling.nearest(commit):
+        label = f"Their nearest own snippet, from {words.short(nearest.commit)}"
         label += "" if commit.similarity is None else f" (similarity {commit.similarity:.2f})"
-        panes.append(_pane(label, commit.nearest, limit))
-    if len(panes) == 2 and width >= SIDE_BY_SIDE:
-        half = (width - 6) // 2
+        panes.append(_pane(label, nearest, limit if everything else EXCERPT_LINES))
+    half = (width - 6) // 2
+    if len(panes) == 2 and width >= SIDE_BY_SIDE and not commit.is_about_lines:
         pairs = zip_longest(*panes, fillvalue="")
         panes = [[f"{_fit(left, half)}   {_fit(right, half)}" for left, right in pairs]]
     for pane in panes:
         yield BLANK
         for number, row in enumerate(pane):
-            yield _fit(f"   {row}", width), "bold" if number == 0 else "dim" if number == 1 else ""
+            text = f"   {row}" if commit.is_about_lines else _fit(f"   {row}", width)
+            yield text, "bold" if number == 0 else "dim" if number == 1 else ""
 
 
 def _pane(label: str, excerpt: Excerpt, limit: int | None) -> list[str]:

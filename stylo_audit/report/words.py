@@ -17,7 +17,7 @@ from stylo_audit.records import (
     View,
     zone_text,
 )
-from stylo_audit.report.kinds import KINDS, kinds_of, labels
+from stylo_audit.report.kinds import KINDS, labels
 
 CAUTION = "A finding is a reason to look, not an accusation."
 
@@ -115,9 +115,8 @@ def severity(commit: Judgement) -> Severity:
 
 
 def oddity(commit: Judgement) -> str:
-    """What is wrong with a mismatch, to follow its title."""
-    *others, last = [KINDS[kind].predicate for kind in kinds_of([commit])] or ["is a mismatch"]
-    return f"{', '.join(others)} and {last}" if others else last
+    """What is most wrong with a mismatch, to follow its title."""
+    return KINDS[commit.kinds[0]].predicate if commit.kinds else "is a mismatch"
 
 
 def outcome(commit: Judgement) -> str:
@@ -167,10 +166,10 @@ def rarity(value: float) -> str:
 def odds(value: float) -> str:
     """A p-value in words."""
     if value < 1e-4:  # No repository has the history to tell rarer events apart.
-        return "fewer than 1 in 10,000 honest commits look this foreign"
+        return "fewer than 1 in 10,000 honest commits differ this much"
     if value > 0.1:
-        return f"about {value:.0%} of honest commits look at least this foreign"
-    return f"about {rarity(value)} honest commits looks this foreign"
+        return f"about {value:.0%} of honest commits differ at least this much"
+    return f"about {rarity(value)} honest commits differs this much"
 
 
 def disagreeing(commit: Judgement) -> str | None:
@@ -179,7 +178,7 @@ def disagreeing(commit: Judgement) -> str | None:
         return None
     ranked = sorted(commit.views, key=lambda one: one.p_value)
     names = ", ".join(view(one.view) for one in ranked if one.disagrees)
-    return f"Views that disagree: {names or 'none alone, only their sum'}"
+    return f"Unusual in: {names or 'no one thing, only the sum'}"
 
 
 def excuse(commit: Judgement) -> str | None:
@@ -190,8 +189,8 @@ def excuse(commit: Judgement) -> str | None:
 
 
 def hunk_label(commit: Judgement) -> str:
-    """A hunk that a rule chose need not be the most foreign."""
-    return "Most foreign hunk" if _STATISTICAL.issuperset(commit.kinds) else "Lines to review"
+    """A hunk that a rule chose need not be the least typical."""
+    return "Least typical lines" if _STATISTICAL.issuperset(commit.kinds) else "Lines to review"
 
 
 def place(excerpt: Excerpt) -> str:

@@ -97,7 +97,7 @@ class _Planted:
 
 
 def _has_odd_zone(finding: Judgement, later: Judgement) -> bool:
-    is_odd = any(reason.text.startswith("time zone") for reason in finding.reasons)
+    is_odd = any(reason.text.startswith("it is dated in time zone") for reason in finding.reasons)
     return is_odd and later.zone == finding.zone
 
 

@@ -13,6 +13,7 @@ from stylo_audit.history.commits import Commit
 from stylo_audit.numeric.arrays import Array, Floats
 from stylo_audit.profiles.timeline import Timeline
 from stylo_audit.records import Judgement, Kind, Reason, Severity, Signal, Verdict
+from stylo_audit.scoring.counted import Counted
 from stylo_audit.scoring.model import PROFILE, REACH, SEVERITY, THIN, Explanations, Model
 from stylo_audit.scoring.reasons import small_differences, tell
 from stylo_audit.trace import Claim, Trace
@@ -60,6 +61,8 @@ class Decider:
 
     model: Model
     timeline: Timeline
+    learned: Callable[[Sequence[str]], list[Trace]]
+    """Gives the traces of trusted commits."""
     budget: float
     background: Callable[[], Floats]
     """Gives the scores of the repository's own earlier commits."""
@@ -137,11 +140,15 @@ class Decider:
     ) -> Reading:
         p_values = self._view_p_values(scores)
         reasons, views, lines, cites_profile = tell(p_values, case.explain(), everything=everything)
+        counted = Counted(
+            self.timeline, self.learned, case.commit, case.trace, case.claim, case.limit
+        )
+        reasons = [replace(one, text=counted.reworded(one.text)) for one in reasons]
         if signals and not reasons:
             reasons.append(small_differences(p_values))
         signals = [replace(one, reasons=_about(one.kind, reasons)) for one in signals]
         if cites_profile:
-            reasons += [Reason(reasons[-1].view, text) for text in self._what_is_counted(case)]
+            reasons += [Reason(reasons[-1].view, text) for text in counted.notes()]
         if case.replaces:
             text = f"it replaces the trusted commit {case.replaces[:10]}; this is what it adds"
             reasons.insert(0, said := Reason("headers", text))
@@ -153,19 +160,6 @@ class Decider:
             tuple(signals),
             Lines(lines.place, lines.alike, case.replaces) if lines else None,
         )
-
-    def _what_is_counted(self, case: Case) -> Iterator[str]:
-        """Where a reader would take "this author's last commits" to mean others."""
-        timeline, claim = self.timeline, case.claim
-        if left_out := len(timeline.commits_of(claim.person, case.limit)) - claim.commits:
-            latest = "commit is" if left_out == 1 else f"{left_out} commits are"
-            yield f"(Their latest {latest} left out, since recent ones could be forged too.)"
-        counted = timeline.rows["time"][timeline.commits_of(claim.person, claim.cut)]
-        if claim.under_test and (later := np.count_nonzero(counted > case.commit.author.time)):
-            yield (
-                f"(The counts are of their latest commits in the trusted history, where {later:,} "
-                "of theirs are dated after this one.)"
-            )
 
     def _plain(self, case: Case, p_value: float) -> Judgement:
         commit, claim = case.commit, case.claim

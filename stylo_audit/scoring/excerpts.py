@@ -14,7 +14,7 @@ from stylo_audit.snippets.extract import MAX_LINES, Snippet, extract
 from stylo_audit.verdict.resolve import Lines
 from stylo_audit.views.reading import styled_snippets
 
-_WIDTH = 300
+_WIDTH = 1_000
 _CONTEXT = 3
 _COMPARED = 6  # snippets of each commit
 

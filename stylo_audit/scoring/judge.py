@@ -133,7 +133,10 @@ class Judge:
     ) -> Decider:
         scorer, budget = self.scorer, self.policy.config.budget
         background = partial(scorer.background, span.start, progress)
-        return Decider(scorer.model, scorer.timeline, budget, background, unknown, self.vouches)
+        learned = partial(scorer.traces.get, learned=True)
+        return Decider(
+            scorer.model, scorer.timeline, learned, budget, background, unknown, self.vouches
+        )
 
     def _person(self, subject: Subject) -> int:
         return self.scorer.timeline.person_of(

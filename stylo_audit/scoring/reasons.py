@@ -48,8 +48,7 @@ def tell(
 def small_differences(p_values: dict[str, float]) -> Reason:
     """For a finding of which no single view has anything to tell."""
     name = min(p_values, key=p_values.__getitem__)
-    text = f"{p_values[name]:.1%} of honest commits differ as much in the {_SHOWN_AS[name]} view"
-    return Reason(_SHOWN_AS[name], f"many small differences add up; {text}")
+    return Reason(_SHOWN_AS[name], "it differs a little in many ways, none of them rare by itself")
 
 
 def _shown(p_values: dict[str, float]) -> tuple[ViewEvidence, ...]:

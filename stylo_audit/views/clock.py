@@ -15,8 +15,8 @@ from stylo_audit.views import habits
 from stylo_audit.views.daylight import places
 from stylo_audit.views.view import DAY, HOUR, Habit, Past, ProfileView, Source
 
-ZONE = Habit("zone", "time zone {}")
-_TIMES = (Habit("hours", "a local time {}"), Habit("day", "a date {}"))
+ZONE = Habit("zone", "it is dated in time zone {}")
+_TIMES = (Habit("hours", "its local time is {}"), Habit("day", "it is dated {}"))
 _YEAR = 365 * DAY
 
 

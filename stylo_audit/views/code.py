@@ -25,7 +25,7 @@ _HABITS = dict.fromkeys(habit for language in LANGUAGES for habit in language.ha
 
 class Code(ProfileView):
     name = "code"
-    habits = (*(Habit(name) for name in _HABITS), Habit("width"))
+    habits = tuple(Habit(name, "its new code has {}") for name in (*_HABITS, "width"))
     spaces = (Space((Term("form"),), "code"), Space((Term("words"),), "code"))
 
     def read_style(self, snippets: Sequence[Snippet], features: Bags) -> Facts:

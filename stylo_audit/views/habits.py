@@ -13,6 +13,15 @@ from stylo_audit.views.view import Habit
 _TELLING = 0.34  # an answer that the author gives more often tells a reader nothing
 _RARE = 0.12
 _LATELY = 12
+# The answers are features too, so they cannot be reworded without training again.
+_IN_WORDS = {
+    "a capitalised subject": "a subject that starts with a capital",
+    "a subject in lower case": "a subject that starts without a capital",
+    "a plain first word": "a first word that does not end in -ed, -ing or -s",
+    "a message with a body": "a message body",
+    "a one-line message": "no message body",
+    "no other trailers": "no trailers",
+}
 
 
 def measure(comparison: Comparison, own: Sequence[Habit], view: str) -> Measures:
@@ -63,12 +72,20 @@ def tell(comparison: Comparison, commit: int, habit: Habit) -> Iterator[str]:
     )
     if share > _RARE and common < 2 * share:
         return
-    text = f"{habit.phrase.format(answer)}; {count(agrees[:size], comparable=partly)}"
+    text = f"{stated(habit, answer)}, {count(agrees[:size], comparable=partly)}"
     code, times = Counter(past[rows[:size]].tolist()).most_common(1)[0]
     if 2 * times > size:
         usual = comparison.reference.traces[rows[(past[rows] == code).argmax()]].answer(habit.name)
-        text += f" (in {'all' if times == size else times} of them: {usual})"
+        text += f" (in {'all' if times == size else times} of them: {_in_words(usual or '')})"
     yield text
+
+
+def stated(habit: Habit, answer: str) -> str:
+    return (habit.phrase or "").format(_in_words(answer))
+
+
+def _in_words(answer: str) -> str:
+    return _IN_WORDS.get(answer, answer)
 
 
 def telling_span(agrees: Mask) -> int:

@@ -13,10 +13,10 @@ from stylo_audit.trace import Answers, Facts
 from stylo_audit.views import habits
 from stylo_audit.views.view import DAY, FORGE, HOUR, Habit, ProfileView, Source
 
-ADDRESS = Habit("address", "the author line {}")
-COMMITTER = Habit("committer", "committed by {}")
-DELAY = Habit("delay", "committed {}")
-SEAL = Habit("seal")
+ADDRESS = Habit("address", "it has the author line {}")
+COMMITTER = Habit("committer", "it was committed by {}")
+DELAY = Habit("delay", "it was committed {}")
+SEAL = Habit("seal", "it is {}")
 UNSIGNED = "unsigned"
 OWN_COMMIT = "the author"
 LATE = "over half a year after writing"
@@ -41,7 +41,7 @@ class Headers(ProfileView):
         COMMITTER,
         DELAY,
         SEAL,
-        Habit("key", "signed with the key {}"),
+        Habit("key", "it is signed with the key {}"),
         Habit("role", None),  # whether the author, a forge or someone else committed it
         Habit("shift", None),  # from the author's offset to the committer's
         Habit("route", None),  # the mix of address, role and signature

@@ -16,13 +16,19 @@ from stylo_audit.views.code import nearest_are_others
 from stylo_audit.views.view import Habit, ProfileView, Source
 
 SPACE = Space((Term("message", 0.55), Term("letters", 0.25), Term("outline", 0.2, 3)))
-_WORDING = tuple(
-    Habit(name)
-    for name in (
-        "prefix", "case", "stop", "verb", "length", "body", "bullets", "reference", "ticks",
-        "suffix", "trailers",
-    )
-)  # fmt: skip
+_WORDING = (
+    Habit("prefix"),
+    Habit("case", "it has {} (any prefix aside)"),
+    Habit("stop", "it has {} (any pull request number aside)"),
+    Habit("verb", "its subject has {} (any prefix aside)"),
+    Habit("length", "it has {} (any pull request number aside)"),
+    Habit("body", "it has {} (trailers aside)"),
+    Habit("bullets", "its message has {}"),
+    Habit("reference", "its message has {}"),
+    Habit("ticks"),
+    Habit("suffix"),
+    Habit("trailers", "it has {} (Signed-off-by aside)"),
+)
 SIGN_OFF, SKIP = Habit("sign-off"), Habit("skip")
 SKIPS_CI = "a request to skip CI"
 _NUMBERED = "a pull request number after the subject"

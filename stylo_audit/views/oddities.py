@@ -64,15 +64,15 @@ def _reasons(comparison: Comparison, commit: int, flags: Oddity) -> Iterator[str
     if flags & Oddity.BACKDATED:
         yield f"it was committed {trace.envelope.skew // DAY} days before its parent, by its date"
     if flags & Oddity.LATE:
-        late = f"committed {headers.LATE}"
+        late = f"it was committed {headers.LATE}"
         yield next(habits.tell(comparison, commit, headers.DELAY), late)
     if flags & Oddity.NEW_COMMITTER:
-        new = f"committed by {trace.answer('committer')}; "
+        new = f"it was committed by {trace.answer('committer')}, "
         new += f"unlike all {visible.sum():,} earlier commits that were compared"
         yield next(habits.tell(comparison, commit, headers.COMMITTER), new)
     if flags & Oddity.UNSIGNED and trace.envelope.is_merge:
         merges = np.count_nonzero(visible & comparison.sample.merge)
-        yield f"unsigned; unlike all {merges} earlier merges that were compared"
+        yield f"it is unsigned, unlike all {merges} earlier merges that were compared"
         flags &= ~Oddity.UNSIGNED
     if flags & Oddity.NEW_ZONE:
         yield from clock.tell_zone(comparison, commit)
@@ -81,7 +81,7 @@ def _reasons(comparison: Comparison, commit: int, flags: Oddity) -> Iterator[str
             yield from habits.tell(comparison, commit, habit)
     if flags & Oddity.DORMANT:
         last = datetime.fromtimestamp(comparison.sample.times[comparison.theirs[commit]].max(), UTC)
-        yield f"back after a long absence; their last commit counted is from {last:%Y-%m-%d}"
+        yield f"it follows a long absence; their last commit counted is from {last:%Y-%m-%d}"
 
 
 def oddities(comparison: Comparison) -> Ints:

@@ -79,7 +79,8 @@ class Paths(ProfileView):
         paths = comparison.traces[commit].content.paths
         new = [path for path in paths if crc32(path.encode()) not in touched]
         if moved and len(own) > 1 and 2 * len(new) > len(paths):
-            yield f"changes {new[0]}, which none of this author's last {len(own)} commits touched"
+            last = f"this author's last {len(own)} commits"
+            yield f"it changes {new[0]}, which none of {last} touched"
 
 
 @once

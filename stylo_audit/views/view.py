@@ -38,7 +38,7 @@ class Habit(NamedTuple):
     """A question with a few possible answers, which a reader can check by eye."""
 
     name: str
-    phrase: str | None = "{}"
+    phrase: str | None = "it has {}"
     """Says an answer in words. None if the answers are not for reading."""
 
 

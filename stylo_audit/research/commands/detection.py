@@ -17,7 +17,7 @@ from stylo_audit.research.commands._options import corpus_options, log_progress,
 @click.option("--windows", default=12, show_default=True, help="For each repository.")
 @click.option("--outsiders", is_flag=True, help="Plant code from the list's `test` repositories.")
 @click.option("--audit", is_flag=True, help="Count the alarms in whole, untouched histories.")
-@click.option("--reasons", is_flag=True, help="Check those audits' reasons against `git log`.")
+@click.option("--reasons", is_flag=True, help="Check the reasons on all refs against git.")
 @click.option("--pull-requests", type=int, metavar="N", help="Replay N of each repository.")
 @click.option("--runs", is_flag=True, help="Judge runs of commits by one author together.")
 @click.option("--without-splitter", is_flag=True, help="Split names by their conventions only.")

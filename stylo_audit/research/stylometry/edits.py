@@ -2,7 +2,6 @@
 
 from functools import cache
 
-import black
 from tree_sitter import Node, Query, QueryCursor
 
 from stylo_audit.languages import python
@@ -31,6 +30,8 @@ _NAMES = """
 
 def blacken(text: str) -> str:
     """Formatted by Black; unchanged where Black cannot read it, as with Python 2."""
+    import black
+
     try:
         return black.format_str(text, mode=black.Mode()).rstrip("\n")
     except (ValueError, IndentationError, RecursionError):

@@ -20,6 +20,7 @@ from stylo_audit.research.verdict import branches, reasons, runs
 from stylo_audit.research.verdict.examples import Examples, lender
 from stylo_audit.research.verdict.windows import windows
 from stylo_audit.scoring.judge import Judge
+from stylo_audit.sweep import audit_all
 from stylo_audit.tuning import ESTABLISHED, MIN_PROFILE
 from stylo_audit.views.foreign import Foreign
 
@@ -49,8 +50,9 @@ class Benchmark:
         return tally(self.auditor(source).audit(trusted=source.head))
 
     def reasons(self, source: Source) -> reasons.Outcome:
-        auditor = self.auditor(source)
-        return reasons.check(auditor.repo, auditor.audit(trusted=source.head))
+        """On every branch and tag. It shares its cache with `audit`."""
+        report = audit_all(source.path, trusted=source.head, cache=self.work)
+        return reasons.check(self.auditor(source).repo, report)
 
     def pull_requests(self, source: Source) -> Counter[str]:
         """Merged pull requests, each checked against the commit that it landed on."""

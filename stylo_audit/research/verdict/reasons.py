@@ -1,4 +1,4 @@
-"""Checks the counts in a report's reasons against `git log`.
+"""Checks a report's reasons against `git log` and `git show`.
 
 It reads the sentences as a maintainer would, and works each count out again from git's own
 output, with none of the code that wrote them.
@@ -10,18 +10,25 @@ from collections.abc import Callable, Iterator
 from datetime import datetime
 from typing import NamedTuple
 
-from stylo_audit.history.repo import Repo, run_git
+from stylo_audit.history.repo import Repo
 from stylo_audit.records import Judgement, Report
+from stylo_audit.research.verdict.diffs import Diff, git
 
+_THEIRS = r"this author's (?:last )?(?P<size>\d+) (?P<some>comparable )?commits"
+_THEIRS += r"(?: up to (?P<end>\w+))?"
+_NEWER = r"(?P<newer>; \w+ is newer than this commit)?"
 _COUNTED = re.compile(
-    r"(.*); (?:unlike all|like only (\d+)) of this author's last (\d+) commits"
-    r"(?: \(in (all|\d+) of them: (.*)\))?"
+    rf"(?P<what>.*), (?:unlike all|like only (?P<like>\d+)) of {_THEIRS}"
+    rf"(?: \(in (?P<times>all|\d+) of them: (?P<usual>.*)\))?{_NEWER}"
+    r"(?:; but like (?P<alike>\d+) of their (?P<since>\d+) since, which could be forged)?"
 )
-_UNTOUCHED = re.compile(r"changes (.*), which none of this author's last (\d+) commits touched")
-_LEFT_OUT = re.compile(r"\(The counts leave out their latest (\d+ )?commit.*")
-_FIELDS = "%H%x00%an <%ae>%x00%ae%x00%cn <%ce>%x00%ce%x00%aI%x00%at%x00%ct%x00%B%x01"
+_UNTOUCHED = re.compile(rf"it changes (?P<path>.*), which none of {_THEIRS} touched{_NEWER}")
+_ASSISTANT = re.compile(r"a trailer credits the coding assistant (\w+)")
+_QUOTED = re.compile(r'its message has (?:references written "(.*)"|lists with (.)),')
+_FIELDS = "%H%x00%an <%ae>%x00%ae%x00%cn <%ce>%x00%ce%x00%aI%x00%at%x00%ct%x00%P%x00%B%x01"
 _TYPES = "feat|fix|chore|docs|style|refactor|perf|test|build|ci"
 _NUMBER = re.compile(r" ?\([#!]\d+\)$")
+_NO_ENDING = "that does not end in -ed, -ing or -s"
 _DELAYS = {
     "before it was written": -60, "as it was written": 1, "within an hour of writing": 3_600,
     "hours after writing": 86_400, "days after writing": 30 * 86_400,
@@ -38,6 +45,7 @@ class Logged(NamedTuple):
     date: str
     authored: str
     committed: str
+    parents: str
     message: str
 
     @property
@@ -79,128 +87,156 @@ def _either(yes: str, no: str, test: Callable[[Logged], object]) -> Callable[[Lo
     return lambda c: yes if test(c) else no
 
 
-_HABITS: dict[str, Callable[[Logged], str]] = {
-    "time zone ": lambda c: f"{c.local:%z}",
-    "a local time ": lambda c: (
-        f"between {c.local.hour // 4 * 4}:00 and {c.local.hour // 4 * 4 + 4}:00"
+def _has(thing: str, test: Callable[[Logged], object]) -> Callable[[Logged], str]:
+    return _either(f"a {thing}", f"no {thing}", test)
+
+
+def _first_word(c: Logged) -> str:
+    ending = re.search("(ed|ing|s)$", _prefix(c)[1].partition(" ")[0].lower())
+    return f"a first word {f'ending in -{ending[0]}' if ending else _NO_ENDING}"
+
+
+_ASIDE = "it has {} (any pull request number aside)"
+# Each sentence, and the answer that goes into it.
+_HABITS: list[tuple[str, Callable[[Logged], str]]] = [
+    ("it is dated in time zone {}", lambda c: f"{c.local:%z}"),
+    (
+        "its local time is {}",
+        lambda c: f"between {c.local.hour // 4 * 4}:00 and {c.local.hour // 4 * 4 + 4}:00",
     ),
-    "a date ": _either("at a weekend", "on a weekday", lambda c: c.local.weekday() > 4),
-    "the author line ": lambda c: c.author,
-    "committed by ": lambda c: (
-        "the author" if c.committer_email.lower() == c.email.lower() else c.committer
+    ("it is dated {}", _either("at a weekend", "on a weekday", lambda c: c.local.weekday() > 4)),
+    ("it has the author line {}", lambda c: c.author),
+    (
+        "it was committed by {}",
+        lambda c: "the author" if c.committer_email.lower() == c.email.lower() else c.committer,
     ),
-    "committed ": lambda c: next(
-        x for x, end in _DELAYS.items() if int(c.committed) - int(c.authored) < end
+    (
+        "it was committed {}",
+        lambda c: next(x for x, end in _DELAYS.items() if int(c.committed) - int(c.authored) < end),
     ),
-}
-_WORDING: tuple[Callable[[Logged], str], ...] = (
-    lambda c: _prefix(c)[0],
-    _either(
-        "a capitalised subject", "a subject in lower case", lambda c: _prefix(c)[1][:1].isupper()
-    ),
-    lambda c: next(
-        (
-            f"a first word ending in -{end}"
-            for end in ("ed", "ing", "s")
-            if _prefix(c)[1].partition(" ")[0].lower().endswith(end)
+    ("it has {}", lambda c: _prefix(c)[0]),
+    (
+        "it has {} (any prefix aside)",
+        _either(
+            "a subject that starts with a capital",
+            "a subject that starts without a capital",
+            lambda c: _prefix(c)[1][:1].isupper(),
         ),
-        "a plain first word",
     ),
-    lambda c: f"a subject of {_length(len(c.subject))} characters",
-    _either(
-        "a full stop after the subject",
-        "no full stop after the subject",
-        lambda c: c.subject.endswith("."),
+    ("its subject has {} (any prefix aside)", _first_word),
+    (_ASIDE, lambda c: f"a subject of {_length(len(c.subject))} characters"),
+    (_ASIDE, _has("full stop after the subject", lambda c: c.subject.endswith("."))),
+    (
+        "it has {}",
+        _either(
+            "backticks in the subject", "no backticks in the subject", lambda c: "`" in c.subject
+        ),
     ),
-    _either("backticks in the subject", "no backticks in the subject", lambda c: "`" in c.subject),
-    _either(
-        "a message with a body",
-        "a one-line message",
-        lambda c: c.has(r"\n(?![A-Za-z]+(-[A-Za-z]+)+: ).*\S"),
+    (
+        "it has {} (trailers aside)",
+        _has("message body", lambda c: c.has(r"\n(?![A-Za-z]+(-[A-Za-z]+)+: ).*\S")),
     ),
-    _either(
-        "a pull request number after the subject",
-        "no pull request number after the subject",
-        lambda c: c.has(r"\A.*\([#!]\d+\)[ \t]*(\n|\Z)"),
+    (
+        "it has {}",
+        _has(
+            "pull request number after the subject",
+            lambda c: c.has(r"\A.*\([#!]\d+\)[ \t]*(\n|\Z)"),
+        ),
     ),
-    _either(
-        "a Signed-off-by line", "no Signed-off-by line", lambda c: "Signed-off-by" in _trailers(c)
+    ("it has {}", _has("Signed-off-by line", lambda c: "Signed-off-by" in _trailers(c))),
+    (
+        "it has {} (Signed-off-by aside)",
+        lambda c: (
+            f"the trailers {', '.join(x)}"
+            if (x := sorted(_trailers(c) - {"Signed-off-by"})[:3])
+            else "no trailers"
+        ),
     ),
-    lambda c: (
-        f"the trailers {', '.join(x)}"
-        if (x := sorted(_trailers(c) - {"Signed-off-by"})[:3])
-        else "no other trailers"
+    (
+        "it has {}",
+        _has(
+            "request to skip CI",
+            lambda c: c.has(r"(?i)\[(skip (ci|actions)|ci skip|no ci)\]|skip-checks:"),
+        ),
     ),
-    _either(
-        "a request to skip CI",
-        "no request to skip CI",
-        lambda c: c.has(r"(?i)\[(skip (ci|actions)|ci skip|no ci)\]|skip-checks:"),
-    ),
-)
+]
 
 
 class Outcome(NamedTuple):
     counts: Counter[str]
-    """Of reasons that are "true", "false", or "not from the log", such as those about code."""
+    """Of reasons and excerpts that are "true", "false", or "not checked", such as scores."""
     false: list[str]
 
 
 def check(repo: Repo, report: Report) -> Outcome:
     """`report` is a whole audit, whose order of commits says what came before what."""
-    outcome = Outcome(Counter(), [])
-    entries = _git(repo, "log", "--no-merges", f"--format={_FIELDS}", report.trusted or "HEAD")
-    log = {
-        c.sha: c
-        for c in (Logged(*x.lstrip("\n").split("\0", 8)) for x in entries.split("\x01")[:-1])
-    }
-    earlier: dict[str, list[Logged]] = {}
-    for commit in report.commits:
-        own = earlier.setdefault(commit.author, [])
-        if commit.sha in log:
-            for text, verdict in _verdicts(repo, commit, log[commit.sha], own):
-                outcome.counts[verdict] += 1
-                if verdict == "false":
-                    outcome.false.append(f"{commit.sha[:10]}: {text}")
-            own.append(log[commit.sha])
+    outcome, trusted = Outcome(Counter(), []), _log(repo, report.trusted or "HEAD")
+    written: dict[str, list[Logged]] = {}
+    before = {}
+    for one in report.commits:
+        own = written.setdefault(one.author, [])
+        before[one.sha] = len(own)
+        if one.sha in trusted and " " not in trusted[one.sha].parents:
+            own.append(trusted[one.sha])
+    for finding in (one for one in report.commits if one.reasons):
+        commit = trusted.get(finding.sha) or _log(repo, "-1", finding.sha)[finding.sha]
+        own = written[finding.author][: before[finding.sha] if finding.sha in trusted else None]
+        for text, is_true in _verdicts(repo, finding, commit, own):
+            outcome.counts[{True: "true", False: "false", None: "not checked"}[is_true]] += 1
+            if is_true is False:
+                outcome.false.append(f"{finding.sha[:10]}: {text}")
     return outcome
+
+
+def _log(repo: Repo, *revisions: str) -> dict[str, Logged]:
+    entries = git(repo, "log", f"--format={_FIELDS}", *revisions).split("\x01")[:-1]
+    return {c.sha: c for c in (Logged(*x.lstrip("\n").split("\0", 9)) for x in entries)}
 
 
 def _verdicts(
     repo: Repo, finding: Judgement, commit: Logged, own: list[Logged]
-) -> Iterator[tuple[str, str]]:
-    texts = [reason.text for reason in finding.reasons]
-    burst = next((int(m[1] or 1) for m in map(_LEFT_OUT.fullmatch, texts) if m), 0)
-    own = own[: len(own) - burst] if texts else own
-    for text in (text for text in texts if not _LEFT_OUT.fullmatch(text)):
-        is_true = None
-        if counted := _COUNTED.fullmatch(text):
-            is_true = _count_holds(repo, commit, own, counted)
-        elif untouched := _UNTOUCHED.fullmatch(text):
-            shas = [c.sha for c in own[-int(untouched[2]) :]]
-            paths = _git(repo, "show", "-z", "--name-only", "--no-renames", "--format=", *shas)
-            is_true = len(shas) == int(untouched[2]) and untouched[1] not in paths.split("\0")
-        yield text, {True: "true", False: "false", None: "not from the log"}[is_true]
+) -> Iterator[tuple[str, bool | None]]:
+    diff = Diff(repo, commit.sha)
+    for reason in (reason for reason in finding.reasons if not reason.text.startswith("(")):
+        text = reason.text
+        if said := _UNTOUCHED.fullmatch(text):
+            shas = [c.sha for c in _counted(commit, own, said)]
+            paths = git(repo, "show", "-z", "--name-only", "--no-renames", "--format=", *shas)
+            yield text, bool(shas) and said["path"] in {*diff.paths} - {*paths.split("\0")}
+        elif said := _QUOTED.match(text):
+            yield text, commit.has(re.escape(said[1]) if said[1] else rf"\n *[{said[2]}] ")
+        elif said := _ASSISTANT.match(text):
+            yield text, commit.has(rf"(?i)\n[\w-]+-(by|with): .*{said[1]}")
+        elif (said := _COUNTED.fullmatch(text)) and reason.view != "code":
+            yield text, _count_holds(repo, commit, own, said)
+        else:
+            yield text, diff.holds(reason.view, text, commit.subject)
+    if finding.hunk:
+        yield f"the excerpt at {finding.hunk.path}:{finding.hunk.line}", diff.shows(finding.hunk)
+
+
+def _counted(commit: Logged, own: list[Logged], said: re.Match[str]) -> list[Logged]:
+    """The commits that a sentence counts. None if the author has no such commits."""
+    ends = (n for n, c in enumerate(own, 1) if c.sha.startswith(said["end"]))
+    end, size = next(ends, 0) if said["end"] else len(own), int(said["size"])
+    if end < size or bool(said["newer"]) != (int(own[end - 1].committed) > int(commit.committed)):
+        return []
+    return own[end - size : end]
 
 
 def _count_holds(repo: Repo, commit: Logged, own: list[Logged], said: re.Match[str]) -> bool | None:
-    what, like, size, usual_times, usual = said.groups()
-
     def signed(c: Logged) -> str:
-        head = _git(repo, "cat-file", "commit", c.sha).partition("\n\n")[0]
+        head = git(repo, "cat-file", "commit", c.sha).partition("\n\n")[0]
         return "signed" if "\ngpgsig " in head else "unsigned"
 
-    for lead, habit in [*_HABITS.items(), *(("", habit) for habit in (*_WORDING, signed))]:
-        if what.startswith(lead) and what == lead + habit(commit):
-            answers = Counter(map(habit, own[-int(size) :]))
-            times = int(size if usual_times == "all" else usual_times or 0)
-            return (answers.total(), answers[habit(commit)], answers[usual]) == (
-                int(size),
-                int(like or 0),
-                times,
-            )
-    # The sentence is about the headers, yet it is not what the log has for this commit.
-    return False if what.startswith(tuple(_HABITS)) or what in ("signed", "unsigned") else None
-
-
-def _git(repo: Repo, *arguments: str) -> str:
-    return run_git(*arguments, cwd=repo.path).stdout.decode(errors="replace")
+    if said["what"].startswith("it is signed with the key"):
+        return None if signed(commit) == "signed" else False
+    habits = [*_HABITS, ("it is {}", signed)]
+    habit = next((of for words, of in habits if said["what"] == words.format(of(commit))), None)
+    if habit is None or not (counted := _counted(commit, own, said)):
+        return False
+    answers, answer = Counter(map(habit, counted)), habit(commit)
+    since = own[own.index(counted[-1]) + 1 :][: int(said["since"] or 0)]
+    found = answers[answer], answers[said["usual"]], sum(habit(c) == answer for c in since)
+    times = len(counted) if said["times"] == "all" else int(said["times"] or 0)
+    return found == (int(said["like"] or 0), times, int(said["alike"] or 0))

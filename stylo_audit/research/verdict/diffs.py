@@ -1,0 +1,90 @@
+"""Checks what a finding says about its commit's diff against `git show`."""
+
+import re
+from functools import cached_property
+
+from stylo_audit.history.repo import Repo, run_git
+from stylo_audit.records import Excerpt
+
+_PLACE = re.compile(r"the code at (.*):(\d+) is out of place")
+_HOST = re.compile(r"\b(?:to|from|with) ((?:[a-z\d-]+\.)+[a-z\d]+)\b")
+_WORD = re.compile(r"\b[A-Za-z]{3,}\b")
+# What the added lines must hold for a habit to be theirs.
+_SIGNS = {
+    "single quotes": "'",
+    "double quotes": '"',
+    "tab indents": r"(?m)^\t",
+    "space indents": r"(?m)^ ",
+    "f-strings": r"""(?i)fr?["']""",
+    "% formatting": "%",
+    "str.format": r"\.format\(",
+    "annotated functions": r"(?s)def .*(->|:)",
+    "functions without annotations": "def ",
+    "backslash continuations": r"(?m)\\\r?$",
+    "camelCase variables": "[a-z0-9][A-Z]",
+    "snake_case variables": "[a-z0-9]_[a-z]",
+    "capitalised comments": r"(#|//) *[A-Z]",
+    "lower-case comments": r"(#|//) *[a-z]",
+    "docstrings in single quotes": "'''",
+    "arrow functions": "=>",
+    "lines over 100 columns": r"(?m)^.{101}",
+}
+
+
+def git(repo: Repo, *arguments: str) -> str:
+    return run_git(*arguments, cwd=repo.path).stdout.decode(errors="replace")
+
+
+class Diff:
+    """A merge is compared with its first parent."""
+
+    def __init__(self, repo: Repo, sha: str) -> None:
+        self._repo, self._sha = repo, sha
+
+    def holds(self, view: str, text: str, subject: str) -> bool | None:
+        """None if the sentence says nothing that the diff can tell."""
+        if place := _PLACE.match(text):
+            return int(place[2]) in self._added_numbers(place[1])
+        if text.startswith("the subject shares no word"):
+            lines = "\n".join([*self.paths, self._lines("+"), self._lines("-")])
+            return set(_WORD.findall(subject.lower())).isdisjoint(_WORD.findall(lines.lower()))
+        if habit := re.match("its new code has (.*?), (unlike|like)", text):
+            sign = _SIGNS.get(habit[1])
+            return bool(re.search(sign, self._lines("+"))) if sign else None
+        if view == "content" and re.match(r"\S*[./]\S* ", text):
+            path = next((path for path in self.paths if text.startswith(f"{path} ")), None)
+            if path is None:
+                return False
+            there = self._file(path).lower()
+            return all(host in there or host in self.paths for host in _HOST.findall(text))
+        return None
+
+    def shows(self, excerpt: Excerpt) -> bool:
+        """Whether the file has the excerpt's lines. A long one may be cut, and ends in "…"."""
+        there = "".join(self._file(excerpt.path).split())
+        lines = ("".join(line.removesuffix("…").split()) for line in excerpt.text.split("\n"))
+        return excerpt.path in self.paths and all(line in there for line in lines)
+
+    @cached_property
+    def paths(self) -> list[str]:
+        return [*filter(None, self._show("-z", "--name-only").split("\0"))]
+
+    @cached_property
+    def _patch(self) -> str:
+        return self._show("-U0")
+
+    def _lines(self, sign: str) -> str:
+        lines = (line for line in self._patch.split("\n") if not line.startswith(sign * 3 + " "))
+        return "\n".join(line[1:] for line in lines if line.startswith(sign))
+
+    def _added_numbers(self, path: str) -> set[int]:
+        """With the few lines around each hunk, since two diffs may split a change differently."""
+        heads = re.findall(r"(?m)^@@ \S+ \+(\d+)(?:,(\d+))? @@", self._show("-U3", "--", path))
+        return {n for at, size in heads for n in range(int(at), int(at) + int(size or 1))}
+
+    def _file(self, path: str) -> str:
+        return git(self._repo, "cat-file", "blob", f"{self._sha}:{path}")
+
+    def _show(self, *arguments: str) -> str:
+        options = "--format=", "--no-renames", "--diff-merges=first-parent"
+        return git(self._repo, "--literal-pathspecs", "show", *options, self._sha, *arguments)

@@ -1,0 +1,81 @@
+"""Makes a reason say which commits it counted, where a reader would take it to mean others.
+
+A view counts the commits of a profile. That leaves out the author's latest, which could be forged
+too, and for a commit on an old branch it can take in some that were made after it.
+"""
+
+import re
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+from stylo_audit.history.commits import Commit
+from stylo_audit.numeric.arrays import Ints
+from stylo_audit.profiles.timeline import Timeline
+from stylo_audit.records import STAGED
+from stylo_audit.trace import Claim, Trace
+from stylo_audit.views import habits
+from stylo_audit.views.table import VIEWS
+
+_LAST = re.compile(r"this author's last (\d+ (?:comparable )?commits)")
+_EARLIER = re.compile(r"(?<=\d )earlier(?= (?:commits|merges))")
+_HABITS = [habit for view in VIEWS for habit in view.habits]
+
+
+@dataclass
+class Counted:
+    timeline: Timeline
+    read: Callable[[Sequence[str]], list[Trace]]
+    commit: Commit
+    trace: Trace
+    claim: Claim
+    limit: int
+
+    def reworded(self, text: str) -> str:
+        if _EARLIER.search(text) and self._is_newer(slice(self.claim.cut)):
+            text = _EARLIER.sub("trusted", text)
+        if not _LAST.search(text) or self._are_the_last:
+            return text
+        end = self.timeline.shas(self._own[-1:])[0][:10]
+        text = _LAST.sub(rf"this author's \1 up to {end}", text)
+        if self._is_newer(self._own[-1:]):
+            text += f"; {end} is newer than this commit"
+        return text + self._alike_since(text)
+
+    def notes(self) -> Iterator[str]:
+        if left_out := len(self._since):
+            latest = "commit is" if left_out == 1 else f"{left_out} commits are"
+            yield f"(Their latest {latest} left out, since recent ones could be forged too.)"
+        is_later = self.timeline.rows["time"][self._own] > self.commit.author.time
+        if self.claim.under_test and (later := int(is_later.sum())):
+            yield (
+                f"(The counts are of their latest commits in the trusted history, where {later:,} "
+                "of theirs are dated after this one.)"
+            )
+
+    @cached_property
+    def _own(self) -> Ints:
+        return self.timeline.commits_of(self.claim.person, self.claim.cut)
+
+    @cached_property
+    def _since(self) -> Ints:
+        return self.timeline.commits_of(self.claim.person, self.limit)[len(self._own) :]
+
+    @property
+    def _are_the_last(self) -> bool:
+        """The author's other commits on the same branch are not trusted, and so not counted."""
+        on_branch = self.claim.under_test and self.commit.sha != STAGED
+        return not (on_branch or len(self._since) or self._is_newer(self._own[-1:]))
+
+    def _is_newer(self, positions: Ints | slice) -> bool:
+        return bool((self.timeline.rows["committed"][positions] > self.commit.committer.time).any())
+
+    def _alike_since(self, text: str) -> str:
+        """A habit that the commits left out share is no longer news."""
+        for habit in _HABITS if len(self._since) else ():
+            answer = self.trace.answer(habit.name)
+            if answer and habit.phrase and text.startswith(f"{habits.stated(habit, answer)}, "):
+                since = self.read(self.timeline.shas(self._since))
+                if alike := sum(trace.answer(habit.name) == answer for trace in since):
+                    return f"; but like {alike} of their {len(since)} since, which could be forged"
+        return ""
