@@ -4,9 +4,8 @@ from typing import NamedTuple
 
 from stylo_audit.records import STAGED, Judgement, Report, Severity
 from stylo_audit.report import words
+from stylo_audit.report.kinds import is_about_habits
 from stylo_audit.report.queue import Entry, shown
-
-_HABITS = {"style", "foreign", "run"}
 
 
 class Folded(NamedTuple):
@@ -54,5 +53,5 @@ def _least(report: Report, commit: Judgement) -> Severity:
 
 
 def _is_minor(commit: Judgement, least: Severity) -> bool:
-    rules = {signal.rule for signal in commit.signals}
-    return bool(rules) and rules <= _HABITS and words.severity(commit).rank < least.rank
+    only_habits = bool(commit.signals) and all(map(is_about_habits, commit.signals))
+    return only_habits and words.severity(commit).rank < least.rank

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from stylo_audit.records import Judgement, Kind
+from stylo_audit.records import Judgement, Kind, Signal
 
 
 class Wording(NamedTuple):
@@ -87,6 +87,20 @@ KINDS = {
         290,
     ),
 }
+
+
+def is_about_habits(signal: Signal) -> bool:
+    """Odd headers get the rule "rarity" where the author has no habits to be unlike."""
+    if signal.rule == "rarity":
+        return all(reason.view != "content" for reason in signal.reasons)
+    return signal.rule in ("style", "foreign", "run")
+
+
+def wording_of(commit: Judgement) -> Wording | None:
+    """For the kind that set a finding's severity."""
+    if commit.signals and commit.signals[0].rule == "rarity" and is_about_habits(commit.signals[0]):
+        return KINDS[Kind.UNLIKE_AUTHOR]._replace(predicate="was made in an unusual way")
+    return KINDS[commit.kinds[0]] if commit.kinds else None
 
 
 def kinds_of(commits: Iterable[Judgement]) -> list[Kind]:

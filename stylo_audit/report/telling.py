@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from stylo_audit.records import STAGED, Excerpt, Judgement, Reason, Verdict
 from stylo_audit.report import words
-from stylo_audit.report.kinds import KINDS
+from stylo_audit.report.kinds import wording_of
 
 MOST_REASONS = 3
 """The lead is the first of them."""
@@ -61,8 +61,7 @@ def more(commit: Judgement) -> str:
 
 
 def next_step(commit: Judgement) -> str:
-    kinds = commit.kinds if commit.verdict is Verdict.MISMATCH else ()
-    return f"Next: {KINDS[kinds[0]].advice}" if kinds else ""
+    return f"Next: {wording.advice}" if (wording := wording_of(commit)) else ""
 
 
 def nearest(commit: Judgement) -> Excerpt | None:

@@ -17,7 +17,7 @@ from stylo_audit.records import (
     View,
     zone_text,
 )
-from stylo_audit.report.kinds import KINDS, labels
+from stylo_audit.report.kinds import KINDS, labels, wording_of
 
 CAUTION = "A finding is a reason to look, not an accusation."
 
@@ -116,7 +116,7 @@ def severity(commit: Judgement) -> Severity:
 
 def oddity(commit: Judgement) -> str:
     """What is most wrong with a mismatch, to follow its title."""
-    return KINDS[commit.kinds[0]].predicate if commit.kinds else "is a mismatch"
+    return wording.predicate if (wording := wording_of(commit)) else "is a mismatch"
 
 
 def outcome(commit: Judgement) -> str:

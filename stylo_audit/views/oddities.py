@@ -64,7 +64,7 @@ def _reasons(comparison: Comparison, commit: int, flags: Oddity) -> Iterator[str
     if flags & Oddity.BACKDATED:
         yield f"it was committed {trace.envelope.skew // DAY} days before its parent, by its date"
     if flags & Oddity.LATE:
-        late = f"it was committed {headers.LATE}"
+        late = f"it was committed {headers.LATE}, which is rare in this repository"
         yield next(habits.tell(comparison, commit, headers.DELAY), late)
     if flags & Oddity.NEW_COMMITTER:
         new = f"it was committed by {trace.answer('committer')}, "

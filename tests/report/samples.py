@@ -90,7 +90,7 @@ def finding(number=1, **changes):
         ),
         "hunk": Excerpt(sha(number), "ledger/net.py", 10, HUNK),
         "nearest": Excerpt(sha(0), "ledger/rates.py", 3, NEAREST),
-        "similarity": 0.31,
+        "similarity": 0.61,
         "paths": ("ledger/net.py",),
     }
     if changes.get("verdict", Verdict.MISMATCH) is not Verdict.MISMATCH:

@@ -52,9 +52,9 @@ def test_the_summary_has_counts_evidence_and_what_was_not_checked():
         assert expected in page
 
 
-def test_nothing_judged_does_not_read_as_a_pass():
+def test_a_pass_says_where_style_had_no_part():
     young = judgement(verdict=Verdict.INSUFFICIENT, p_value=None, why="too little history")
-    assert "No commit was judged" in render(report(young), "markdown")
+    assert "the style of none" in render(report(young), "markdown")
     assert "No commits to check" in render(report(), "markdown")
 
 

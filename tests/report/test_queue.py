@@ -73,7 +73,7 @@ def test_a_finding_by_rule_is_not_called_foreign(format, p_value):
     made = finding(kinds=(Kind.BAD_SIGNATURE,), p_value=p_value, reasons=(), nearest=None)
     text = read(report(made), format)
     assert "has a signature that does not verify" in text
-    assert not re.search("unlike|p = |Most foreign|disagree|42%", text)
+    assert not re.search("unlike|p = |Least typical|disagree|42%", text)
 
 
 @pytest.mark.parametrize("format", PROSE)

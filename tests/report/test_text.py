@@ -14,7 +14,7 @@ def test_findings_are_ranked_and_carry_their_evidence():
     assert output.index(f"1. Commit {sha(2)[:10]}") < output.index(f"2. Commit {sha(1)[:10]}")
     for expected in (
         "is unlike this author's other commits",
-        "Views that disagree: hour and time zone, code style\n",
+        "time zone +0100; none of this author's last 212 commits has it.\n",
         "- single quotes; 3% of their snippets use them",
         "10 | def fetchRemote(",
         "3 | def fetch_rates(",
@@ -29,7 +29,7 @@ def test_what_was_not_checked_is_always_said():
     for expected in (
         "2 mismatch, 1 match, 1 insufficient, 1 unknown-author, 1 skipped",
         "big.csv: over the size limit",
-        "Not judged: 1 commit: too little history",
+        "Style not compared: 1 commit: too little history",
         "Accepted earlier: 1 finding",
         "Taken together, 2 commits by Ada Demo",
         "Note: One old file is missing",
@@ -52,7 +52,7 @@ def test_an_empty_range_says_so():
 
 def test_a_short_check_has_a_line_for_each_commit():
     young = judgement(1, verdict=Verdict.INSUFFICIENT, p_value=None, why="too little history")
-    first, second, _ = render(report(judgement(), young, command="check"), "text").splitlines()
+    first, second, *_ = render(report(judgement(), young, command="check"), "text").splitlines()
     assert "Ada Demo <ada@example.com>: match (p = 0.42)" in first
     assert "Ada Demo <ada@example.com>: insufficient (too little history)" in second
 
@@ -79,7 +79,7 @@ def test_a_staged_change_has_no_accept_command():
 def test_a_long_list_is_short_but_names_every_finding():
     unread = tuple(Unread(f"{n}.bin", "binary") for n in range(25))
     output = render(report(*map(finding, range(30)), judgement(99, unread=unread)), "text")
-    assert output.count("Most foreign hunk") == 10
+    assert output.count("Least typical lines") == 10
     assert all(sha(number)[:10] in output for number in range(30))
     assert "Not read: 15 more" in output
 

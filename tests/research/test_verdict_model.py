@@ -3,6 +3,7 @@ import pytest
 from msgspec.structs import replace
 
 from stylo_audit.numeric.forest import steadied
+from stylo_audit.records import Reason
 from stylo_audit.research.verdict import reasons, trees
 from stylo_audit.resources import read_tensors
 from stylo_audit.scoring.model import Model, shipped_model
@@ -85,3 +86,13 @@ def test_reasons_are_checked_against_the_log(project):
     changed = sum(old != new for old, new in zip(finding.reasons, wrong, strict=True))
     report = replace(report, commits=(*rest, replace(finding, reasons=tuple(wrong))))
     assert 3 <= len(reasons.check(auditor.repo, report).false) <= changed
+    untrue = (
+        Reason("content", "absent.py runs a download"),
+        Reason("foreign", f"the code at {finding.paths[0]}:9999 is out of place"),
+        Reason("code", "its new code has arrow functions, unlike all of this author's"),
+        Reason("message", "a trailer credits the coding assistant Copilot"),
+        Reason("message", 'its message has references written "Fixes #", unlike all'),
+    )
+    hunk = replace(finding.hunk, text="a line that was never written")
+    report = replace(report, commits=(*rest, replace(finding, reasons=untrue, hunk=hunk)))
+    assert len(reasons.check(auditor.repo, report).false) == len(untrue) + 1
