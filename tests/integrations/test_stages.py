@@ -59,6 +59,7 @@ def test_a_forgery_warns_and_only_the_committed_setting_blocks(hooked):
 
 
 def test_commit_all_and_partial_commits_judge_what_is_committed(hooked):
+    configure(hooked, "fail-on = 'low'\n")  # so that the evidence is not folded
     message, date = hooked.stage(BEN)
     git(hooked.path, "reset", "-q")
     done = attempt(hooked.path, "git", "commit", "-am", message, "--date", date)
