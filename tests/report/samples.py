@@ -90,7 +90,7 @@ def finding(number=1, **changes):
         ),
         "hunk": Excerpt(sha(number), "ledger/net.py", 10, HUNK),
         "nearest": Excerpt(sha(0), "ledger/rates.py", 3, NEAREST),
-        "similarity": 0.61,
+        "similarity": 0.31,
         "paths": ("ledger/net.py",),
     }
     if changes.get("verdict", Verdict.MISMATCH) is not Verdict.MISMATCH:
@@ -101,7 +101,7 @@ def finding(number=1, **changes):
 def finding_at(commit, path, line, text, **changes):
     """A finding about lines that a real commit added."""
     real = {"sha": commit, "hunk": Excerpt(commit, path, line, text), "paths": (path,)}
-    return finding(**real | {"nearest": None} | changes)
+    return finding(**real | {"nearest": None, "similarity": 0.61} | changes)
 
 
 def author(label="Ada Demo", **changes):
@@ -135,7 +135,7 @@ def every_verdict(**changes):
     unjudged = {"p_value": None, "name": "Bo Demo", "author": "Bo Demo"}
     return report(
         judgement(0, unread=(Unread("big.csv", "over the size limit"),)),
-        finding(1),
+        finding(1, similarity=0.61),
         finding(2, p_value=0.00004, hunk=None, nearest=None, similarity=None),
         judgement(3, verdict=Verdict.UNKNOWN_AUTHOR, why="no earlier commits", **unjudged),
         judgement(4, verdict=Verdict.INSUFFICIENT, why="too little history", **unjudged),
@@ -157,6 +157,7 @@ def hostile(text=HOSTILE, commit=None, **changes):
             reasons=(Reason("code", text),),
             hunk=Excerpt(sha(1), f"{text}.py", 1, text),
             nearest=Excerpt(sha(0), text, 1, text),
+            similarity=0.61,
             paths=(text,),
             committer=text,
             refs=(text,),

@@ -40,7 +40,7 @@ def test_what_was_not_checked_is_always_said():
 @pytest.mark.parametrize(("width", "beside"), [(80, False), (160, True)])
 def test_excerpts_sit_side_by_side_only_when_there_is_room(width, beside):
     hunk = Excerpt(sha(1), "a.py", 1, f"wide = '{'山' * 200}'\n")
-    lines = text.render(report(finding(hunk=hunk)), width=width).splitlines()
+    lines = text.render(report(finding(hunk=hunk, similarity=0.61)), width=width).splitlines()
     [row] = [line for line in lines if "wide =" in line]
     assert ("fetch_rates" in row) == beside
     assert len(row) + row.count("山") <= width
