@@ -154,4 +154,5 @@ def _totals(pins: int, repositories: int, registry: set[tuple[str, str]], is_ran
     packages = len({name.lower() for name, _ in registry})
     verb = "changed" if is_range else "found"
     text = f"{count(pins, 'pin')} into {count(repositories, 'git repository', 'git repositories')}"
-    return f"{text} {verb}. Not checked: {count(packages, 'pin')} from package registries."
+    unchecked = f" Not checked: {count(packages, 'pin')} from package registries."
+    return f"{text} {verb}.{unchecked if packages else ''}"
