@@ -46,7 +46,6 @@ def render(report: Report) -> str:
         "dates": _dates,
         "presence": _presence,
         "pushers": lambda commits: words.pushers(p for one in commits for p in one.pushes),
-        "ref": words.ref,
         "score": words.score,
         "zone": zone_text,
     }

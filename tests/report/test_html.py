@@ -5,13 +5,15 @@ import re
 import shlex
 
 import pytest
+from msgspec.structs import replace
 from playwright.sync_api import sync_playwright
 
-from stylo_audit.records import Excerpt, Severity, Verdict
+from stylo_audit.records import Excerpt, Pinned, Push, Severity, Verdict
 from stylo_audit.report import render
 from stylo_audit.report.escape import visible
 from stylo_audit.report.merge import merge
 from stylo_audit.report.queue import accept_command, queue
+from stylo_audit.report.summary import what_ran
 from tests.report.incidents import DAY, REWRITE, habit, incident, planted, upgrade
 from tests.report.samples import (
     HOSTILE,
@@ -105,7 +107,10 @@ def test_a_finding_is_read_with_the_keyboard_alone(show):
 
 
 def test_repository_text_stays_text_and_fits_a_phone(show):
-    page = show(hostile(), viewport=PHONE)
+    made = hostile()
+    pin = Pinned(HOSTILE, "https://example.com/other", HOSTILE, ())
+    first = replace(made.commits[0], pin=pin, pushes=(Push(HOSTILE, 0, HOSTILE),))
+    page = show(replace(made, commits=(first, *made.commits[1:])), viewport=PHONE)
     assert page.locator("img").count() == 0
     assert page.locator("script").count() == 2
     assert page.text_content(".what > b") == page.text_content(".person h3") == visible(HOSTILE)
@@ -174,6 +179,14 @@ def test_findings_need_no_script(show):
 
 def test_an_empty_report_says_so(show):
     assert show(report()).inner_text("h1") == "No commits to check"
+
+
+def test_a_clean_result_says_what_ran(show):
+    stranger = judgement(2, verdict=Verdict.UNKNOWN_AUTHOR, p_value=None, why="no earlier commits")
+    made = report(judgement(1), stranger, command="check")
+    text = show(made).inner_text("#summary")
+    assert "No findings in 2 commits" in text and what_ran(made) in text
+    assert "The style of 1 commit was not compared" in text and "not checked" not in text.lower()
 
 
 def test_forged_dates_and_extreme_scores_stay_on_the_chart(show):
@@ -449,7 +462,12 @@ def test_an_incident_shows_what_failed_was_rewritten_accepted_closed_and_is_live
 
 
 def test_a_finding_has_three_reasons_and_a_fold_and_no_snippet_that_is_far(show):
-    page = show(report(planted(1), finding(2, similarity=0.8)))
+    branches = tuple(f"refs/heads/b{n}" for n in range(60))
+    page = show(report(planted(1, refs=branches), finding(2, similarity=0.8)))
+    assert "on b0, b1, b2 and 57 more" in shown(page, ".about")[0]
+    assert shown(page, ".next")[0].startswith("Next: ") and "b59" not in shown(page, ".body")[0]
+    page.get_by_text("On 60 refs").click()
+    assert "b59" in shown(page, ".body")[0]
     assert shown(page, ".why")[0].startswith("It runs decoded text at install time")
     assert shown(page, ".reasons li") == ["reason 2", "reason 3"]
     page.get_by_text("Show 2 more reasons").click()
