@@ -7,6 +7,7 @@ from stylo_audit.records import STAGED, Report, Severity, Verdict
 from stylo_audit.report import words
 from stylo_audit.report.queue import queue
 
+_PINS = "that each pin is on a branch or tag of its repository, and fits its version comment"
 _PARTIAL = "the record of pushes is incomplete"
 
 
@@ -37,20 +38,22 @@ def _outcome(report: Report) -> str:
 
 
 def what_ran(report: Report) -> str:
-    """Which checks the commits passed. Style needs a history to compare with; the rest do not."""
-    pins = "that each pin is on a branch or tag of its repository, and fits its version comment"
-    only_pins = sum(bool(one.pin) and one.verdict is Verdict.SKIPPED for one in report.commits)
-    parts = [pins] if report.command == "deps" and report.commits else []
-    if len(report.commits) > only_pins:
+    """Which checks ran. Style needs a history to compare with; the rest do not."""
+    parts = [_PINS] if report.command == "deps" and report.commits else []
+    # A commit is skipped where it changes nothing that is read, or was a finding once.
+    read = sum(
+        one.verdict is not Verdict.SKIPPED or one.accepted is not None or one.closed is not None
+        for one in report.commits
+    )
+    if read:
         is_staged = report.commits[0].sha == STAGED
         checks = (
             "content and author line" if is_staged else "content, author line and any signature"
         )
         styled = judged(report)
-        share = "all" if styled == len(report.commits) > 1 else f"{styled:,}" if styled else "none"
-        parts.append(f"the {checks} of {words.count(len(report.commits) - only_pins, 'commit')}")
-        parts.append(f"the style of {share}")
-    return f"Checked: {'; '.join(parts)}." if parts else ""
+        share = "all" if styled == read > 1 else f"{styled:,}" if styled else "none"
+        parts += [f"the {checks} of {words.count(read, 'commit')}", f"the style of {share}"]
+    return f"Checked: {'; '.join(parts)}." if parts else "There was no changed file to check."
 
 
 def all_clear(report: Report) -> str:

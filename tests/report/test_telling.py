@@ -8,6 +8,7 @@ from stylo_audit.integrations.gate import STAGES, Choices, Gate
 from stylo_audit.records import STAGED, Excerpt, Kind, Reason, Severity, Signal, Unread, Verdict
 from stylo_audit.report import render, telling
 from stylo_audit.report.folding import fold
+from stylo_audit.report.summary import what_ran
 from tests.report.samples import finding, judgement, report, sha
 
 READ = ("text", "markdown", "github", "sarif")
@@ -121,3 +122,10 @@ def test_a_clean_result_says_so_and_what_ran(format):
     assert "any signature of 1 commit; the style of none" in output
     partly = judgement(unread=(Unread("big.csv", "too large"),))
     assert "1 could not be read in full" in render(report(partly), format)
+
+
+def test_what_was_skipped_is_not_said_to_be_checked():
+    skipped = judgement(1, verdict=Verdict.SKIPPED, why="it changes only excluded paths")
+    assert "signature of 1 commit;" in what_ran(report(judgement(), skipped))
+    assert "Checked" not in what_ran(report(skipped))
+    assert what_ran(report(skipped, command="deps")).startswith("Checked: that each pin")
