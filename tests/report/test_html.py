@@ -3,6 +3,7 @@
 import math
 import re
 import shlex
+from contextlib import ExitStack
 
 import pytest
 from msgspec.structs import replace
@@ -40,24 +41,34 @@ def browser():
         yield playwright.chromium.launch(executable_path=chromium, args=["--disable-gpu"])
 
 
+@pytest.fixture(scope="module")
+def tab(browser):
+    """Tests that need no options share it, since a new one costs more than most of them do."""
+    return browser.new_page(offline=True)
+
+
 @pytest.fixture
-def show(browser, tmp_path):
+def show(browser, tab, tmp_path):
     file = tmp_path / "report.html"
-    requests, errors, pages = [], [], []
+    requests, errors = [], []
+    listeners = {
+        "request": lambda request: requests.append(request.url),
+        "pageerror": lambda error: errors.append(error),
+        "console": lambda message: errors.append(message.text),
+    }
 
     def show(made, **options):
         file.write_text(render(made, "html"), "utf-8")
-        page = browser.new_page(offline=True, **options)
-        pages.append(page)
-        page.on("request", lambda request: requests.append(request.url))
-        page.on("pageerror", lambda error: errors.append(error))
-        page.on("console", lambda message: errors.append(message.text))
+        page = browser.new_page(offline=True, **options) if options else tab
+        cleanup.callback(page.close if options else lambda: tab.emulate_media(media="null"))
+        for event, listener in listeners.items():
+            page.on(event, listener)
+            cleanup.callback(page.remove_listener, event, listener)
         page.goto(file.as_uri())
         return page
 
-    yield show
-    for page in pages:
-        page.close()
+    with ExitStack() as cleanup:
+        yield show
     assert {url.partition("#")[0] for url in requests} == {file.as_uri()}
     assert errors == []
 
