@@ -281,7 +281,7 @@ def test_only_a_mismatch_counts_as_flagged():
     lines = {line[:22].strip(): line[22:].split() for line in table(cases).splitlines()}
     assert lines["ForceMemo"] == ["0", "-", "-", "0"]
     assert lines["Written for, in all"] == ["4", "2", "50.0%", "1", "25.0%", "1"]
-    assert lines["Unseen, in all"] == ["1", "1", "100.0%", "1", "100.0%", "0"]
+    assert lines["Further, in all"] == ["1", "1", "100.0%", "1", "100.0%", "0"]
 
 
 def test_a_list_without_the_use_is_refused(shop, tmp_path):

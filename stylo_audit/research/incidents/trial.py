@@ -19,7 +19,7 @@ from stylo_audit.research.incidents.scratch import Scratch
 from stylo_audit.scoring.judge import Judge, Subject
 from stylo_audit.verdict.resolve import Cover, resolve
 
-GROUPS = {"Written for": shapes.ROWS | hidden.ROWS, "Unseen": unseen.ROWS}
+GROUPS = {"Written for": shapes.ROWS | hidden.ROWS, "Further": unseen.ROWS}
 ROWS = {name: shape for rows in GROUPS.values() for name, shape in rows.items()}
 NOT_APPLICABLE = "not-applicable"
 

@@ -1,6 +1,6 @@
-"""Incidents that were added after the content rules were frozen. No rule may change for their sake.
+"""Incidents that edit small made-up files. docs/content.md names the write-ups.
 
-They measure how well the rules carry over. docs/content.md names the write-ups.
+Today's rules were written with these in view, so they do not show how well the rules carry over.
 """
 
 from base64 import b64encode
