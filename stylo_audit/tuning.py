@@ -34,15 +34,20 @@ STYLED_TEXT = 1_200
 
 # Foreign code
 
-SUBSTANTIAL = 80
-"""Characters. A shorter snippet is judged too, but is no excuse for the others."""
+POOLED_ALLOWANCE = 0.5
+"""Off the reading that pools all names. Less would catch more plain code, and less renamed."""
+SUBSTANTIAL = 10
+"""Words of code. A shorter piece is judged too, but is no excuse for the others."""
 MOST_CHANCES = 50
-"""The allowance for a commit's many snippets stops here, so that padding cannot hide one."""
+"""The allowance for a commit's many pieces stops here, so that padding cannot hide one."""
 CHANCES_POWER = 0.3
 """Under 1, since the trees already know how much else a commit has."""
 LIBRARY_ALLOWANCE = 2.0
 """Off the score of a new module with its tests, or a vendored library, whose parts also vouch
 for each other. A function that shares nothing with the rest scores too high to gain by it."""
+SLIGHT_ALLOWANCE, FEW_WORDS, FEW_NAMES = 3.0, 24, 1_000
+"""Off the score of a few words of code in a project with few names. Such a project lacks even
+everyday ones, unlike any that the trees learned from."""
 YOUNG = 10
 """Commits. In a project with fewer, every new file is unlike the rest."""
 
@@ -60,19 +65,23 @@ class Alarm(NamedTuple):
     steepness: float = 1
     """Under `PIVOT`, its level falls this many times as fast. A steep alarm is silent until its
     own evidence is strong, so it does not blur the ranking of the others."""
+    if_capable: bool = False
+    """It is silent unless the commit can reach the network, processes or secrets."""
 
 
 PIVOT = 3.0
 """An alarm at this level is a p-value of about 0.05 by itself."""
 ALARMS = {
-    "name": Alarm(Kind.UNLIKE_AUTHOR, 0.42, "name"),
-    "headers": Alarm(Kind.UNLIKE_AUTHOR, 0.25, "headers"),
+    "name": Alarm(Kind.UNLIKE_AUTHOR, 0.34, "name"),
+    "headers": Alarm(Kind.UNLIKE_AUTHOR, 0.19, "headers"),
     # Little for this one, since a forger can simply write a message that fits.
-    "message": Alarm(Kind.UNLIKE_AUTHOR, 0.05, "message"),
+    "message": Alarm(Kind.UNLIKE_AUTHOR, 0.035, "message"),
     "thorough": Alarm(Kind.UNLIKE_AUTHOR, 0.01, "message", steepness=3),
-    # A smaller share would miss more grafts than it would catch borrowed names.
-    "graft": Alarm(Kind.FOREIGN_CODE, 0.17, steepness=3),
-    "outsider": Alarm(Kind.FOREIGN_CODE, 0.03, "outsider", needs="foreign", steepness=3),
+    # Renamed code needs this much. Half of it would catch 3 more borrowed names in 100.
+    "graft": Alarm(Kind.FOREIGN_CODE, 0.32, steepness=3),
+    # Few honest commits are capable, so a small share lets this one speak on far less evidence.
+    "capable graft": Alarm(Kind.FOREIGN_CODE, 0.03, steepness=3, if_capable=True),
+    "outsider": Alarm(Kind.FOREIGN_CODE, 0.02, "outsider", needs="foreign", steepness=3),
     # Risky content is a finding by itself too, at the content view's own thresholds.
     "content": Alarm(Kind.RISKY_CONTENT, 0.01, steepness=3),
     "oddity": Alarm(Kind.UNLIKE_AUTHOR, 0.02, steepness=3),

@@ -16,7 +16,9 @@ from stylo_audit.profiles import epochs
 from stylo_audit.profiles.workers import Progress, run_all
 from stylo_audit.records import Evaluation, Rate
 from stylo_audit.scoring.judge import Judge
+from stylo_audit.snippets.vocabulary import Counts
 from stylo_audit.tuning import CALIBRATION, MIN_PROFILE
+from stylo_audit.views.foreign import Foreign
 
 _DEPTH = 2_048
 _SWAPPED, _PLANTED = 100, 40  # in each epoch
@@ -28,9 +30,11 @@ def evaluate(judge: Judge, lender: Repo | None, progress: Progress | None) -> Ev
     if spans:
         judge.scorer.scored(epochs.epochs(max(spans[0].start - CALIBRATION, 0), end), progress)
     found = defaultdict(list)
-    code = (
-        Lender.of_repository(lender.objects, lender.resolve("HEAD")) if lender else Lender.at_hand()
-    )
+    common = Counts(**judge.scorer.model.views[Foreign.name].tables)
+    if lender:
+        code = Lender.of_repository(lender.objects, lender.resolve("HEAD"), common)
+    else:
+        code = Lender.at_hand(common)
     replay = partial(_replay, judge, code)
     for results in run_all(replay, spans, "Replaying", progress):
         for level, p_value, flagged in results:

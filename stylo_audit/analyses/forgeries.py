@@ -8,7 +8,7 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from stylo_audit.analyses.lenders import Lender
-from stylo_audit.analyses.plantings import Planting, plant
+from stylo_audit.analyses.plantings import UNDISGUISED, Planting, plant
 from stylo_audit.history.commits import Commit
 from stylo_audit.profiles.timeline import Timeline
 from stylo_audit.profiles.traces import Traces
@@ -24,6 +24,7 @@ OUTSIDERS = ("outsider", "graft")
 LEVELS = (*COLLEAGUES, *OUTSIDERS)
 _TOLD = 0.15
 _REACH = 60
+_MOST_FILES = 40
 _STALE = 0.4  # the share that is judged from further back, as a long-lived branch is
 
 
@@ -62,31 +63,39 @@ def planted(
     most: int,
     lenders: Sequence[Lender],
     rng: random.Random,
+    disguises: Sequence[str] = UNDISGUISED,
 ) -> Iterator[Case]:
     """Honest commits of `span` that write code, each followed by both kinds of outsider."""
-    found = {p: t for p, t in _work(timeline, traces, span).items() if t.content.code_size}
-    for position in sorted(rng.sample(list(found), min(most, len(found)))):
+    for honest, claim in hosts(timeline, traces, span, most, rng):
+        lender, disguise = rng.choice(lenders), rng.choice(disguises)
+        yield from with_plantings(traces, honest, claim, lender, disguise, rng)
+
+
+def hosts(
+    timeline: Timeline, traces: Traces, span: range, most: int, rng: random.Random
+) -> Iterator[tuple[Trace, Claim]]:
+    """Some honest commits of `span` that code can be planted in."""
+    work = _work(timeline, traces, span)
+    found = [p for p, t in work.items() if t.content.code_size and t.content.files <= _MOST_FILES]
+    for position in sorted(rng.sample(found, min(most, len(found)))):
         claim = timeline.claim_at(position)
-        claim = _older(timeline, claim, claim.cut, span, rng)
-        yield from with_plantings(traces, found[position], claim, rng.choice(lenders), rng)
+        yield work[position], _older(timeline, claim, claim.cut, span, rng)
 
 
 def with_forgeries(traces: Traces, honest: Trace, source: Trace, claim: Claim) -> Iterator[Case]:
     yield Case("honest", honest, claim)
     victim, own = traces.commit(honest.sha), traces.commit(source.sha)
-    for level, commit in zip(COLLEAGUES, _disguises(own, victim), strict=True):
+    for level, commit in zip(COLLEAGUES, _forged(own, victim), strict=True):
         # The forger's dates agree with the graph.
         yield Case(level, replace(source, envelope=envelope(commit, 0)), claim)
 
 
 def with_plantings(
-    traces: Traces, honest: Trace, claim: Claim, lender: Lender, rng: random.Random
+    traces: Traces, honest: Trace, claim: Claim, lender: Lender, disguise: str, rng: random.Random
 ) -> Iterator[Case]:
-    if honest.content.files > 40:
-        return
     victim = traces.commit(honest.sha)
     change = traces.change(victim)
-    alone, graft = (plant(change, lender, rng, alone=alone) for alone in (True, False))
+    alone, graft = (plant(change, lender, rng, alone=x, disguise=disguise) for x in (True, False))
     if alone and graft:
         theirs = rng.choice(lender.commits)
         time = victim.author.time + (theirs.author.time - victim.author.time) % DAY
@@ -120,7 +129,7 @@ def _older(timeline: Timeline, claim: Claim, cut: int, span: range, rng: random.
     return dataclasses.replace(claim, cut=cut, commits=commits, on_branch=rng.random() < 0.5)
 
 
-def _disguises(own: Commit, victim: Commit) -> Iterator[Commit]:
+def _forged(own: Commit, victim: Commit) -> Iterator[Commit]:
     """`own` passed off as the work of `victim`'s author, at each of `COLLEAGUES`."""
     name, email = victim.author.name, victim.author.email
     old = f"{own.author.name} <{own.author.email}>"

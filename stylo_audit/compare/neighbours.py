@@ -10,8 +10,6 @@ from stylo_audit.compare.reference import Sample
 from stylo_audit.numeric import sparse
 from stylo_audit.numeric.arrays import Floats, Hashes, Ints, Mask, Pairs, find, joined, run_starts
 
-_BATCH = 2_048
-
 
 class Usage(NamedTuple):
     """Which commits of a sample wrote each feature."""
@@ -38,23 +36,22 @@ class Usage(NamedTuple):
         since = np.minimum.reduceat(sample.positions[rows[order]], firsts)
         return cls(postings, keys[order[firsts]], since)
 
-    def written(self, comparison: Comparison, commits: Ints, features: Hashes) -> tuple[Mask, Mask]:
-        """For each feature of a commit: had anyone written it before, and had its author?"""
-        anyone, own = np.zeros((2, len(features)), bool)
-        at = find(self.postings.features, features)
-        first = self.postings.rows[self.postings.starts[at[at >= 0]]]
-        anyone[at >= 0] = comparison.visible[commits[at >= 0], first]
-        at = find(self.pairs, _pairs(features, comparison.persons[commits]))
-        own[at >= 0] = self.since[at[at >= 0]] < comparison.cuts[commits[at >= 0]]
+    def written(
+        self, comparison: Comparison, commits: Ints, hashes: Hashes, which: Ints
+    ) -> tuple[Mask, Mask]:
+        """For each feature `hashes[which]` of a commit: had anyone written it, and its author?"""
+        anyone, own = np.zeros((2, len(which)), bool)
+        at = find(self.postings.features, hashes)[which]
+        (known,) = (at >= 0).nonzero()
+        commits, first = commits[known], self.postings.rows[self.postings.starts[at[known]]]
+        anyone[known] = comparison.visible[commits, first]
+        at = find(self.pairs, _pairs(hashes[which[known]], comparison.persons[commits]))
+        own[known[at >= 0]] = self.since[at[at >= 0]] < comparison.cuts[commits[at >= 0]]
         return anyone, own
 
-    def cosines(self, bags: Sequence[bytes], rows: int) -> Floats:
-        """Between each bag and each commit of the sample."""
-        batches = (bags[i : i + _BATCH] for i in range(0, len(bags), _BATCH))
-        known = self.postings
-        return np.concatenate(
-            [sparse.cosines(sparse.build(x, like=known), known, (len(x), rows)) for x in batches]
-        )
+    def cosines(self, bag: bytes, rows: int) -> Floats:
+        """Between a bag and each commit of the sample."""
+        return sparse.cosines(sparse.build([bag], like=self.postings), self.postings, (1, rows))[0]
 
 
 def _pairs(features: Hashes, persons: Ints) -> Pairs:

@@ -3,6 +3,7 @@
 from stylo_audit.languages import common
 from stylo_audit.languages.functions import Functions
 from stylo_audit.languages.language import Language, words
+from stylo_audit.languages.naming import Naming
 
 LANGUAGE = Language(
     name="C",
@@ -22,6 +23,10 @@ LANGUAGE = Language(
     ),
     comment=common.SLASH_COMMENT,
     string=f"{common.DOUBLE_QUOTED}|{common.CHARACTER}",
+    naming=Naming(
+        bindings=(r"# ?define (\w++)", common.TYPED_NAME, common.ASSIGNED),
+        module=r"(?<=include )",
+    ),
     habits=common.FREE_FORM_HABITS
     | {
         "pointers": {"* beside the name": r"\w \*{1,2}\w", "* beside the type": r"\w\*{1,2} \w"},

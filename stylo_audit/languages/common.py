@@ -17,6 +17,18 @@ TYPED_HEAD = (
 )
 """The head of a function that starts with its modifiers and its type."""
 
+ASSIGNED = r"\b(?<![.>])(\w++) ?=(?![=>~])"
+TARGETS = r"\b(?<![.>])(\w++(?:, ?\*?\w++){0,8}+) ?:?=(?![=>~])"
+"""One name or several, and then an assignment."""
+PARAMETERS = r"(\((?:[^()]++|\([^()]*+\)?)*+)"
+LOOP_VARIABLES = r"\bfor\s([\w\s,()*&\[\]]{1,100}?)\sin\b"
+TYPED_NAME = (
+    r"\b(?!(?:return|new|else|case|throws?|goto|await|yield|in|is|as|delete|extends|instanceof)\b)"
+    r"\w++[\[\]>?.]{0,4}+(?: ++[*&]*+|[*&]++ ++)(\w++)(?= ?[=;,()\[{]| :| in\b)"
+)
+"""A variable, a parameter or a function that is declared after its type."""
+LAMBDA_PARAMETERS = r"(\b\w++|\([\w, ]{1,100}+\)) [-=]>"
+
 QUOTES = {"single quotes": r"[ (\[=]'[^'\n]", "double quotes": r'[ (\[=]"[^"\n]'}
 COMMAS = {"a space after commas": r", \w", "no space after commas": r",\w"}
 INDENT = {"tab indents": r"\n\t", "space indents": r"\n  "}

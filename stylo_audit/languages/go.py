@@ -3,6 +3,7 @@
 from stylo_audit.languages import common
 from stylo_audit.languages.functions import Functions
 from stylo_audit.languages.language import Language, words
+from stylo_audit.languages.naming import Naming
 
 LANGUAGE = Language(
     name="Go",
@@ -16,6 +17,14 @@ LANGUAGE = Language(
     ),
     comment=common.SLASH_COMMENT,
     string=f"{common.DOUBLE_QUOTED}|`[^`]*+`?|{common.CHARACTER}",
+    naming=Naming(
+        bindings=(
+            rf"\bfunc ?(?:(\([^()]*+\)) (?=\w++\())?(\w*+)(?:\[[^(]{{0,100}}+)?{common.PARAMETERS}",
+            r"\b(?:var|const|type) (\w++(?:, \w++)*+)",
+            common.TARGETS,
+        ),
+        module=r'(?<=import )|(?:\A|(?<=\n)|(?<=\n\t))"[\w./-]++"(?=\n|\Z)',
+    ),
     habits=common.BRACE_HABITS
     | {
         "declarations": {":= declarations": r" := ", "var": common.word("var") + " "},

@@ -3,6 +3,7 @@
 from stylo_audit.languages import common
 from stylo_audit.languages.functions import Functions
 from stylo_audit.languages.language import Language, words
+from stylo_audit.languages.naming import Naming
 
 LANGUAGE = Language(
     name="Java",
@@ -18,6 +19,7 @@ LANGUAGE = Language(
     ),
     comment=common.SLASH_COMMENT,
     string=f"{common.TRIPLE_QUOTED}|{common.DOUBLE_QUOTED}|{common.CHARACTER}",
+    naming=Naming(bindings=(common.TYPED_NAME, common.ASSIGNED, common.LAMBDA_PARAMETERS)),
     habits=common.FREE_FORM_HABITS
     | {
         "declarations": {

@@ -3,6 +3,7 @@
 from stylo_audit.languages import common
 from stylo_audit.languages.functions import Functions
 from stylo_audit.languages.language import Language, words
+from stylo_audit.languages.naming import Naming
 
 _HEADS = (
     r"(?:export |default |async )*+function\b",
@@ -33,6 +34,20 @@ LANGUAGE = Language(
     ),
     comment=common.SLASH_COMMENT,
     string=f"{common.DOUBLE_QUOTED}|{common.SINGLE_QUOTED}|{common.BACKQUOTED}",
+    naming=Naming(
+        bindings=(
+            r"\b(?:const|let|var|class|interface|type|enum)\s++(\w++|[{\[][^=;]*+)",
+            rf"\b(?:function|catch)\b[\s*]*+(\w*+) ?(?:<[^(]{{0,100}}+)?{common.PARAMETERS}",
+            r"\b(?<!\): )(\w++) ?=>",
+            r"(\([^()]{0,400}+\))(?::[^=\n]{1,100}+)? ?=>",
+            rf"\b{common.CONTROL}(\w++) ?(\([^()]{{0,400}}+\))(?::[^{{\n]{{1,100}}+)? ?\{{",
+            common.ASSIGNED,
+        ),
+        module=r"(?<=require\()|(?<=import\()|(?<=from )|(?<=import )",
+        template="`",
+        slot=r"\$\{[^}]*+",
+        literal=r"/(?:(?<=[(,=:!]/)|(?<=[(,=:&|?n] /))(?:[^/\\\n]|\\.){1,200}+/",
+    ),
     habits=common.FREE_FORM_HABITS
     | {
         "quotes": common.QUOTES,

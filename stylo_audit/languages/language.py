@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 
 from stylo_audit.languages.functions import Functions
 from stylo_audit.languages.isolation import NotParsedError as NotParsedError
+from stylo_audit.languages.naming import Naming
 from stylo_audit.languages.parsing import parse
 
 if TYPE_CHECKING:
@@ -41,6 +42,7 @@ class Language:
     grammar: str
     """The wheel's module, and its function that returns the grammar."""
     functions: Functions
+    naming: Naming
     keywords: frozenset[str]
     comment: str
     """Matches one comment. One that is never closed runs to the end."""

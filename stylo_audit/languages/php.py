@@ -3,6 +3,7 @@
 from stylo_audit.languages import common
 from stylo_audit.languages.functions import Functions
 from stylo_audit.languages.language import Language, words
+from stylo_audit.languages.naming import Naming
 
 LANGUAGE = Language(
     name="PHP",
@@ -23,6 +24,18 @@ LANGUAGE = Language(
     ),
     comment=rf"{common.SLASH_COMMENT}|#(?!\[).*",
     string=f"{common.DOUBLE_QUOTED}|{common.SINGLE_QUOTED}",
+    naming=Naming(
+        bindings=(
+            r"\b(?:class|interface|trait) (\w++)",
+            r"\bfunction &?(\w++)",
+            rf"\b(?:function|fn)\b ?&?\w*+ ?{common.PARAMETERS}",
+            r"\bas \$(\w++) => \$(\w++)",
+            r"\b(?!return |echo )\w++ &?\$(\w++)(?= ?[,)=;])",
+            common.ASSIGNED,
+        ),
+        template='"',
+        slot=r"\$\w++(?:->\w++)?",
+    ),
     habits=common.FREE_FORM_HABITS
     | {
         "quotes": common.QUOTES,

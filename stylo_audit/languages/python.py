@@ -3,6 +3,7 @@
 from stylo_audit.languages import common
 from stylo_audit.languages.functions import Functions
 from stylo_audit.languages.language import Language, words
+from stylo_audit.languages.naming import Naming
 
 _TRIPLE_QUOTED = "|".join(
     rf"{q * 3}(?:[^{q}\\]++|\\(?s:.?)|{q}{q}?(?!{q}))*+(?:{q * 3})?" for q in "\"'"
@@ -25,6 +26,21 @@ LANGUAGE = Language(
     ),
     comment=common.HASH_COMMENT,
     string=f"{_TRIPLE_QUOTED}|{common.DOUBLE_QUOTED}|{common.SINGLE_QUOTED}",
+    naming=Naming(
+        bindings=(
+            rf"\bdef\s++(\w++)\s*+{common.PARAMETERS}",
+            r"\b(?:class|as)\s++(\w++)",
+            r"\blambda\b([^:\n]*+)",
+            common.LOOP_VARIABLES,
+            r"\b(\w++) ?:=",
+            # A line such as `name=value,` holds a keyword argument.
+            r"[\n;][ \t(\[]*+((?:[\w, *)\]]++|(?<=, )\(){1,9}+)(?::[^=\n]{1,100}+)?"
+            r"(?:(?<= )=(?!=)|=(?!=|[^\n]{0,200},\n))",
+        ),
+        module=r"(?<=__import__\()|(?<=import_module\()",
+        template=r"(?<=[fF])|(?<=[fF][rR])",
+        slot=r"\{[^{}\n]*+",
+    ),
     encoding_line=rb"(?:[ \t\f]*+(?:#.*+)?\n)??[ \t\f]*+#.*?coding[:=][ \t]*+([-\w.]{1,40})",
     # Short, since a comment can hide code in some encodings.
     preamble=r"#!/[\w/]{0,40}(?:env )?python[\d.]*\s*|\s*#.{0,40}coding[:=].{0,40}",

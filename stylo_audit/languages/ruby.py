@@ -3,6 +3,7 @@
 from stylo_audit.languages import common
 from stylo_audit.languages.functions import Functions
 from stylo_audit.languages.language import Language, words
+from stylo_audit.languages.naming import Naming
 
 LANGUAGE = Language(
     name="Ruby",
@@ -27,6 +28,19 @@ LANGUAGE = Language(
     ),
     comment=rf"{common.HASH_COMMENT}|(?<![^\n])=begin(?s:.*?)(?:\n=end|\Z)",
     string=f"{common.DOUBLE_QUOTED}|{common.SINGLE_QUOTED}",
+    naming=Naming(
+        bindings=(
+            r"\bdef (?:self\.)?(\w++)[?!=]?(.*+)",
+            r"\b(?:class|module) (\w++)",
+            r"(?:\bdo|\{) ?(\|[^|\n]*+)",
+            r"\brescue\b[\w:, ]{0,100}+=> (\w++)",
+            common.LOOP_VARIABLES,
+            common.TARGETS,
+        ),
+        module=r"(?<=require )",
+        template='"',
+        slot=r"#\{[^}]*+",
+    ),
     habits={
         "quotes": common.QUOTES,
         "comments": common.HASH_COMMENTS,

@@ -3,6 +3,7 @@
 from stylo_audit.languages import common
 from stylo_audit.languages.functions import Functions
 from stylo_audit.languages.language import Language, words
+from stylo_audit.languages.naming import Naming
 
 LANGUAGE = Language(
     name="Rust",
@@ -20,6 +21,16 @@ LANGUAGE = Language(
     ),
     comment=common.SLASH_COMMENT,
     string=rf'r#+"(?s:.*?)(?:"#+|\Z)|"(?:[^"\\]|\\(?s:.))*+"?|{common.CHARACTER}',
+    naming=Naming(
+        bindings=(
+            rf"\bfn (\w++)(?:<[^(]{{0,200}}+)?{common.PARAMETERS}",
+            r"\blet ((?:[^=;:]|::)*+)",
+            r"\b(?:struct|enum|trait|type|mod|const|static) (\w++)",
+            common.LOOP_VARIABLES,
+            r"[(,=] ?(?:move )?(\|[^|\n]{1,100}+)\|",
+            r"(\([\w, &]{1,100}+)\){1,4}+ (?:=>|if\b)",
+        ),
+    ),
     habits=common.BRACE_HABITS
     | {
         "errors": {"the ? operator": r"\)\?", "unwrap": r"\.unwrap\(", "expect": r"\.expect\("},

@@ -3,6 +3,7 @@
 from stylo_audit.languages import common
 from stylo_audit.languages.functions import Functions
 from stylo_audit.languages.language import Language, words
+from stylo_audit.languages.naming import Naming
 
 LANGUAGE = Language(
     name="shell",
@@ -24,6 +25,15 @@ LANGUAGE = Language(
     ),
     comment=rf"(?<![^\s;]){common.HASH_COMMENT}",
     string=r""""(?:[^"\\]|\\(?s:.))*+"?|'[^']*+'?""",
+    naming=Naming(
+        bindings=(
+            r"\b(?:local|declare|readonly|read|for|function)(?: -\w++){0,4}+ (\w++)",
+            r"\b(\w++) ?\(\)",
+            common.ASSIGNED,
+        ),
+        template='"',
+        slot=r"\$\([^)]*+|\$\{?\w++",
+    ),
     habits={
         "quotes": common.QUOTES,
         "comments": common.HASH_COMMENTS,

@@ -15,6 +15,7 @@ import numpy as np
 
 from stylo_audit import tuning
 from stylo_audit.compare.comparison import Comparison
+from stylo_audit.content.reach import Reach
 from stylo_audit.numeric import nested
 from stylo_audit.numeric.arrays import Array, Floats, Ints, Mask
 from stylo_audit.numeric.forest import Forest
@@ -130,7 +131,9 @@ def speaking(scores: Floats) -> Mask:
         [alarm.needs in (None, view.name) for alarm in tuning.ALARMS.values()] for view in VIEWS
     ]
     present = ~np.isnan(scores[:, : len(VIEWS)])
-    return present.astype(np.float32) @ (members() & needed).astype(np.float32) > 0
+    heard = present.astype(np.float32) @ (members() & needed).astype(np.float32) > 0
+    always = np.array([not alarm.if_capable for alarm in tuning.ALARMS.values()])
+    return heard & (always | (scores[:, REACH, None] >= Reach.CAPABLE))
 
 
 @cache

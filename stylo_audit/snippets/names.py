@@ -1,64 +1,90 @@
-"""The names and words in source text, and the short hashes that stand for them."""
+"""Cuts source text into words and hashes them, with no Python object for any one word."""
 
-import re
-from array import array
-from collections.abc import Iterable
-from zlib import crc32
+from typing import NamedTuple
 
 import numpy as np
 
-from stylo_audit.numeric.arrays import Hashes, find
+from stylo_audit.numeric.arrays import Array, Hashes, Ints, Mask, distinct
 
-HASH_BITS = 25
-"""A repository's 200,000 names then give a stranger's name one chance in 170 to seem known."""
-_MASK = 2**HASH_BITS - 1
-_SEPARATORS = bytes(c if c >= 128 or chr(c).isalnum() or c == ord("_") else 32 for c in range(256))
-_STEM = re.compile(
-    rb"([A-Za-z][a-z]{2,4}+|[A-Z]{3,5}(?![a-z]))(?:(?<=[a-z])[a-z]*+|[A-Z]*(?![a-z]))"
-)
-_LONGEST = 80
-_REMEMBERED = 150_000
+_IN_WORD = bytes(c >= 128 or chr(c).isalnum() or chr(c) == "_" for c in range(256))
+_CASE = bytes(2 * bytes([c]).isupper() + bytes([c]).islower() for c in range(256))
+_FIRST_BYTES = np.array([256**count - 1 for count in range(9)], np.uint64)
+_MIXERS = np.uint64(0x9E3779B97F4A7C15), np.uint64(0xC2B2AE3D27D4EB4F)
+_MIXER = np.uint32(0x9E3779B1)
 
 
-class _Hashed(dict[bytes, bytes]):
-    """A name's own hash and those of its words, packed. Quicker to ask than an `lru_cache`."""
-
-    def __missing__(self, name: bytes) -> bytes:
-        stems = [crc32(stem.lower(), 1) & _MASK for stem in _STEM.findall(name[:_LONGEST])]
-        hashes = array("I", [crc32(name) & _MASK, *stems]).tobytes()
-        if len(self) > _REMEMBERED:
-            self.clear()
-        if len(name) <= _LONGEST:
-            self[name] = hashes
-        return hashes
-
-
-_hashed = _Hashed()
-
-
-def tokens(source: bytes) -> set[bytes]:
+class Words(NamedTuple):
     """Every run of letters, digits and underscores, also in comments and strings."""
-    return set(source.translate(_SEPARATORS).split())
+
+    source: bytes
+    starts: Ints
+    ends: Ints
+    hashes: Hashes
+
+    @classmethod
+    def of(cls, source: bytes) -> "Words":
+        """A word is hashed from its length and its first and last eight bytes."""
+        inside = np.frombuffer(b"\0%s\0" % source.translate(_IN_WORD), bool)
+        starts, ends = (inside[1:] != inside[:-1]).nonzero()[0].reshape(-1, 2).T.copy()
+        eights, sizes = _windows(source, 8), ends - starts
+        mixed = (eights[starts] & _FIRST_BYTES.take(sizes, mode="clip")) * _MIXERS[0]
+        (long,) = (sizes > 8).nonzero()
+        mixed[long] += (eights[ends[long] - 8] + sizes[long].view(np.uint64)) * _MIXERS[1]
+        return cls(source, starts, ends, _top_half(mixed))
+
+    def pairs(self) -> Hashes:
+        """A hash of each word but the last, with the word after it."""
+        return self.hashes[:-1] * _MIXER + self.hashes[1:]
+
+    def shapes(self) -> Hashes:
+        """For each of `pairs`, a hash of the spaces and punctuation around its words."""
+        twos = _windows(b"  " + self.source, 2)
+        around = twos[self.starts].astype(np.uint32) << 16 | twos[self.ends + 2]
+        return (around[:-1] * _MIXER + around[1:]) * _MIXER
+
+    def calls(self) -> Mask:
+        """Which words come right before a bracket."""
+        return np.frombuffer(self.source + b" ", np.uint8).take(self.ends) == ord("(")
+
+    def members(self) -> Mask:
+        """Which words follow `.`, `->` or `::`."""
+        padded = np.frombuffer(b"  " + self.source, np.uint8)
+        far, near = padded.take(self.starts), padded[1:].take(self.starts)
+        return (
+            (near == ord(".")) & (far != ord("."))
+            | (near == ord(">")) & (far == ord("-"))
+            | (near == ord(":")) & (far == ord(":"))
+        )
 
 
-def name_array(names: set[bytes]) -> Hashes:
-    return np.fromiter(map(crc32, names), np.uint32, len(names)) & _MASK
+def stems(source: bytes) -> tuple[Ints, Hashes]:
+    """Where each part of a word starts, and a hash of its first three to five letters.
+
+    By these, "parsed" in a comment meets `HtmlParser`.
+    """
+    case = np.frombuffer(b"\0%s\0\0\0\0" % source.translate(_CASE), np.uint8)
+    (starts,) = (case[1:] > case[:-1]).nonzero()
+    second, third, fourth, fifth = (case[place:].take(starts) for place in (2, 3, 4, 5))
+    has_four = fourth == third
+    sizes = 3 + has_four.view(np.uint8) + (has_four & (fifth == third))
+    mixed = (_windows(source.lower(), 8)[starts] & _FIRST_BYTES.take(sizes)) * _MIXERS[1]
+    (kept,) = ((second > 0) & (third > 0)).nonzero()
+    return starts[kept], _top_half(mixed[kept])
 
 
-def name_hashes(names: Iterable[bytes]) -> set[int]:
-    return {crc32(name) & _MASK for name in names}
+def name_hashes(source: bytes) -> Hashes:
+    """The distinct words and stems of a text."""
+    return distinct(np.concatenate([Words.of(source).hashes, stems(source)[1]]))
 
 
-def all_hashes(names: Iterable[bytes]) -> set[int]:
-    """Of the names, and of the first letters of their words, so that "parsing" meets `Parser`."""
-    return set(memoryview(_packed(names)).cast("I"))
+def line_starts(source: bytes) -> Ints:
+    return (np.frombuffer(b"\n" + source, np.uint8) == ord("\n")).nonzero()[0]
 
 
-def among(wanted: Hashes, text: str) -> set[int]:
-    """Those of `wanted` that are in `all_hashes` of a text's tokens. Quicker, for a long text."""
-    present = np.sort(np.frombuffer(_packed(tokens(text.encode())), np.uint32))
-    return set(wanted[find(present, wanted) >= 0].tolist())
+def _windows(source: bytes, size: int) -> Array:
+    """At each offset, the number that the next `size` bytes spell."""
+    return np.ndarray(len(source) + 1, f"<u{size}", source + b" " * size, strides=(1,))
 
 
-def _packed(names: Iterable[bytes]) -> bytes:
-    return b"".join(map(_hashed.__getitem__, names))
+def _top_half(numbers: Array) -> Hashes:
+    return (numbers >> np.uint64(32)).astype(np.uint32)

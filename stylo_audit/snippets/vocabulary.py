@@ -13,7 +13,7 @@ from stylo_audit.history.objects import UNREADABLE, remembered
 from stylo_audit.history.trees import Entry, UnwalkableError, differences
 from stylo_audit.languages import Language, language_of
 from stylo_audit.numeric.arrays import Array, Hashes, find
-from stylo_audit.snippets.names import name_array, tokens
+from stylo_audit.snippets.names import name_hashes
 
 MAX_FILES = 5_000
 MAX_FILE_BYTES = 2**19
@@ -87,4 +87,4 @@ def read_source(objects: pygit2.Repository, blob: str) -> bytes:
 
 @remembered(2 * MAX_FILES)
 def _names(objects: pygit2.Repository, blob: str) -> Hashes:
-    return name_array(tokens(read_source(objects, blob)))
+    return name_hashes(read_source(objects, blob))

@@ -10,9 +10,13 @@ from stylo_audit.records import Kind, Severity
 def severity(p_value: float, reach: str, kind: Kind, *, is_thin: bool) -> Severity:
     """For a p-value under the budget: joins it with what the commit is able to do."""
     high = tuning.HIGH[reach]
-    # A few commits are too little to stop work on, where only the style is amiss.
-    is_firm = p_value < tuning.HIGH_BY_STYLE and not (is_thin and kind is Kind.UNLIKE_AUTHOR)
-    if p_value < high and (is_firm or kind is Kind.FOREIGN_CODE):
+    if kind is Kind.FOREIGN_CODE:
+        # A helper that can do nothing is no reason to stop work, however far out of place.
+        is_firm = reach in ("CAPABLE", "OPAQUE")
+    else:
+        # A few commits are too little to stop work on, where only the style is amiss.
+        is_firm = p_value < tuning.HIGH_BY_STYLE and not (is_thin and kind is Kind.UNLIKE_AUTHOR)
+    if p_value < high and is_firm:
         return Severity.HIGH
     return Severity.MEDIUM if p_value < high * tuning.MEDIUM_FACTOR else Severity.LOW
 

@@ -1,51 +1,36 @@
-"""The foreign-code view: whether any one snippet is out of place where it lands.
+"""The foreign-code view: whether any one piece of code is out of place where it lands.
 
-Each snippet is compared with its file, the rest of its commit, the trusted code and its author's
+Each piece is compared with its file, the rest of its commit, the trusted code and its author's
 past. So the view needs no colleagues and no profile, and neither the headers nor the message
 has a say in it.
+
+A piece is read twice, and the worse reading counts. The first lets only what is costly to change
+clear it. The second pools all its names, and so is surer of code that nobody disguised.
 """
 
-from collections.abc import Iterator, Sequence
-from functools import partial
+from collections.abc import Iterator
 from typing import NamedTuple
 
-import msgspec
 import numpy as np
 
 from stylo_audit import tuning
 from stylo_audit.compare.comparison import Comparison, Measures
 from stylo_audit.compare.neighbours import Usage
 from stylo_audit.history.changes import Change
-from stylo_audit.numeric.arrays import Array, Floats, Hashes, Ints, Mask, highest, ratio
+from stylo_audit.numeric.arrays import Array, Floats, Hashes, Ints, Mask
 from stylo_audit.numeric.bags import pack
+from stylo_audit.numeric.forest import Forest
 from stylo_audit.snippets.extract import Snippet
-from stylo_audit.snippets.landing import (
-    FAMILY_BITS,
-    FLAG_BITS,
-    NUMBERS,
-    Family,
-    Landings,
-    Seen,
-    landings,
-)
-from stylo_audit.snippets.vocabulary import Counts, Vocabulary, language_code
-from stylo_audit.trace import Facts, Trace
+from stylo_audit.snippets.landing import Landings, landings
+from stylo_audit.snippets.names import name_hashes
+from stylo_audit.snippets.vocabulary import MAX_FILES, Counts, Vocabulary, language_code
+from stylo_audit.trace import Facts
+from stylo_audit.views import belonging, strangers
 from stylo_audit.views.view import Explanation, Fitted, Opinion, Past, View
 
-_DECODER = msgspec.msgpack.Decoder(Landings)
-_REMEMBERED = 4_000  # features of one earlier commit
-_NOTABLE = 1.5  # a few honest commits in a hundred score as high
-_BATCH = 4_096  # snippets
-_PLACES = {
-    Family.NAME: (
-        "near", "file", "touched", "commit", "anchored", "local", "vouched", "trusted", "own",
-        "anywhere",
-    ),
-    Family.WORD: ("file", "commit", "anchored", "local", "vouched", "own", "anywhere"),
-    Family.PROSE: ("file", "commit", "local", "anywhere"),
-    Family.TITLE: ("file", "commit", "local", "anywhere"),
-}  # fmt: skip
-"""Where each family of features is looked for. `_seen` says what the places are."""
+_LEARNED_CHARS = 30_000  # of one commit's code
+_NOTABLE = 0.5  # a few honest commits in a hundred score as high
+_BATCH = 2_048  # pieces
 
 
 class Trusted(NamedTuple):
@@ -55,65 +40,52 @@ class Trusted(NamedTuple):
     """The code of the main language of each commit of the sample."""
 
 
-class Snippets(NamedTuple):
-    """Snippets of the commits under test, with their features laid end to end."""
+class Pieces(NamedTuple):
+    """The code of the commits under test."""
 
+    code: Landings
     commits: Ints
-    paths: list[str]
-    languages: Hashes
-    counts: Ints
-    features: Hashes
-    numbers: Floats
+    """For each piece, its commit's row."""
+    rest: Array
+    """The words of code in its commit's other pieces."""
 
     @classmethod
-    def of(cls, traces: Sequence[Trace]) -> "Snippets":
-        found = [_landings(trace) for trace in traces]
-        return cls(
-            np.repeat(np.arange(len(found)), [len(one.counts) for one in found]),
-            [one.paths[i] for one in found for i in one.files],
-            np.array([language_code(x.languages[i]) for x in found for i in x.files], np.uint32),
-            np.array([count for one in found for count in one.counts], np.int64),
-            np.frombuffer(b"".join(one.features for one in found), "<u4"),
-            np.frombuffer(b"".join(x.numbers for x in found), "<f4").reshape(-1, len(NUMBERS)),
-        )
+    def of(cls, comparison: Comparison) -> "Pieces":
+        each = [Landings.unpack(trace.bag("landings")) for trace in comparison.traces]
+        commits = np.arange(len(each)).repeat([len(one.pieces) for one in each])
+        code = Landings.joined(each)
+        words = code.column("words")
+        return cls(code, commits, np.bincount(commits, words)[commits] - words)
 
-    def slice(self, start: int, stop: int) -> "Snippets":
-        first, count = self.counts[:start].sum(), self.counts[start:stop].sum()
-        rows = (column[start:stop] for column in self[:4])
-        return Snippets(*rows, self.features[first : first + count], self.numbers[start:stop])  # type: ignore[arg-type,call-arg]
-
-    def number(self, name: str) -> Floats:
-        return self.numbers[:, NUMBERS.index(name)]
+    def take(self, rows: Ints) -> "Pieces":
+        return Pieces(self.code.take(rows), self.commits[rows], self.rest[rows])
 
     @property
-    def hashes(self) -> Array:
-        return self.features >> FLAG_BITS + FAMILY_BITS
-
-    @property
-    def families(self) -> Array:
-        return self.features >> FLAG_BITS & 2**FAMILY_BITS - 1
-
-    def bags(self) -> list[bytes]:
-        data, ends = self.hashes.tobytes(), (4 * self.counts.cumsum()).tolist()
-        return [data[start:end] for start, end in zip([0, *ends], ends, strict=False)]
+    def languages(self) -> Hashes:
+        return np.array([language_code(piece.language) for piece in self.code.pieces], np.uint32)
 
 
 class Foreign(View):
-    """Its weights are trees, and the names and words that many projects use, as hashes."""
+    """Its weights are trees, and the names that many projects use, as hashes."""
 
     name = "foreign"
-    alarms = ("graft", "outsider")
+    alarms = ("graft", "capable graft", "outsider")
     table_type = Trusted
 
+    def learn_change(self, change: Change, snippets: list[Snippet]) -> Facts:
+        code = "\n".join(snippet.text for snippet in snippets if snippet.language)
+        if not code:
+            return Facts()
+        return Facts({"names": name_hashes(code[:_LEARNED_CHARS].encode()).tobytes()})
+
     def read_change(self, change: Change, snippets: list[Snippet]) -> Facts:
-        found = landings(change, snippets)
-        return Facts({"landings": msgspec.msgpack.encode(found)} if found.counts else {})
+        facts = self.learn_change(change, snippets)
+        if facts.bags and (found := landings(change, snippets)).pieces:
+            facts.bags["landings"] = found.pack()
+        return facts
 
     def tabulate(self, past: Past) -> Trusted:
-        features = (np.frombuffer(_landings(trace).features, "<u4") for trace in past.traces)
-        bags = [
-            pack(x[:_REMEMBERED] >> FLAG_BITS + FAMILY_BITS) if len(x) else b"" for x in features
-        ]
+        bags = [trace.bag("names") for trace in past.traces]
         copied = np.array(["code" in trace.content.borrowed for trace in past.traces], bool)
         return Trusted(
             past.vocabulary(),
@@ -122,134 +94,95 @@ class Foreign(View):
         )
 
     def assess(self, comparison: Comparison, fitted: Fitted) -> Opinion:
-        snippets = Snippets.of(comparison.traces)
-        ratios = np.empty(len(snippets.commits), np.float32)
-        common = Counts(fitted.tables["hashes"], fitted.tables["counts"])
+        pieces, common = Pieces.of(comparison), Counts(**fitted.tables)
+        ratios = np.full(len(pieces.commits), -np.inf, np.float32)
         assert fitted.forest
-        for start, measures in measure(comparison, snippets, common):
+        for rows, measures in measure(comparison, pieces, speaks(comparison, pieces), common):
             table = np.stack([measures[x] for x in fitted.measures], axis=1, dtype=np.float32)
-            ratios[start : start + len(table)] = fitted.forest(table)
-        ratios -= tuning.LIBRARY_ALLOWANCE * snippets.number("in library")
-        ratios[~speaks(comparison, snippets)] = -np.inf
-        scores = worst_of(ratios, snippets.commits, snippets.number("size"), len(comparison))
+            ratios[rows] = worse_reading(*(forest(table) for forest in readings(fitted.forest)))
+        ratios -= allowances(comparison, pieces)
+        scores = worst_of(ratios, pieces.commits, pieces.code.column("words"), len(comparison))
 
         def explain(commit: int) -> Explanation:
-            if scores[commit] < _NOTABLE:
+            if not scores[commit] >= _NOTABLE:
                 return Explanation()
-            worst = int(np.where(snippets.commits == commit, ratios, -np.inf).argmax())
-            return _explanation(comparison, snippets.slice(worst, worst + 1))
+            worst = np.where(pieces.commits == commit, ratios, -np.inf).argmax()
+            return _explanation(comparison, pieces.take(np.array([worst])), common)
 
         return Opinion(scores, explain)
 
 
-def worst_of(ratios: Floats, commits: Ints, sizes: Floats, count: int) -> Floats:
-    """Each commit's score: that of its worst snippets, less an allowance for having many."""
+def readings(forest: Forest) -> Iterator[Forest]:
+    """The weights hold the trees of one reading after those of the other."""
+    return map(Forest, *(np.split(column, 2) for column in forest))
+
+
+def worse_reading(fixed: Array, pooled: Array) -> Array:
+    return np.maximum(fixed, pooled - tuning.POOLED_ALLOWANCE)
+
+
+def worst_of(ratios: Array, commits: Ints, words: Array, count: int) -> Floats:
+    """Each commit's score: that of its worst pieces, less an allowance for having many."""
     total = np.bincount(commits, np.exp(ratios, dtype=np.float64), count)
-    chances = np.bincount(commits, sizes >= tuning.SUBSTANTIAL, count).clip(1, tuning.MOST_CHANCES)
-    return np.log(np.where(total > 0, total, np.nan) / chances**tuning.CHANCES_POWER).astype(
-        np.float32
-    )
+    chances = np.bincount(commits, words >= tuning.SUBSTANTIAL, count).clip(1, tuning.MOST_CHANCES)
+    scores = np.log(np.where(total > 0, total, np.nan) / chances**tuning.CHANCES_POWER)
+    return scores.astype(np.float32)
 
 
-def speaks(comparison: Comparison, snippets: Snippets) -> Mask:
+def speaks(comparison: Comparison, pieces: Pieces) -> Mask:
     """A new file has nothing to be foreign to in a new project, or in a new language."""
-    trusted: Trusted = comparison.reference.tables[Foreign.name]
-    known = trusted.tree.languages.look_up(snippets.languages) > 0
-    for code in set(snippets.languages[~known].tolist()):
-        met = (comparison.visible & (trusted.languages == code)).any(axis=1)
-        known |= (snippets.languages == code) & met[snippets.commits]
+    trusted, languages = _trusted(comparison), pieces.languages
+    known = trusted.tree.languages.look_up(languages) > 0
+    for language in set(languages[~known].tolist()):
+        met = (comparison.visible & (trusted.languages == language)).any(axis=1)
+        known |= (languages == language) & met[pieces.commits]
     grown = comparison.visible.sum(axis=1) >= tuning.YOUNG
-    return (snippets.number("file size") > 0) | (known & grown[snippets.commits])
+    return (pieces.code.column("file_size") > 0) | (known & grown[pieces.commits])
+
+
+def allowances(comparison: Comparison, pieces: Pieces) -> Array:
+    """What comes off each piece's score, where being unlike the rest says less."""
+    is_small = len(_trusted(comparison).tree.names.hashes) < tuning.FEW_NAMES
+    is_slight = is_small & (pieces.code.column("words") < tuning.FEW_WORDS)
+    in_library = pieces.code.column("in_library")
+    return np.maximum(tuning.LIBRARY_ALLOWANCE * in_library, tuning.SLIGHT_ALLOWANCE * is_slight)
 
 
 def measure(
-    comparison: Comparison, snippets: Snippets, common: Counts
-) -> Iterator[tuple[int, Measures]]:
-    """A number for each snippet, a batch at a time, with the index of the batch's first."""
-    trusted: Trusted = comparison.reference.tables[Foreign.name]
-    sizes = np.bincount(snippets.commits, snippets.number("size"))
-    for start in range(0, len(snippets.commits), _BATCH):
-        part = snippets.slice(start, start + _BATCH)
-        cosines = _cosines(comparison, part)
-        yield start, {
-            **{name: part.number(name) for name in NUMBERS[2:]},
-            **_shares(comparison, part, common),
-            "rest of commit": sizes[part.commits] - part.number("size"),
-            "trusted files": trusted.tree.languages.look_up(part.languages),
-            "profile": comparison.own.sum(axis=1)[part.commits],
-            "nearest own": highest(cosines, comparison.own[part.commits]),
-            "nearest": highest(cosines, comparison.visible[part.commits]),
-        }  # fmt: skip
+    comparison: Comparison, pieces: Pieces, chosen: Mask, common: Counts
+) -> Iterator[tuple[Ints, Measures]]:
+    """The rows of the chosen pieces with their measures, a batch at a time."""
+    (rows,) = chosen.nonzero()
+    for start in range(0, len(rows), _BATCH):
+        batch = rows[start : start + _BATCH]
+        part = pieces.take(batch)
+        sizes = {x: part.code.column(x) for x in ("lines", "words", "is_function", "file_size")}
+        sizes["rest of commit"] = part.rest
+        sizes["trusted files"] = _trusted(comparison).tree.languages.look_up(part.languages)
+        yield batch, sizes | belonging.measure(part.code, _record(comparison, part, common))
 
 
-def _cosines(comparison: Comparison, snippets: Snippets) -> Floats:
-    """To each commit of the sample. Only those in a snippet's own language are its neighbours."""
-    trusted: Trusted = comparison.reference.tables[Foreign.name]
-    cosines = trusted.usage.cosines(snippets.bags(), len(trusted.languages))
-    cosines *= snippets.languages[:, None] == trusted.languages
-    return cosines
+def _record(comparison: Comparison, pieces: Pieces, common: Counts) -> belonging.Record:
+    tree, usage, _ = _trusted(comparison)
+    hashes, which = np.unique(pieces.code.hashes, return_inverse=True)
+    spread = tree.names.look_up(hashes) / (int(tree.languages.counts.sum()) + 20)
+    written, own = usage.written(comparison, pieces.commits[pieces.code.owners], hashes, which)
+    return belonging.Record(spread[which], written, own, common.look_up(hashes)[which])
 
 
-def _seen(comparison: Comparison, snippets: Snippets, files: Array) -> dict[str, Mask]:
-    """For each place, which features are there. `files` counts trusted files."""
-    trusted: Trusted = comparison.reference.tables[Foreign.name]
-    commits = np.repeat(snippets.commits, snippets.counts)
-    anyone, own = trusted.usage.written(comparison, commits, snippets.hashes)
-    seen = {str(flag.name).lower(): snippets.features & flag.value > 0 for flag in Seen}
-    local, earlier = seen["touched"] | seen["commit"], anyone | (files > 0)
-    return seen | {
-        "local": local,
-        "vouched": seen["file"] | seen["anchored"],
-        "trusted": earlier,
-        "own": own,
-        "anywhere": local | earlier | own,
-    }
+def _explanation(comparison: Comparison, one: Pieces, common: Counts) -> Explanation:
+    trusted, (piece,), (commit,) = _trusted(comparison), one.code.pieces, one.commits
+    why = strangers.reasons(
+        one.code,
+        belonging.places(one.code, _record(comparison, one, common))["trusted"],
+        whole_tree=trusted.tree.languages.counts.sum() < MAX_FILES,
+    )
+    likeness = trusted.usage.cosines(pack(one.code.hashes), len(trusted.languages))
+    likeness *= comparison.own[commit] & (trusted.languages == one.languages)
+    reason = f"the code at {piece.path}:{piece.line} is out of place; {why}"
+    place = piece.path, piece.line, piece.span
+    return Explanation((reason,), place, comparison.nearest(likeness))
 
 
-def _shares(comparison: Comparison, snippets: Snippets, common: Counts) -> Measures:
-    """How much of each family of features is in each place, under three weightings."""
-    trusted: Trusted = comparison.reference.tables[Foreign.name]
-    distinct, which = np.unique(snippets.hashes, return_inverse=True)
-    files = trusted.tree.names.look_up(distinct)[which]
-    rare = 1 / (1 + common.look_up(distinct)[which] / 4)  # few other projects use it
-    spread = 30 * files / (trusted.tree.languages.counts.sum() + 20)
-    weightings = {"": np.ones(len(rare)), "rare ": rare, "telling ": np.sqrt(rare) / (1 + spread)}
-    owners = np.repeat(np.arange(len(snippets.counts)), snippets.counts)
-    seen, families, found = _seen(comparison, snippets, files), snippets.families, {}
-    for family, places in _PLACES.items():
-        rows = np.flatnonzero(families == family)
-        sums = partial(np.bincount, owners[rows], minlength=len(snippets.counts))
-        there = {place: seen[place][rows] for place in places}
-        for label in ("", "rare ", "telling ") if family <= Family.WORD else ("rare ",):
-            weights, name = weightings[label][rows], f"{label}{family.name.lower()}"
-            found[f"{name} count"] = total = sums(weights)
-            found |= {f"{name} {x}": ratio(sums(weights * there[x]), total) for x in places}
-            found[f"{name} local count"] = found[f"{name} local"] * total
-    return found
-
-
-def _explanation(comparison: Comparison, snippet: Snippets) -> Explanation:
-    trusted: Trusted = comparison.reference.tables[Foreign.name]
-    seen = _seen(comparison, snippet, trusted.tree.names.look_up(snippet.hashes))
-    is_name = snippet.families == Family.NAME
-    unseen = {
-        "nowhere in this file, this commit or the repository's code": ~seen["anywhere"],
-        "neither in this file nor in the rest of this commit": ~seen["file"] & ~seen["commit"],
-        "nowhere in the repository's earlier code": ~seen["touched"] & ~seen["trusted"],
-    }
-    counts = {where: np.count_nonzero(is_name & mask) for where, mask in unseen.items()}
-    where = next(where for where, count in counts.items() if 3 * count >= 2 * max(counts.values()))
-    why = f"{counts[where]} of its {np.count_nonzero(is_name)} names appear {where}"
-    if counts[where] < 2:
-        why = "it shares little but everyday names with its file and the rest of this commit"
-    path = snippet.paths[0]
-    line, lines = (int(snippet.number(name)[0]) for name in ("line", "lines"))
-    commit = int(snippet.commits[0])
-    likeness = _cosines(comparison, snippet)[0] * comparison.own[commit]
-    reason = f"the code at {path}:{line} is out of place; {why}"
-    return Explanation((reason,), (path, line, lines), comparison.nearest(likeness))
-
-
-def _landings(trace: Trace) -> Landings:
-    data = trace.bag("landings")
-    return _DECODER.decode(data) if data else Landings([], [], [], [], b"", b"")
+def _trusted(comparison: Comparison) -> Trusted:
+    return comparison.reference.tables[Foreign.name]

@@ -39,6 +39,10 @@ def _in_language(language):
     yield Use(f"{where}, preamble", language.preamble, "fullmatch")
     for field in ("head", "preface", "inner"):
         yield Use(f"{where}, {field}", getattr(functions, field, None), "match")
+    naming = language.naming
+    yield from (Use(f"{where}, naming", one, "finditer") for one in (*naming.bindings, naming.slot))
+    yield from (Use(f"{where}, naming", one, "match") for one in (naming.module, naming.template))
+    yield Use(f"{where}, naming", naming.literal, "finditer")
     for habit, answers in language.habits.items():
         yield from (Use(f"{where}, {habit}", one, "finditer") for one in answers.values())
 

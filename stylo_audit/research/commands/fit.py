@@ -31,8 +31,9 @@ def command(
         chosen = [source for source in sources if source.name.lower() in names]
     work.mkdir(parents=True, exist_ok=True)
     count = partial(common_names.of_project, work=work)
-    common = common_names.table(list(run_all(count, sources, "Counting names", log_progress)))
-    collect = examples.Collector(sources, common, work, depth)
+    list(run_all(count, sources, "Counting names", log_progress))
+    census = common_names.Census.of(sources, work)
+    collect = examples.Collector(sources, census, work, depth)
     found = [one for one in run_all(collect, chosen, "Repositories", log_progress) if one]
     if len(found) < 2:
         raise AuditError(
@@ -41,6 +42,6 @@ def command(
 
     from stylo_audit.research.verdict import fit
 
-    data, _ = fit.fit(found, common, output)
+    data, _ = fit.fit(found, census.table(), output)
     landed, forged = (data["set"] == 0).sum(), (data["level"] > 0).sum()
     click.echo(f"Fitted on {landed:,} commits of history and {forged:,} forgeries.")

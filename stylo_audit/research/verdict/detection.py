@@ -9,6 +9,7 @@ from pathlib import Path
 import numpy as np
 
 from stylo_audit.analyses import forgeries
+from stylo_audit.analyses.plantings import DISGUISES, UNDISGUISED
 from stylo_audit.audit import Auditor
 from stylo_audit.encoder import subtokens
 from stylo_audit.encoder.conventions import split_by_convention
@@ -20,12 +21,14 @@ from stylo_audit.research.verdict import branches, reasons, runs
 from stylo_audit.research.verdict.examples import Examples, lender
 from stylo_audit.research.verdict.windows import windows
 from stylo_audit.scoring.judge import Judge
+from stylo_audit.snippets.vocabulary import Counts
 from stylo_audit.sweep import audit_all
 from stylo_audit.tuning import ESTABLISHED, MIN_PROFILE
 from stylo_audit.views.foreign import Foreign
 
 _PLANTED_EPOCHS = 2
-_PLANTED = 80  # in each
+_DISGUISED = tuple(name for name in DISGUISES if name not in (*UNDISGUISED, "renamed"))
+_PLANTED = {UNDISGUISED: 80, ("renamed",): 40, _DISGUISED: 80}  # in each
 
 
 @dataclass(frozen=True)
@@ -74,11 +77,19 @@ class Benchmark:
         """Plantings in the latest commits, by authors with a thin profile or an established one."""
         judge, rng = self._judge(source), random.Random(source.name)
         timeline, traces, found = judge.scorer.timeline, judge.scorer.traces, []
+        common = Counts(**judge.scorer.model.views[Foreign.name].tables)
         lenders = [
-            lender(x) for x in self.lenders if x.glob == source.glob and x.name != source.name
+            lender(x, common)
+            for x in self.lenders
+            if x.glob == source.glob and x.name != source.name
         ]
         for span in epochs.epochs(0, len(timeline))[-_PLANTED_EPOCHS - 1 :] if lenders else ():
-            cases = forgeries.planted(timeline, traces, span, _PLANTED, lenders, rng)
+            cases = [
+                case
+                for disguises, most in _PLANTED.items()
+                for case in forgeries.planted(timeline, traces, span, most, lenders, rng, disguises)
+                if case.planting or disguises is UNDISGUISED
+            ]
             if judged := [case for case in cases if case.claim.commits >= MIN_PROFILE]:
                 found.append(_judged(judge, span, judged))
         return found
@@ -102,10 +113,13 @@ def _judged(judge: Judge, span: range, cases: list[forgeries.Case]) -> Examples:
     for i, planting in enumerate(plantings):
         if planting and flagged[i] and (said := explain(i).get(Foreign.name)) and said.place:
             path, line, lines = said.place
-            shown[i] = path == planting.path and line + lines // 2 in planting.lines
+            shown[i] = path == planting.path and not planting.lines.isdisjoint(
+                range(line, line + lines)
+            )
     return {
         "level": np.array(levels),
         "form": np.array([planting.form if planting else "" for planting in plantings]),
+        "disguise": np.array([x.disguise if x else UNDISGUISED[0] for x in plantings]),
         "thin": np.array([claim.commits < ESTABLISHED for claim in claims]),
         "p": np.array(decider.p_values(scores)),
         "flagged": np.array(flagged),

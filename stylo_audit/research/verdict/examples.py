@@ -1,31 +1,33 @@
 """Collects honest and forged commits from one repository, with all their measures."""
 
 import random
-from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from functools import cache
 from pathlib import Path
 
 import numpy as np
+from msgspec.structs import replace
 from safetensors.numpy import load_file, save_file
 
 from stylo_audit.analyses import forgeries
 from stylo_audit.analyses.forgeries import Case
 from stylo_audit.analyses.lenders import Lender
-from stylo_audit.analyses.plantings import FORMS
+from stylo_audit.analyses.plantings import TAUGHT, UNDISGUISED, plant
 from stylo_audit.compare.comparison import Comparison
+from stylo_audit.compare.reference import Reference
 from stylo_audit.files import replacing
 from stylo_audit.history.repo import Repo
-from stylo_audit.numeric.arrays import Array
+from stylo_audit.numeric.arrays import Array, Mask
 from stylo_audit.profiles import epochs, references
 from stylo_audit.profiles.store import Store
 from stylo_audit.profiles.timeline import Timeline
 from stylo_audit.profiles.traces import Traces
 from stylo_audit.research.corpus import Source
-from stylo_audit.research.verdict import branches, common_names
+from stylo_audit.research.verdict import branches
+from stylo_audit.research.verdict.common_names import Census
 from stylo_audit.scoring.model import strength
 from stylo_audit.settings.config import Policy
+from stylo_audit.snippets.extract import extract
 from stylo_audit.snippets.vocabulary import Counts
 from stylo_audit.views import foreign
 from stylo_audit.views.oddities import Oddities, oddities
@@ -33,20 +35,25 @@ from stylo_audit.views.table import VIEWS
 from stylo_audit.views.view import Fitted, ProfileView
 
 Examples = dict[str, Array]
-"""Columns with a row for each commit or, under "snippet/", for each snippet of code."""
+"""Columns with a row for each commit; under "piece/", for each of their pieces of code;
+and under "plant/", for each piece of the many more plantings that only the foreign view sees."""
 
 LEVELS = ("honest", *forgeries.LEVELS)
 SETS = ("landed", "swapped", "branch", "planted")
 """The first is history as an audit sees it. In the others, honest commits alternate with forged."""
-_SWAPPED, _BRANCH, _PLANTED = 110, 40, 60  # in each epoch
+_SWAPPED, _BRANCH, _PLANTED = 140, 40, 20  # in each epoch
+_PLANTS = 2  # in each commit, for the foreign view alone
+_ALONE = 0.2
+_LARGEST_HOST = 30_000  # characters of code
 _LENDERS = 4
+_lenders: dict[Source, Lender] = {}
 
 
 @dataclass(frozen=True)
 class Collector:
     sources: Sequence[Source]
     """All the training repositories. Code is lent only between these."""
-    common: Counts
+    census: Census
     work: Path
     depth: int
 
@@ -65,59 +72,61 @@ class Collector:
         traces, requests = Traces(repo.object_dirs, store), branches.heads(repo)
         timeline = Timeline.load(repo.objects, store, repo.resolve(source.head), Policy())
         kin = [other for other in self.sources if other.glob == source.glob and other != source]
+        everyday = self.census.table()
         for span in epochs.epochs(max(len(timeline) - self.depth, 0), len(timeline)):
             rng = random.Random(f"{source.name} {span.start}")
             # Neither the host nor a lender will be in the table when it is used in earnest.
             lenders = rng.sample(kin, min(len(kin), _LENDERS if len(kin) > 2 * _LENDERS else 1))
-            left_out = (common_names.of_project(one, self.work) for one in (source, *lenders))
             landed = zip(span, traces.get(timeline.shas(span)), strict=True)
-            lent = [*map(lender, lenders)]
+            lent = [lender(one, everyday) for one in lenders]
             sets = (
                 [Case("honest", t, timeline.claim_at(p)) for p, t in landed if t.content.files],
                 [*forgeries.swapped(timeline, traces, span, _SWAPPED, rng)],
                 [*branches.cases(timeline, traces, span, requests, _BRANCH, rng)],
-                [*forgeries.planted(timeline, traces, span, _PLANTED if lent else 0, lent, rng)],
+                [
+                    *forgeries.planted(
+                        timeline, traces, span, _PLANTED * bool(lent), lent, rng, TAUGHT
+                    )
+                ],
             )
             if cases := [case for own in sets for case in own]:
-                _, known, claims, _ = zip(*cases, strict=True)
-                comparison = Comparison(
-                    references.fit(timeline, traces, span, claims), known, claims
-                )
-                common = common_names.without(self.common, left_out)
+                reference = references.fit(timeline, traces, span, [case.claim for case in cases])
+                comparison = _compared(reference, cases)
+                common = self.census.table([source, *lenders])
+                plants = [*_plants(timeline, traces, span, lent, rng)] if lent else []
                 found.append(
                     {"set": np.repeat(np.arange(len(SETS)), [len(own) for own in sets])}
                     | _commits(comparison, cases)
-                    | _snippets(comparison, cases, common)
+                    | _pieces(comparison, common)
+                    | _planted_pieces(_compared(reference, plants), plants, common)
                 )
         return found
 
 
 def joined(parts: Sequence[Examples]) -> Examples:
     """A column that a part lacks, since no commit there had a profile or code, is NaN."""
-    lengths = {
-        name: "snippet/size" if name.startswith("snippet/") else "level"
-        for x in parts
-        for name in x
-    }
-    columns = defaultdict(list)
-    for part in parts:
-        for name, ruler in lengths.items():
-            columns[name].append(
-                part[name] if name in part else np.full(len(part[ruler]), np.nan, np.float32)
-            )
-    return {name: np.concatenate(arrays) for name, arrays in columns.items()}
+    names = dict.fromkeys(name for part in parts for name in part)
+    return {name: np.concatenate([_column(part, name) for part in parts]) for name in names}
 
 
-@cache
-def lender(source: Source) -> Lender:
-    repo = Repo(source.path)
-    return Lender.of_repository(repo.objects, repo.resolve(source.head))
+def _column(part: Examples, name: str) -> Array:
+    if name in part:
+        return part[name]
+    kind = name.partition("/")[0]
+    return np.full(len(part.get(f"{kind}/speaks", part["level"])), np.nan, np.float32)
+
+
+def lender(source: Source, common: Counts) -> Lender:
+    """Kept for the next host, since all that a process asks for come with one table."""
+    if source not in _lenders:
+        repo = Repo(source.path)
+        _lenders[source] = Lender.of_repository(repo.objects, repo.resolve(source.head), common)
+    return _lenders[source]
 
 
 def _commits(comparison: Comparison, cases: list[Case]) -> Examples:
     found: Examples = {
         "level": np.array([LEVELS.index(case.level) for case in cases]),
-        "form": np.array([[*FORMS].index(c.planting.form) if c.planting else -1 for c in cases]),
         "oddities": oddities(comparison),
         "scores/profile": strength(comparison),
     }
@@ -136,24 +145,61 @@ def _commits(comparison: Comparison, cases: list[Case]) -> Examples:
     return found
 
 
-def _snippets(comparison: Comparison, cases: list[Case], common: Counts) -> Examples:
-    snippets = foreign.Snippets.of(comparison.traces)
-    planted = np.zeros(len(snippets.commits), np.float32)
-    places = zip(snippets.paths, snippets.number("line"), snippets.number("lines"), strict=True)
-    for i, (path, line, lines) in enumerate(places):
-        if (planting := cases[snippets.commits[i]].planting) and planting.path == path:
-            planted[i] = (
-                len(planting.lines.intersection(range(int(line), int(line + lines)))) / lines
-            )
-    found: Examples = {
-        "snippets": np.bincount(snippets.commits, minlength=len(cases)),
-        "snippet/planted": planted,
-        "snippet/speaks": foreign.speaks(comparison, snippets),
-        "snippet/size": snippets.number("size").copy(),
+def _compared(reference: Reference, cases: list[Case]) -> Comparison:
+    return Comparison(reference, [case.trace for case in cases], [case.claim for case in cases])
+
+
+def _plants(
+    timeline: Timeline, traces: Traces, span: range, lenders: list[Lender], rng: random.Random
+) -> Iterator[Case]:
+    """Plantings whose traces hold only what the foreign view reads, which is far quicker."""
+    for honest, claim in forgeries.hosts(timeline, traces, span, len(span), rng):
+        if honest.content.code_size > _LARGEST_HOST:
+            continue
+        change = traces.change(traces.commit(honest.sha))
+        for disguise in rng.choices(TAUGHT, k=_PLANTS):
+            alone = rng.random() < _ALONE
+            if one := plant(change, rng.choice(lenders), rng, alone=alone, disguise=disguise):
+                facts = foreign.Foreign().read_change(one.change, extract(one.change))
+                trace = replace(honest, content=replace(honest.content, facts=facts))
+                yield Case("outsider" if alone else "graft", trace, claim, one)
+
+
+def _pieces(comparison: Comparison, common: Counts) -> Examples:
+    pieces = foreign.Pieces.of(comparison)
+    every = np.ones(len(pieces.commits), bool)
+    return {
+        "pieces": np.bincount(pieces.commits, minlength=len(comparison)),
+        "piece/speaks": foreign.speaks(comparison, pieces),
+        "piece/allowance": foreign.allowances(comparison, pieces),
+        **_measured("piece", comparison, pieces, every, common),
     }
-    batches = [measures for _, measures in foreign.measure(comparison, snippets, common)]
-    for name in batches[0] if batches else ():
-        found[f"snippet/foreign/{name}"] = np.concatenate(
-            [x[name] for x in batches], dtype=np.float32
-        )
-    return found
+
+
+def _planted_pieces(comparison: Comparison, cases: list[Case], common: Counts) -> Examples:
+    """Each planting's pieces share one vote."""
+    pieces = foreign.Pieces.of(comparison)
+    planted, disguised = np.zeros((2, len(pieces.commits)), bool)
+    for i, (piece, commit) in enumerate(zip(pieces.code.pieces, pieces.commits, strict=True)):
+        planting = cases[commit].planting
+        assert planting
+        lines = planting.lines.intersection(range(piece.line, piece.line + piece.span))
+        planted[i] = planting.path == piece.path and 2 * len(lines) >= piece.span
+        disguised[i] = planting.disguise not in UNDISGUISED
+    commits = pieces.commits[planted]
+    return {
+        "plant/speaks": foreign.speaks(comparison, pieces)[planted],
+        "plant/disguised": disguised[planted],
+        "plant/vote": 1 / np.bincount(commits)[commits],
+        **_measured("plant", comparison, pieces, planted, common),
+    }
+
+
+def _measured(
+    kind: str, comparison: Comparison, pieces: foreign.Pieces, chosen: Mask, common: Counts
+) -> Examples:
+    batches = [measures for _, measures in foreign.measure(comparison, pieces, chosen, common)]
+    return {
+        f"{kind}/foreign/{name}": np.concatenate([x[name] for x in batches], dtype=np.float32)
+        for name in (batches[0] if batches else ())
+    }

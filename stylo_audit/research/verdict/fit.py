@@ -13,17 +13,26 @@ from stylo_audit import tuning
 from stylo_audit.errors import AuditError
 from stylo_audit.numeric import nested
 from stylo_audit.numeric.arrays import Array, Floats, Ints, Mask
+from stylo_audit.numeric.forest import Forest
 from stylo_audit.research.verdict import alarms, trees
 from stylo_audit.research.verdict.examples import LEVELS, SETS, Examples, joined
 from stylo_audit.scoring.model import COLUMNS, PROFILE, Header
 from stylo_audit.snippets.vocabulary import Counts
-from stylo_audit.views.foreign import Foreign, worst_of
+from stylo_audit.views.foreign import Foreign, worse_reading, worst_of
 from stylo_audit.views.oddities import Oddities, Oddity
 from stylo_audit.views.table import VIEWS
 from stylo_audit.views.view import Fitted, ProfileView
 
 _FOLDS = 3
 _PRIOR_SIZE = 16_000
+
+
+class Lesson(NamedTuple):
+    table: Floats
+    forged: Mask
+    votes: Array
+    """A row with none is only scored."""
+    folds: Ints
 
 
 class Learned(NamedTuple):
@@ -35,9 +44,9 @@ class Learned(NamedTuple):
 def fit(repositories: Sequence[Examples], common: Counts, output: Path) -> tuple[Examples, Floats]:
     """Writes the model. Returns the examples, and their scores as unseen repositories."""
     data = joined(repositories)
-    data["fold"] = np.repeat(
-        np.arange(len(repositories)) % _FOLDS, [len(x["level"]) for x in repositories]
-    )
+    folds = np.arange(len(repositories)) % _FOLDS
+    data["fold"] = folds.repeat([len(x["level"]) for x in repositories])
+    data["plant/fold"] = folds.repeat([len(x["plant/vote"]) for x in repositories])
     learned = {view.name: _profile(data, view) for view in VIEWS if isinstance(view, ProfileView)}
     learned |= {Foreign.name: _foreign(data, common), Oddities.name: _oddities(data)}
     columns = (learned[x].scores if x in learned else data[f"scores/{x}"] for x in COLUMNS)
@@ -66,31 +75,50 @@ def _profile(data: Examples, view: ProfileView) -> Learned:
     paired = np.isin(data["set"], [SETS.index("swapped"), SETS.index("branch")])
     taught = paired & np.isin(data["level"], (0, LEVELS.index(view.taught_by)))
     speaks = data[f"speaks/{view.name}"]
-    fitted, scores = _boost(
-        data, view.name, data["level"] > 0, taught, speaks, data["fold"], trees.PROFILE
-    )
-    return Learned(fitted, scores)
+    names, table = _table(data, view.name)
+    lesson = Lesson(table, data["level"] > 0, (taught & speaks).astype(float), data["fold"])
+    forest, scores = _boost(view.name, lesson, trees.PROFILE)
+    return Learned(Fitted(forest, names, {}), np.where(speaks, scores, np.nan))
 
 
 def _foreign(data: Examples, common: Counts) -> Learned:
-    """Planted snippets against those of history. Each commit's snippets share one vote."""
-    commits = np.repeat(np.arange(len(data["level"])), data["snippets"])
-    planted, sizes = data["snippet/planted"] >= 0.5, data["snippet/size"]
-    honest = data["set"][commits] == SETS.index("landed")
-    votes = np.where(planted, 1, 1 / np.sqrt(data["snippets"][commits].clip(1)))
-    fitted, ratios = _boost(
-        data,
-        f"snippet/{Foreign.name}",
-        planted,
-        planted | honest,
-        data["snippet/speaks"],
-        data["fold"][commits],
-        trees.FOREIGN,
-        votes,
+    """Planted pieces against those of history, where a commit with many gets few more votes."""
+    commits = np.repeat(np.arange(len(data["level"])), data["pieces"])
+    names, judged = _table(data, f"piece/{Foreign.name}")
+    table = np.concatenate([judged, _table(data, f"plant/{Foreign.name}")[1]])
+    forged = np.arange(len(table)) >= len(judged)
+    folds = np.concatenate([data["fold"][commits], data["plant/fold"]])
+    is_honest = data["piece/speaks"] & (data["set"][commits] == SETS.index("landed"))
+    honest = trees.thinned(is_honest / np.sqrt(data["pieces"][commits]))
+    planted = data["plant/vote"] * data["plant/speaks"] * _difficulty(data)
+
+    def read(votes: Array, recipe: trees.Recipe) -> tuple[Forest, Floats]:
+        lesson = Lesson(table, forged, np.concatenate([honest, votes]), folds)
+        forest, ratios = _boost(Foreign.name, lesson, recipe)
+        return forest, ratios[: len(judged)]
+
+    kinds = np.array([name.partition(" ")[0] for name in names])
+    careful = trees.FOREIGN._replace(rising=kinds == "strange", unused=kinds == "any")
+    first, fixed = read(planted, careful)
+    second, pooled = read(planted * ~data["plant/disguised"], trees.FOREIGN)
+
+    ratios = worse_reading(fixed, pooled) - data["piece/allowance"]
+    ratios[~data["piece/speaks"]] = -np.inf
+    scores = worst_of(ratios, commits, judged[:, names.index("words")], len(data["level"]))
+    forest = Forest._make(
+        np.concatenate([ours, theirs]) for ours, theirs in zip(first, second, strict=True)
     )
-    data["snippet/ratio"] = ratios = np.nan_to_num(ratios, nan=-np.inf)
-    scores = worst_of(ratios, commits, sizes, len(data["level"]))
-    return Learned(fitted._replace(tables=common._asdict()), scores)
+    return Learned(Fitted(forest, names, common._asdict()), scores)
+
+
+def _difficulty(data: Examples) -> Array:
+    """More votes for a whole function, and for code with no name that gives its lender away.
+
+    An intruder's code has to work where it lands, and lent code often would not.
+    """
+    is_function = data[f"plant/{Foreign.name}/is_function"] > 0
+    is_everyday = data[f"plant/{Foreign.name}/fixed rare names not anywhere"] < 0.3
+    return np.where(is_function, 1, 0.4) * np.where(is_everyday, 2, 0.5)
 
 
 def _oddities(data: Examples) -> Learned:
@@ -108,32 +136,26 @@ def _oddities(data: Examples) -> Learned:
     return Learned(Fitted(None, [], {"rates": rates(landed)}), scores)
 
 
-def _boost(
-    data: Examples,
-    prefix: str,
-    forged: Mask,
-    taught: Mask,
-    speaks: Mask,
-    folds: Ints,
-    recipe: trees.Recipe,
-    votes: Array | None = None,
-) -> Learned:
-    """Trees over the columns under `prefix`, which learn from `taught` and score `speaks`."""
+def _table(data: Examples, prefix: str) -> tuple[list[str], Floats]:
+    """The columns under `prefix`, with their names."""
     names = sorted(key.removeprefix(f"{prefix}/") for key in data if key.startswith(f"{prefix}/"))
-    taught = taught & speaks
-    if len(np.unique(folds[taught & forged])) < 2:
-        view = prefix.rpartition("/")[2]
-        raise AuditError(f"too few repositories show the {view} view", "List more, or longer ones.")
-    table = np.stack([data[f"{prefix}/{name}"] for name in names], axis=1)
-    votes, scores = (
-        np.ones(len(table)) if votes is None else votes,
-        np.full(len(table), np.nan, np.float32),
-    )
-    for fold in np.unique(folds):
-        rows, others = speaks & (folds == fold), taught & (folds != fold)
-        booster = trees.boost(table[others], forged[others], recipe, votes[others])
-        scores[rows] = booster.predict(table[rows], raw_score=True) if rows.any() else 0
-    forest = trees.flatten(
-        trees.boost(table[taught], forged[taught], recipe, votes[taught]), recipe
-    )
-    return Learned(Fitted(forest, names, {}), scores)
+    if not names:
+        raise _too_few(prefix.rpartition("/")[2])
+    return names, np.stack([data[f"{prefix}/{name}"] for name in names], axis=1)
+
+
+def _boost(view: str, lesson: Lesson, recipe: trees.Recipe) -> tuple[Forest, Floats]:
+    """The trees, and each row's score from trees that never saw its fold."""
+    if len(np.unique(lesson.folds[lesson.forged & (lesson.votes > 0)])) < 2:
+        raise _too_few(view)
+    scores = np.empty(len(lesson.table), np.float32)
+    for fold in np.unique(lesson.folds):
+        rows = lesson.folds == fold
+        booster = trees.boost(lesson.table, lesson.forged, recipe, lesson.votes * ~rows)
+        scores[rows] = booster.predict(lesson.table[rows], raw_score=True)
+    booster = trees.boost(lesson.table, lesson.forged, recipe, lesson.votes)
+    return trees.flatten(booster, recipe), scores
+
+
+def _too_few(view: str) -> AuditError:
+    return AuditError(f"too few repositories show the {view} view", "List more, or longer ones.")

@@ -7,7 +7,7 @@ import numpy as np
 
 from stylo_audit.analyses.evaluate import auc
 from stylo_audit.analyses.forgeries import COLLEAGUES, OUTSIDERS
-from stylo_audit.analyses.plantings import FORMS
+from stylo_audit.analyses.plantings import DISGUISES, FORMS, UNDISGUISED
 from stylo_audit.numeric.arrays import Array, Mask
 from stylo_audit.research.verdict.examples import Examples
 from stylo_audit.verdict.runs import combined
@@ -64,8 +64,10 @@ def colleagues(results: Sequence[Sequence[Examples]]) -> str:
 def outsiders(results: Sequence[Sequence[Examples]]) -> str:
     data = _joined(results)
     levels = [data["level"] == level for level in ("honest", *OUTSIDERS)]
-    groups = {"established": ~data["thin"], "thin": data["thin"]}
-    groups |= {form: (data["form"] == form) & ~data["thin"] for form in FORMS}
+    plain, established = np.isin(data["disguise"], UNDISGUISED), ~data["thin"]
+    groups = {"established": plain & established, "thin": plain & data["thin"]}
+    groups |= {form: (data["form"] == form) & plain & established for form in FORMS}
+    groups |= {x: (data["disguise"] == x) & established for x in DISGUISES if x not in UNDISGUISED}
     rows = [
         (
             name,

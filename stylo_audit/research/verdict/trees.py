@@ -15,13 +15,19 @@ class Recipe(NamedTuple):
     leaves: int
     random_thresholds: bool
     """These smooth the trees, which helps where the evidence is weak."""
+    learning_rate: float = 0.07
+    honest_weight: float = 1
+    """Over 1, the trees work hardest on the few honest rows that set the threshold."""
+    rising: Mask | None = None
+    """The columns in which a higher value may never lower the score."""
+    unused: Mask | None = None
 
 
 PROFILE = Recipe(300, 4, 16, True)
-FOREIGN = Recipe(350, 5, 24, False)
+FOREIGN = Recipe(220, 5, 24, False, learning_rate=0.11, honest_weight=5)
+_LEAST_VOTE = 0.25
 _SETTINGS = {
     "objective": "binary",
-    "learning_rate": 0.07,
     "min_data_in_leaf": 40,
     "lambda_l2": 20,
     "feature_fraction": 0.4,
@@ -38,17 +44,28 @@ _SETTINGS = {
 def boost(
     table: Floats, forged: Mask, recipe: Recipe, votes: Array | None = None
 ) -> lightgbm.Booster:
-    """Both classes get the same total of votes, so the trees give a log-likelihood ratio."""
+    """The trees give a log-likelihood ratio, less the log of the recipe's `honest_weight`."""
     votes = np.ones(len(table)) if votes is None else votes
-    votes = np.where(forged, votes, votes * votes[forged].sum() / votes[~forged].sum())
-    shape = {
+    table, forged, votes = steadied(table[votes > 0]), forged[votes > 0], votes[votes > 0]
+    balance = recipe.honest_weight * votes[forged].sum() / votes[~forged].sum()
+    settings = _SETTINGS | {
         "max_depth": recipe.depth,
         "num_leaves": recipe.leaves,
         "extra_trees": recipe.random_thresholds,
+        "learning_rate": recipe.learning_rate,
     }
-    return lightgbm.train(
-        _SETTINGS | shape, lightgbm.Dataset(steadied(table), forged, weight=votes), recipe.rounds
-    )
+    if recipe.rising is not None:
+        settings["monotone_constraints"] = recipe.rising.astype(int).tolist()
+    if recipe.unused is not None:
+        table[:, recipe.unused] = 0
+    rows = lightgbm.Dataset(table, forged, weight=np.where(forged, votes, votes * balance))
+    return lightgbm.train(settings, rows, recipe.rounds)
+
+
+def thinned(votes: Array) -> Array:
+    """About the same votes on fewer rows, since a few huge commits hold most of them."""
+    lucky = np.random.default_rng(0).random(len(votes)) * _LEAST_VOTE < votes
+    return np.maximum(votes, _LEAST_VOTE) * lucky
 
 
 def flatten(booster: lightgbm.Booster, recipe: Recipe) -> Forest:
