@@ -4,6 +4,7 @@ import re
 
 import pygit2
 
+from stylo_audit.history.commits import read_commit
 from stylo_audit.history.objects import UNREADABLE
 
 _FOLDERS = (".github/workflows", ".gitea/workflows", ".forgejo/workflows")
@@ -14,7 +15,7 @@ _LARGEST_FILE = 1 << 20
 
 def secrets_at(objects: pygit2.Repository, sha: str) -> tuple[str, ...]:
     """Names, and phrases where a file reaches secrets without naming them."""
-    tree = objects[sha].peel(pygit2.Tree)
+    tree = objects[read_commit(objects, sha).tree].peel(pygit2.Tree)
     names, phrases = set(), []
     for text in (text for folder in _FOLDERS for text in _workflows(tree, folder)):
         names |= {"GITHUB_TOKEN", *(name.decode().upper() for name in _NAMED.findall(text or b""))}

@@ -31,7 +31,10 @@ def judged(folder, *arguments):
     """The commits of a JSON report, which must have been made, less what names a clone."""
     outcome = run(folder, *arguments, "--format", "json")
     assert outcome.status in (0, 1), outcome.err
-    return [commit | {"repository": None, "refs": None} for commit in outcome.json["commits"]]
+    return [
+        commit | {"repository": None, "refs": None, "fate": None}
+        for commit in outcome.json["commits"]
+    ]
 
 
 def refusal(folder, *arguments):
