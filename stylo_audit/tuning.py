@@ -46,9 +46,9 @@ LIBRARY_ALLOWANCE = 2.0
 """Off the score of a new module with its tests, or a vendored library, whose parts also vouch
 for each other. A function that shares nothing with the rest scores too high to gain by it."""
 SLIGHT_ALLOWANCE, FEW_WORDS, FEW_NAMES = 3.0, 24, 1_000
-"""Off the score of a few words of code in a project with few names. Such a project lacks even
-everyday ones, unlike any that the trees learned from."""
-YOUNG = 10
+"""Off the score of a few familiar words of code in a project with few names. Such a project lacks
+even everyday ones, unlike any that the trees learned from."""
+YOUNG = 16
 """Commits. In a project with fewer, every new file is unlike the rest."""
 
 

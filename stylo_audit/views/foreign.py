@@ -100,7 +100,8 @@ class Foreign(View):
         for rows, measures in measure(comparison, pieces, speaks(comparison, pieces), common):
             table = np.stack([measures[x] for x in fitted.measures], axis=1, dtype=np.float32)
             ratios[rows] = worse_reading(*(forest(table) for forest in readings(fitted.forest)))
-        ratios -= allowances(comparison, pieces)
+            ratios[rows] -= tuning.SLIGHT_ALLOWANCE * _is_slight(comparison, measures)
+        ratios -= tuning.LIBRARY_ALLOWANCE * pieces.code.column("in_library")
         scores = worst_of(ratios, pieces.commits, pieces.code.column("words"), len(comparison))
 
         def explain(commit: int) -> Explanation:
@@ -140,12 +141,11 @@ def speaks(comparison: Comparison, pieces: Pieces) -> Mask:
     return (pieces.code.column("file_size") > 0) | (known & grown[pieces.commits])
 
 
-def allowances(comparison: Comparison, pieces: Pieces) -> Array:
-    """What comes off each piece's score, where being unlike the rest says less."""
-    is_small = len(_trusted(comparison).tree.names.hashes) < tuning.FEW_NAMES
-    is_slight = is_small & (pieces.code.column("words") < tuning.FEW_WORDS)
-    in_library = pieces.code.column("in_library")
-    return np.maximum(tuning.LIBRARY_ALLOWANCE * in_library, tuning.SLIGHT_ALLOWANCE * is_slight)
+def _is_slight(comparison: Comparison, measures: Measures) -> Mask:
+    """A few words of code, most of which a tiny project has used before."""
+    is_tiny = len(_trusted(comparison).tree.names.hashes) < tuning.FEW_NAMES
+    is_familiar = measures["any stems, share somewhere"] > 0.5
+    return is_tiny & is_familiar & (measures["words"] < tuning.FEW_WORDS)
 
 
 def measure(

@@ -134,7 +134,7 @@ def test_evaluate_catches_forgers_and_spares_the_honest(established, empty):
     assert rates["honest"]["flagged"] <= 0.03 * rates["honest"]["commits"]
     assert rates["name"]["flagged"] >= 0.9 * rates["name"]["commits"] > 30
     for level in ("outsider", "graft"):
-        assert rates[level]["flagged"] >= 0.6 * rates[level]["commits"] > 30
+        assert rates[level]["flagged"] >= 0.7 * rates[level]["commits"] > 30
     empty.grow(2, [ADA])
     assert "nothing to replay" in empty.run("evaluate").err
     empty.grow(13, [ADA])

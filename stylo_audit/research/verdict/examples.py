@@ -171,7 +171,7 @@ def _pieces(comparison: Comparison, common: Counts) -> Examples:
     return {
         "pieces": np.bincount(pieces.commits, minlength=len(comparison)),
         "piece/speaks": foreign.speaks(comparison, pieces),
-        "piece/allowance": foreign.allowances(comparison, pieces),
+        "piece/in library": pieces.code.column("in_library"),
         **_measured("piece", comparison, pieces, every, common),
     }
 

@@ -102,7 +102,7 @@ def _foreign(data: Examples, common: Counts) -> Learned:
     first, fixed = read(planted, careful)
     second, pooled = read(planted * ~data["plant/disguised"], trees.FOREIGN)
 
-    ratios = worse_reading(fixed, pooled) - data["piece/allowance"]
+    ratios = worse_reading(fixed, pooled) - tuning.LIBRARY_ALLOWANCE * data["piece/in library"]
     ratios[~data["piece/speaks"]] = -np.inf
     scores = worst_of(ratios, commits, judged[:, names.index("words")], len(data["level"]))
     forest = Forest._make(
