@@ -100,4 +100,4 @@ def _write_each(report: Report, folder: Path) -> None:
         while name.casefold() in used:
             name += "+"
         used.add(name.casefold())
-        options.write(render(part, "sarif", unfold=options.unfolded()), folder / f"{name}.sarif")
+        options.write(render(part, "sarif"), folder / f"{name}.sarif")

@@ -14,16 +14,18 @@ def render(
 ) -> str:
     """The whole report, ending in a newline. Only `text` has colours.
 
-    Findings about style alone are only counted, unless they are as severe as `unfold`. JSON and
-    HTML hold them all. Each format is imported on first use, so that a commit hook does not wait
-    for the others.
+    Findings about style alone are only counted, unless they are as severe as `unfold`. JSON,
+    HTML and SARIF hold them all: GitHub closes an alert that an upload leaves out. Each format is
+    imported on first use, so that a commit hook does not wait for the others.
     """
     if format not in FORMATS:
         raise AuditError(f"{format!r} is not a format", f"Choose one of {', '.join(FORMATS)}.")
     module = import_module(f"{__name__}.{format}")
     if format == "text":
         return module.render(report, color=color, unfold=unfold)
-    return module.render(report) if format in ("json", "html") else module.render(report, unfold)
+    if format in ("markdown", "github"):
+        return module.render(report, unfold)
+    return module.render(report)
 
 
 def pieces(

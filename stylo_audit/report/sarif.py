@@ -6,14 +6,13 @@ from typing import Any
 from urllib.parse import quote
 
 from stylo_audit import __version__
-from stylo_audit.records import Report, Severity, Spot
+from stylo_audit.records import Report, Spot
 from stylo_audit.report import summary, telling, words
 from stylo_audit.report.alerts import describe, spot_of
 from stylo_audit.report.escape import to_json, visible
-from stylo_audit.report.folding import fold
 from stylo_audit.report.kinds import kinds_of
 from stylo_audit.report.merge import split
-from stylo_audit.report.queue import Entry
+from stylo_audit.report.queue import Entry, queue
 from stylo_audit.report.sarif_rules import RULES, rule_index
 
 MAX_RESULTS = 5_000
@@ -29,16 +28,15 @@ _SCHEMA = (
 _INERT = {ord(mark): ord(mark) + 0xFEE0 for mark in "{}[]<"}
 
 
-def render(report: Report, unfold: Severity | None = None) -> str:
+def render(report: Report) -> str:
     """A run for each repository. GitHub takes one repository's: render each part of `split`."""
-    runs = [_run(part, unfold) for part in split(report)]
+    runs = [_run(part) for part in split(report)]
     runs += (_outline(False, "error", [failure]) for failure in summary.failures(report))
     return to_json({"$schema": _SCHEMA, "version": "2.1.0", "runs": runs}) + "\n"
 
 
-def _run(report: Report, unfold: Severity | None) -> dict[str, Any]:
-    parts = fold(report, unfold)
-    entries = parts.shown
+def _run(report: Report) -> dict[str, Any]:
+    entries = queue(report)
     identities = _identities(report)
     results = [
         _result(report, entry, min(identities[commit.sha] for commit in entry.commits)[1])
@@ -46,7 +44,7 @@ def _run(report: Report, unfold: Severity | None) -> dict[str, Any]:
     ]
     while True:
         run = _outline(
-            True, "note", _notes(report, parts.notice(report), len(entries) - len(results))
+            True, "note", _notes(report, len(entries) - len(results))
         ) | {
             "columnKind": "utf16CodeUnits",
             "results": results,
@@ -61,10 +59,10 @@ def _run(report: Report, unfold: Severity | None) -> dict[str, Any]:
         results = results[: len(results) * 3 // 4]
 
 
-def _notes(report: Report, folded: str, cut: int) -> list[str]:
+def _notes(report: Report, cut: int) -> list[str]:
     notes = [
         summary.tally(report),
-        *filter(None, (summary.all_clear(report), folded)),
+        *filter(None, [summary.all_clear(report)]),
         *report.overview,
         *([f"GitHub's limits leave out the last {words.count(cut, 'finding')}."] if cut else []),
         *summary.settings(report),

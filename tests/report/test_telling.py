@@ -74,7 +74,7 @@ def test_no_lines_are_shown_for_reasons_about_other_lines_or_none():
     assert telling.excerpt(flagged(1, foreign)) is telling.excerpt(flagged(1, STYLE)) is None
 
 
-@pytest.mark.parametrize("format", READ)
+@pytest.mark.parametrize("format", ["text", "markdown", "github"])
 def test_changed_habits_are_counted_until_they_are_asked_for(format):
     audit = report(flagged(1, CONTENT), flagged(2, STYLE), flagged(3, STYLE))
     output = " ".join(render(audit, format).split())
@@ -82,6 +82,7 @@ def test_changed_habits_are_counted_until_they_are_asked_for(format):
     assert "--show-all" in output or "<summary>2 more commits" in output
     assert "quirk" in render(audit, format, unfold=Severity.LOW)
     assert len(json.loads(render(audit, "json"))["queue"]) == 3
+    assert len(json.loads(render(audit, "sarif"))["runs"][0]["results"]) == 3
 
 
 def test_what_fails_a_command_is_shown():
