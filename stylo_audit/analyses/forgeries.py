@@ -28,7 +28,7 @@ _MOST_FILES = 40
 _STALE = 0.4  # the share that is judged from further back, as a long-lived branch is
 
 
-class Case(NamedTuple):
+class Specimen(NamedTuple):
     level: str
     """"honest", or one of `LEVELS`."""
     trace: Trace
@@ -38,7 +38,7 @@ class Case(NamedTuple):
 
 def swapped(
     timeline: Timeline, traces: Traces, span: range, most: int, rng: random.Random
-) -> Iterator[Case]:
+) -> Iterator[Specimen]:
     """Honest commits of `span`, each followed by a colleague's work under the same name.
 
     Both are judged from before either was made, so profiles are stale by varying amounts.
@@ -64,7 +64,7 @@ def planted(
     lenders: Sequence[Lender],
     rng: random.Random,
     disguises: Sequence[str] = UNDISGUISED,
-) -> Iterator[Case]:
+) -> Iterator[Specimen]:
     """Honest commits of `span` that write code, each followed by both kinds of outsider."""
     for honest, claim in hosts(timeline, traces, span, most, rng):
         lender, disguise = rng.choice(lenders), rng.choice(disguises)
@@ -82,17 +82,19 @@ def hosts(
         yield work[position], _older(timeline, claim, claim.cut, span, rng)
 
 
-def with_forgeries(traces: Traces, honest: Trace, source: Trace, claim: Claim) -> Iterator[Case]:
-    yield Case("honest", honest, claim)
+def with_forgeries(
+    traces: Traces, honest: Trace, source: Trace, claim: Claim
+) -> Iterator[Specimen]:
+    yield Specimen("honest", honest, claim)
     victim, own = traces.commit(honest.sha), traces.commit(source.sha)
     for level, commit in zip(COLLEAGUES, _forged(own, victim), strict=True):
         # The forger's dates agree with the graph.
-        yield Case(level, replace(source, envelope=envelope(commit, 0)), claim)
+        yield Specimen(level, replace(source, envelope=envelope(commit, 0)), claim)
 
 
 def with_plantings(
     traces: Traces, honest: Trace, claim: Claim, lender: Lender, disguise: str, rng: random.Random
-) -> Iterator[Case]:
+) -> Iterator[Specimen]:
     victim = traces.commit(honest.sha)
     change = traces.change(victim)
     alone, graft = (plant(change, lender, rng, alone=x, disguise=disguise) for x in (True, False))
@@ -106,9 +108,9 @@ def with_plantings(
         outsider = replace(victim, author=who, committer=who, message=subject, seal=b"")
         amended = envelope(replace(victim, message=f"{victim.message}\n{told[1]}"), 0)
         lone, grafted = contents([alone.change, graft.change])
-        yield Case("honest", honest, claim)
-        yield Case("outsider", Trace(honest.sha, lone, envelope(outsider, 0)), claim, alone)
-        yield Case(
+        yield Specimen("honest", honest, claim)
+        yield Specimen("outsider", Trace(honest.sha, lone, envelope(outsider, 0)), claim, alone)
+        yield Specimen(
             "graft",
             Trace(honest.sha, grafted, amended if told[1] else honest.envelope),
             claim,

@@ -7,7 +7,7 @@ import click
 from stylo_audit.errors import AuditError
 from stylo_audit.integrations.checkout import Checkout
 from stylo_audit.integrations.events import PERIODIC, read_payload
-from stylo_audit.integrations.job import Job, write_reports
+from stylo_audit.integrations.job import ActionJob, write_reports
 from stylo_audit.records import Severity
 from stylo_audit.report import render
 from stylo_audit.report.escape import plain
@@ -30,7 +30,7 @@ def command(step: str) -> int:
         repository, ref, sha = map(_runner, ("GITHUB_REPOSITORY", "GITHUB_REF", "GITHUB_SHA"))
         name = " ".join(os.environ.get(f"GITHUB_{part}", "") for part in ("WORKFLOW_REF", "JOB"))
         record = Path(_runner("RUNNER_TEMP"), "stylo-audit-checked", "pushes.json")
-        job = Job(event, payload, checkout, repository, ref, sha, name, record)
+        job = ActionJob(event, payload, checkout, repository, ref, sha, name, record)
         _output(job.cache_plan() if step == "prepare" else _check(job))
     except AuditError as error:
         message = plain(f"{error.cause}. {error.cure}").replace("%", "%25")
@@ -39,7 +39,7 @@ def command(step: str) -> int:
     return 0
 
 
-def _check(job: Job) -> dict[str, object]:
+def _check(job: ActionJob) -> dict[str, object]:
     fail, sarif, artifact = map(_flag, ("fail-on-mismatch", "upload-sarif", "upload-report"))
     fail_on = _fail_on() or (Severity.LOW if fail else None)
     config = _input("config") and job.checkout.outside_file(_workspace() / _input("config"))

@@ -95,7 +95,7 @@ class SpaceModel(NamedTuple):
     """The commits of the sample that are in the space."""
     classes: Ints
     """The person whom each output of `regression` stands for."""
-    regression: ridge.Model
+    regression: ridge.Regression
     indexes: dict[str, sparse.Index]
     """For each term's bag."""
 

@@ -10,7 +10,7 @@ from stylo_audit.resources import WEIGHTS
 FILE = WEIGHTS / "content.json"
 
 
-class Calibration(msgspec.Struct, frozen=True):
+class RiskScale(msgspec.Struct, frozen=True):
     """`surprises[i]` is -ln of the share of honest commits with at least `scores[i]`."""
 
     commits: int
@@ -25,5 +25,5 @@ class Calibration(msgspec.Struct, frozen=True):
 
 
 @cache
-def shipped() -> Calibration:
-    return msgspec.json.decode(FILE.read_bytes(), type=Calibration)
+def shipped() -> RiskScale:
+    return msgspec.json.decode(FILE.read_bytes(), type=RiskScale)

@@ -17,7 +17,7 @@ _JSON_EXTRAS = r'("(?:[^"\\]|\\.)*"?)|//.*|/\*(?s:.*?)(?:\*/|\z)'
 _JSON_TOKEN = r'"(?:[^"\\]|\\(?s:.))*"?|[{}\[\]:]|[^\s"{}\[\]:,]+'
 
 
-class Entry(NamedTuple):
+class ManifestEntry(NamedTuple):
     key: str
     """The path of keys. The items of a list share the list's path."""
     value: str
@@ -49,7 +49,7 @@ def has_format(path: str) -> bool:
 
 
 @lru_cache(maxsize=64)  # one commit's new version is a later one's old
-def entries(path: str, text: str) -> tuple[Entry, ...]:
+def entries(path: str, text: str) -> tuple[ManifestEntry, ...]:
     """A file in no known format gives its lines."""
     parse = next((parse for pattern, parse in _FORMATS if is_named(path, pattern)), None)
     if parse is None or not text.strip():
@@ -69,15 +69,17 @@ def entries(path: str, text: str) -> tuple[Entry, ...]:
     return tuple(found)
 
 
-def _flat(value: Any, key: str, depth: int, table: int, tables: Iterator[int]) -> Iterator[Entry]:
+def _flat(
+    value: Any, key: str, depth: int, table: int, tables: Iterator[int]
+) -> Iterator[ManifestEntry]:
     if depth > MAX_DEPTH:
         raise TooBigError
     if isinstance(value, _Scalar):
-        yield Entry(key, value.text, table, value.line)
+        yield ManifestEntry(key, value.text, table, value.line)
     elif not isinstance(value, dict | list):
-        yield Entry(key, _encodable(str(value)), table)
+        yield ManifestEntry(key, _encodable(str(value)), table)
     elif not value:
-        yield from [Entry(key, "", table)] * bool(key)
+        yield from [ManifestEntry(key, "", table)] * bool(key)
     elif isinstance(value, dict | _Table):
         pairs = (
             value.items() if isinstance(value, dict) else zip(value[::2], value[1::2], strict=False)
@@ -176,7 +178,7 @@ def _xml(text: str) -> Any:
     return table(fromstring(text))
 
 
-def _lines(text: str) -> Iterator[Entry]:
+def _lines(text: str) -> Iterator[ManifestEntry]:
     parts: list[str] = []
     for number, line in enumerate(text.split("\n"), 1):
         line = line.replace("\t#", " #").partition(" #")[0].strip()
@@ -185,7 +187,7 @@ def _lines(text: str) -> Iterator[Entry]:
         parts.append(line.removesuffix("\\"))
         if not line.endswith("\\"):
             if value := " ".join(parts).strip():
-                yield Entry("", value, 0, number + 1 - len(parts))
+                yield ManifestEntry("", value, 0, number + 1 - len(parts))
             parts = []
 
 

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from stylo_audit.content.added import Added
 from stylo_audit.content.bumps import only_moves_pins
-from stylo_audit.content.entries import Entry, MalformedError, TooBigError, entries
+from stylo_audit.content.entries import MalformedError, ManifestEntry, TooBigError, entries
 from stylo_audit.content.mark import Act, Deed, Role
 from stylo_audit.content.patterns import compiled, holds
 from stylo_audit.content.roles import is_named, role_of
@@ -107,14 +107,14 @@ def _scanners(path: str, text: str) -> dict[str, set[_Scanner]]:
     return scanners
 
 
-def _scanner_in(entry: Entry) -> str | None:
+def _scanner_in(entry: ManifestEntry) -> str | None:
     if entry.key.rpartition("/")[2] not in guards.RUNS_SCANNER:
         return None
     found = compiled(guards.SCANNERS).search(entry.value)
     return found and found[1].lower().replace("_", "-")
 
 
-def _around(step: Entry, found: Sequence[Entry]) -> Iterator[str]:
+def _around(step: ManifestEntry, found: Sequence[ManifestEntry]) -> Iterator[str]:
     """The entries of a step, of its inputs and of its job, and the workflow's filters."""
     job = step.key.rpartition("/steps/")[0]
     for key, value, table, _ in found:

@@ -7,7 +7,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from stylo_audit.content.added import Added
-from stylo_audit.content.entries import Entry, MalformedError, TooBigError, entries
+from stylo_audit.content.entries import MalformedError, ManifestEntry, TooBigError, entries
 from stylo_audit.content.hosts import TRUSTED, addresses, is_server, party
 from stylo_audit.content.mark import Act, Deed, Role
 from stylo_audit.content.patterns import compiled, matching
@@ -31,7 +31,7 @@ class _Fact(NamedTuple):
     path: str | None
 
 
-_Facts = list[tuple[Entry, _Fact]]
+_Facts = list[tuple[ManifestEntry, _Fact]]
 
 
 @lru_cache(maxsize=4096)
@@ -41,7 +41,7 @@ def rules_for(path: str) -> tuple[tuple[Act, str], ...]:
 
 def declared(added: Added) -> Iterator[Deed]:
     file, name = added.file, added.name
-    old: tuple[Entry, ...] | None = None
+    old: tuple[ManifestEntry, ...] | None = None
     with suppress(MalformedError, TooBigError):
         old = entries(name, file.before)
     try:
@@ -80,7 +80,7 @@ def _dependencies(added: Added, new: _Facts, old: _Facts, gone: _Facts) -> Itera
             yield _dependency(added.name, entry, fact, lines, is_swap=is_swap)
 
 
-def _shared_secrets(path: str, found: Sequence[Entry], changed: set[int]) -> Iterator[Deed]:
+def _shared_secrets(path: str, found: Sequence[ManifestEntry], changed: set[int]) -> Iterator[Deed]:
     """The workflows of other owners that a changed job hands all secrets to."""
     jobs = changed & {x.table for x in found if x.value == "inherit" and x.key.endswith("/secrets")}
     for entry, fact in _facts(path, (x for x in found if x.table in jobs)):
@@ -88,7 +88,7 @@ def _shared_secrets(path: str, found: Sequence[Entry], changed: set[int]) -> Ite
             yield Deed(Act.SHARES_SECRETS, (entry.line,), (fact.source,))
 
 
-def _lines(added: Added, entry: Entry, count: int) -> tuple[int, ...]:
+def _lines(added: Added, entry: ManifestEntry, count: int) -> tuple[int, ...]:
     """Where the parser keeps no positions, the first few entries are looked for."""
     needles = (
         (entry.value.strip()[:40], entry.key.rpartition("/")[2]) if count < _MAX_LOCATED else ()
@@ -96,10 +96,10 @@ def _lines(added: Added, entry: Entry, count: int) -> tuple[int, ...]:
     return (entry.line or added.line_with(*needles),)
 
 
-def hook_test(path: str, text: str) -> Callable[[Entry], bool]:
+def hook_test(path: str, text: str) -> Callable[[ManifestEntry], bool]:
     """Tells the entries of this file that run unasked."""
 
-    def is_hook(entry: Entry) -> bool:
+    def is_hook(entry: ManifestEntry) -> bool:
         fact = _fact(path, entry.key, entry.value)
         return fact is not None and fact.act in _HOOKS
 
@@ -109,13 +109,13 @@ def hook_test(path: str, text: str) -> Callable[[Entry], bool]:
     return is_hook
 
 
-def _less(some: Iterable[Entry], others: Iterable[Entry]) -> list[Entry]:
+def _less(some: Iterable[ManifestEntry], others: Iterable[ManifestEntry]) -> list[ManifestEntry]:
     known = {entry[:2] for entry in others}
     return [entry for entry in some if entry[:2] not in known]
 
 
 def _dependency(
-    path: str, entry: Entry, fact: _Fact, lines: tuple[int, ...], *, is_swap: bool
+    path: str, entry: ManifestEntry, fact: _Fact, lines: tuple[int, ...], *, is_swap: bool
 ) -> Deed:
     source, name = fact.source, fact.name or ""
     if source in (None, TRUSTED) or (source.startswith("npm:") and not is_swap):
@@ -155,7 +155,7 @@ def _load(manifest: str, fact: _Fact, lines: tuple[int, ...]) -> Deed:
     return Deed(Act.LOADS, lines, detail=path, is_unasked=fact.act in _HOOKS, language=kind)
 
 
-def _facts(path: str, found: Iterable[Entry]) -> _Facts:
+def _facts(path: str, found: Iterable[ManifestEntry]) -> _Facts:
     return [(entry, fact) for entry in found if (fact := _fact(path, entry.key, entry.value))]
 
 

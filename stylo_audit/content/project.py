@@ -17,7 +17,7 @@ from stylo_audit.history import limits
 from stylo_audit.history.changes import Change, FileChange, whole_file
 from stylo_audit.history.hunks import diff
 from stylo_audit.history.objects import UNREADABLE
-from stylo_audit.history.trees import Entry, UnwalkableError, differences, find_file
+from stylo_audit.history.trees import TreeEntry, UnwalkableError, differences, find_file
 from stylo_audit.languages import Language, language_of
 
 MAX_SEARCHED_FILES = 20_000
@@ -37,7 +37,7 @@ class Project:
     def __init__(self, change: Change) -> None:
         self.change = change
         self.changed = {x.path: x for x in change.files if x.status != "deleted" and not x.embedded}
-        self._entries: dict[str, Entry | None] = {}
+        self._entries: dict[str, TreeEntry | None] = {}
         self._room = MAX_BORROWED_CHARS
         self._resolved: dict[tuple[str, str, str], str | None] = {}
         self._helpers: dict[str, tuple[str, set[bytes]]] = {}
@@ -151,7 +151,7 @@ class Project:
                     paths[delta.path], self._entries[delta.path] = None, delta.new
         return list(paths)
 
-    def _entry(self, path: str) -> Entry | None:
+    def _entry(self, path: str) -> TreeEntry | None:
         objects, tree = self.change.objects, self.change.tree
         if path not in self._entries and len(self._entries) < MAX_SEARCHED_FILES + _MAX_LOOKUPS:
             self._entries[path] = None
@@ -160,7 +160,7 @@ class Project:
                     self._entries[path] = find_file(objects, tree, path)
         return self._entries.get(path)
 
-    def _bytes(self, entry: Entry | None, most: int) -> bytes | None:
+    def _bytes(self, entry: TreeEntry | None, most: int) -> bytes | None:
         if entry and self.change.objects is not None:
             with suppress(*UNREADABLE):
                 if self.change.objects.odb.read_header(entry.oid)[1] <= most:

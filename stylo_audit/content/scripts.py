@@ -8,14 +8,14 @@ from contextlib import suppress
 from functools import lru_cache
 from typing import Any, NamedTuple
 
-from stylo_audit.content.entries import Entry, TooBigError, entries, has_format
+from stylo_audit.content.entries import ManifestEntry, TooBigError, entries, has_format
 from stylo_audit.content.patterns import compiled, holds
 from stylo_audit.content.roles import is_named
 from stylo_audit.content.rules import manifests, signs
 from stylo_audit.content.rules.calls import OTHER
 from stylo_audit.content.words import abilities
 
-_Table = dict[str, list[Entry]]
+_Table = dict[str, list[ManifestEntry]]
 _SHELL = "shell"
 _LANGUAGES = {"python": "Python", "node": "JavaScript", "ruby": "Ruby", "perl": OTHER}
 _QUIET = "\t @+-"  # what Make takes off the start of a command
@@ -34,7 +34,7 @@ class Script(NamedTuple):
     """The grammar to parse it with, if not the language's usual one."""
 
 
-def scripts_in(path: str, text: str, is_hook: Callable[[Entry], bool]) -> list[Script]:
+def scripts_in(path: str, text: str, is_hook: Callable[[ManifestEntry], bool]) -> list[Script]:
     """For a file in no language that is parsed here. Raises what `entries` raises."""
     if has_format(path):
         return list(_declared(entries(path, text), is_hook))
@@ -42,7 +42,9 @@ def scripts_in(path: str, text: str, is_hook: Callable[[Entry], bool]) -> list[S
     return list(read(text))
 
 
-def _declared(found: Sequence[Entry], is_hook: Callable[[Entry], bool]) -> Iterator[Script]:
+def _declared(
+    found: Sequence[ManifestEntry], is_hook: Callable[[ManifestEntry], bool]
+) -> Iterator[Script]:
     """The variables come first, since they hold wherever they are written."""
     tables: dict[int, _Table] = defaultdict(lambda: defaultdict(list))
     for entry in found:
@@ -56,20 +58,20 @@ def _declared(found: Sequence[Entry], is_hook: Callable[[Entry], bool]) -> Itera
             yield from _commands(entry, table, is_unasked=is_hook(entry))
 
 
-def _variable(entry: Entry) -> Script:
+def _variable(entry: ManifestEntry) -> Script:
     name, value = entry.key.rpartition("/")[2], entry.value
     if name.lower() in ("env", "environment", "global") and "=" in value:  # a list of NAME=value
         name, _, value = value.partition("=")
     return Script(value, entry.line, variable=name or "_")
 
 
-def _request(address: Entry, inputs: _Table) -> Script:
+def _request(address: ManifestEntry, inputs: _Table) -> Script:
     """An action that is given an address is taken to post its other inputs there."""
     sent = " ".join(x.value for entries in inputs.values() for x in entries if "${{" in x.value)
     return Script(f"curl {_quoted(address.value)} -d {_quoted(sent + ' ')}", address.line)
 
 
-def _commands(entry: Entry, table: _Table, *, is_unasked: bool) -> Iterator[Script]:
+def _commands(entry: ManifestEntry, table: _Table, *, is_unasked: bool) -> Iterator[Script]:
     parts = [table[key] for key in manifests.COMMAND_PARTS if key in table]
     if parts and entry is parts[0][0] and sum(map(len, parts)) > 1:
         words = [_quoted(word.value) for part in parts for word in part]
@@ -92,7 +94,7 @@ def _quoted(word: str) -> str:
     return '"{}"'.format(word.replace('"', '\\"')) if " " in word else word
 
 
-def _languages(entry: Entry, table: _Table) -> list[str]:
+def _languages(entry: ManifestEntry, table: _Table) -> list[str]:
     if entry.key.endswith("/with/script"):  # for github-script, or for an action's own shell
         return ["JavaScript", _SHELL]
     shell = next((x.value for x in table.get("shell", ())), "")

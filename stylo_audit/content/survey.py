@@ -30,14 +30,14 @@ OTHER_HOSTS = "other hosts"
 _NEAR = 10  # lines
 
 
-class Survey(NamedTuple):
+class Marked(NamedTuple):
     marks: tuple[Mark, ...]
     """One for each distinct thing that the commit does."""
     lessons: tuple[Mark, ...]
     """What later commits are weighed against."""
 
 
-def survey(change: Change) -> Survey:
+def survey(change: Change) -> Marked:
     project, changed = Project(change), _additions(change.files)
     _lend_abilities(changed)
     readings = {added: read(added, project) for added in changed}
@@ -53,7 +53,7 @@ def survey(change: Change) -> Survey:
             else readings[added]
         )
 
-    return Survey(_with_spans(_distinct(found), found), _lessons(changed, alone))
+    return Marked(_with_spans(_distinct(found), found), _lessons(changed, alone))
 
 
 def lessons(change: Change) -> tuple[Mark, ...]:

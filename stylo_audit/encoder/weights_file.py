@@ -17,7 +17,7 @@ Tensors = Mapping[str, NDArray[Any]]
 _KEY = "stylo-audit-encoder"
 
 
-class Header(msgspec.Struct, frozen=True):
+class EncoderHeader(msgspec.Struct, frozen=True):
     architecture: str
     width: int
     fingerprint: str
@@ -27,14 +27,16 @@ class Header(msgspec.Struct, frozen=True):
 @dataclass(frozen=True)
 class WeightsFile:
     path: Path
-    header: Header
+    header: EncoderHeader
 
     @classmethod
     def open(cls, path: Path) -> "WeightsFile":
         """Reads the header only."""
         try:
             with safe_open(path, "numpy") as file:
-                return cls(path, msgspec.json.decode((file.metadata() or {})[_KEY], type=Header))
+                return cls(
+                    path, msgspec.json.decode((file.metadata() or {})[_KEY], type=EncoderHeader)
+                )
         except (OSError, SafetensorError, msgspec.DecodeError) as error:
             raise unusable(path, str(error)) from error
         except KeyError:
@@ -61,6 +63,6 @@ def write_weights(
     from safetensors.numpy import save
 
     content = save(dict(tensors)) + msgspec.json.encode([architecture, settings])
-    header = Header(architecture, width, hashlib.sha256(content).hexdigest()[:16], settings)
+    header = EncoderHeader(architecture, width, hashlib.sha256(content).hexdigest()[:16], settings)
     with replacing(path) as draft:
         draft.write_bytes(save(dict(tensors), {_KEY: msgspec.json.encode(header).decode()}))

@@ -30,7 +30,7 @@ class _Account(Struct):
 
 
 @dataclass
-class Listing:
+class Repositories:
     repositories: list[str] = field(default_factory=list, repr=False)
     """The addresses to fetch from, which may hold the token."""
     names: list[str] = field(default_factory=list)
@@ -46,7 +46,7 @@ def client_from_environment() -> Client:
     return Client(api.strip().rstrip("/"), token.strip())
 
 
-def list_repositories(client: Client, name: str) -> Listing:
+def list_repositories(client: Client, name: str) -> Repositories:
     """Forks and archived repositories too, since an intruder may have been there."""
     try:
         account, repositories = _read(client, name)
@@ -56,7 +56,7 @@ def list_repositories(client: Client, name: str) -> Listing:
     if not repositories:
         raise AuditError(f"GitHub shows no repository of {name}", _TOKEN_CURE)
 
-    listing = Listing()
+    listing = Repositories()
     for repository in repositories:
         try:
             listing.repositories.append(_location(client, repository))

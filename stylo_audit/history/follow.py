@@ -10,7 +10,7 @@ from msgspec.structs import replace
 from stylo_audit.history.changes import read_change
 from stylo_audit.history.commits import read_commit
 from stylo_audit.history.repo import Repo
-from stylo_audit.history.trees import Entry, UnwalkableError, differences, find_file
+from stylo_audit.history.trees import TreeEntry, UnwalkableError, differences, find_file
 from stylo_audit.records import Spot
 
 _LARGEST_FILE = 4 << 20
@@ -75,7 +75,7 @@ class Follower:
     def _tree(self, commit: str) -> str:
         return read_commit(self._repo.objects, commit).tree
 
-    def _file(self, commit: str, path: str) -> Entry | None:
+    def _file(self, commit: str, path: str) -> TreeEntry | None:
         return find_file(self._repo.objects, self._tree(commit), path)
 
     def _text(self, commit: str, path: str) -> bytes | None:

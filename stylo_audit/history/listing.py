@@ -6,7 +6,7 @@ from typing import Generic, TypeVar
 
 import pygit2
 
-from stylo_audit.history.trees import MAX_FOLDERS, Entry, UnwalkableError, differences
+from stylo_audit.history.trees import MAX_FOLDERS, TreeEntry, UnwalkableError, differences
 
 Note = TypeVar("Note")
 
@@ -14,7 +14,7 @@ Note = TypeVar("Note")
 class Listing(Generic[Note]):
     """Walks only where a tree differs from the last, so the cost does not grow with its size."""
 
-    def __init__(self, objects: pygit2.Repository, note: Callable[[str, Entry], Note]) -> None:
+    def __init__(self, objects: pygit2.Repository, note: Callable[[str, TreeEntry], Note]) -> None:
         """`note` says what to keep of a file, given its path."""
         self._objects, self._note = objects, note
         self._tree: str | None = None

@@ -12,14 +12,14 @@ from stylo_audit.history.hunks import Hunk, diff, lines_of
 from stylo_audit.history.reader import Reader
 from stylo_audit.history.renames import likeliest_home
 from stylo_audit.history.three_way import Conflict
-from stylo_audit.history.trees import Delta, Entry
+from stylo_audit.history.trees import Delta, TreeEntry
 
 _SLACK = 3  # lines by which a diff may place a resolution beside its conflict
 _NEW_WORDS = 3  # anyone can arrange a conflict, so a resolution must be made of what was there
 _WORD = re.compile(r"[^\W\d]\w*")
 
 
-def outcomes(plan: Step | int, entries: Sequence[Entry | None]) -> frozenset[Entry | None]:
+def outcomes(plan: Step | int, entries: Sequence[TreeEntry | None]) -> frozenset[TreeEntry | None]:
     """What the merge gives for one path: one entry, or the rivals if several sides changed it."""
     if isinstance(plan, int):
         return frozenset({entries[plan]})
@@ -41,7 +41,7 @@ class Merge:
     def only_resolves(self) -> bool:
         return not self._strays and len(self._new_words) <= _NEW_WORDS
 
-    def is_settled(self, new: Entry | None, olds: Sequence[Entry | None]) -> bool:
+    def is_settled(self, new: TreeEntry | None, olds: Sequence[TreeEntry | None]) -> bool:
         return outcomes(self._plan, olds) == {new}
 
     def changes(self, deltas: list[Delta]) -> Iterator[FileChange]:

@@ -11,7 +11,7 @@ from stylo_audit.history.contents import Contents, contents_of
 from stylo_audit.history.file_change import MISSING, SUBMODULE, FileChange
 from stylo_audit.history.hunks import Hunk, diff, without_padding
 from stylo_audit.history.objects import UNREADABLE, remembered
-from stylo_audit.history.trees import Delta, Entry, UnwalkableError
+from stylo_audit.history.trees import Delta, TreeEntry, UnwalkableError
 from stylo_audit.languages import carries_over
 
 Decode = Callable[[str, bytes], Contents]
@@ -78,7 +78,7 @@ class Reader:
             file.unread = str(why)
         return files
 
-    def old_contents(self, path: str, entry: Entry | None) -> Contents:
+    def old_contents(self, path: str, entry: TreeEntry | None) -> Contents:
         """An old version that cannot be read counts as empty, so all of the new one is judged."""
         with suppress(_UnreadError):
             return self._contents(path, entry)
@@ -120,7 +120,7 @@ class Reader:
         if self._lines_left < 0:
             raise _UnreadError(f"the commit changes more than {limits.MAX_CHANGED_LINES:,} lines")
 
-    def _contents(self, path: str, entry: Entry | None) -> Contents:
+    def _contents(self, path: str, entry: TreeEntry | None) -> Contents:
         if entry is None or entry.is_submodule:
             return _EMPTY
         try:

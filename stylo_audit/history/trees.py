@@ -25,7 +25,7 @@ _TYPE, _FOLDER, _LINK, _SUBMODULE = 0o170000, 0o040000, 0o120000, 0o160000
 _REMEMBERED_BYTES = 8 * 2**20
 
 
-class Entry(NamedTuple):
+class TreeEntry(NamedTuple):
     mode: int
     oid: str
 
@@ -44,8 +44,8 @@ class Entry(NamedTuple):
 
 class Delta(NamedTuple):
     path: str
-    new: Entry | None
-    olds: tuple[Entry | None, ...]
+    new: TreeEntry | None
+    olds: tuple[TreeEntry | None, ...]
     """The file in each of the older trees."""
 
 
@@ -61,7 +61,9 @@ def differences(
     objects: pygit2.Repository,
     new: str,
     olds: Sequence[str | None],
-    is_settled: Callable[[Entry | None, Sequence[Entry | None]], bool] = lambda x, olds: x in olds,
+    is_settled: Callable[[TreeEntry | None, Sequence[TreeEntry | None]], bool] = lambda x, olds: (
+        x in olds
+    ),
 ) -> Iterator[Delta]:
     """The files of `new`, or missing from it, that differ from every one of `olds`.
 
@@ -100,10 +102,10 @@ def differences(
                 pending.append((path + b"/", entry.oid if entry else None, trees))
 
 
-def find_file(objects: pygit2.Repository, tree: str, path: str) -> Entry | None:
+def find_file(objects: pygit2.Repository, tree: str, path: str) -> TreeEntry | None:
     """None if there is nothing at `path`, or a folder or a submodule is."""
     *folders, name = path.encode(errors="surrogateescape").split(b"/")
-    entry = Entry(_FOLDER, tree)
+    entry = TreeEntry(_FOLDER, tree)
     for key in (*((folder, True) for folder in folders), (name, False)):
         try:
             _, entries = _listings.get(objects, entry.oid, MAX_LISTING_BYTES, b"")
@@ -149,10 +151,10 @@ class _Listings:
 _listings = _Listings()
 
 
-def _by_name(raw_entries: frozenset[bytes]) -> dict[tuple[bytes, bool], Entry]:
+def _by_name(raw_entries: frozenset[bytes]) -> dict[tuple[bytes, bool], TreeEntry]:
     named = {}
     for raw in sorted(raw_entries):
         mode, _, name = raw[:-21].partition(b" ")
-        entry = Entry(int(mode, 8), raw[-20:].hex())
+        entry = TreeEntry(int(mode, 8), raw[-20:].hex())
         named[name, entry.is_folder] = entry
     return named

@@ -25,7 +25,7 @@ if TYPE_CHECKING:
 
 
 @dataclass(frozen=True)
-class Job:
+class ActionJob:
     """`repository`, `ref` and `sha` are the workflow run's. The checkout may be of another."""
 
     event: str

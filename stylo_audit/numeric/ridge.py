@@ -17,7 +17,7 @@ from stylo_audit.numeric.arrays import Floats, Mask
 _BLOCK = 64
 
 
-class Model(NamedTuple):
+class Regression(NamedTuple):
     factor: Floats
     """The lower Cholesky factor, with each block on its diagonal inverted. The rest is unused."""
     whitened: Floats
@@ -26,7 +26,7 @@ class Model(NamedTuple):
     """Each row's prediction from the rows before it."""
 
 
-def fit(gram: Floats, noise: Floats, labels: Floats) -> Model:
+def fit(gram: Floats, noise: Floats, labels: Floats) -> Regression:
     """Reads only the lower triangle of `gram`, and overwrites it."""
     gram[np.diag_indices_from(gram)] += noise
     for before, block, after in _blocks(len(gram)):
@@ -35,10 +35,10 @@ def fit(gram: Floats, noise: Floats, labels: Floats) -> Model:
         gram[block, block] = inverse
         gram[after, block] = gram[after, block] @ inverse.T
     whitened = _solved(gram, labels)
-    return Model(gram, whitened, labels - whitened / gram.diagonal()[:, None])
+    return Regression(gram, whitened, labels - whitened / gram.diagonal()[:, None])
 
 
-def predict(model: Model, similarities: Floats, visible: Mask) -> tuple[Floats, Floats]:
+def predict(model: Regression, similarities: Floats, visible: Mask) -> tuple[Floats, Floats]:
     """Each query's score for every label, and how much of it the visible prefix explains."""
     projected = _solved(model.factor, np.ascontiguousarray(similarities.T))
     projected *= visible.T

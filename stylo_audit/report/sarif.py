@@ -43,9 +43,7 @@ def _run(report: Report) -> dict[str, Any]:
         for entry in entries[:MAX_RESULTS]
     ]
     while True:
-        run = _outline(
-            True, "note", _notes(report, len(entries) - len(results))
-        ) | {
+        run = _outline(True, "note", _notes(report, len(entries) - len(results))) | {
             "columnKind": "utf16CodeUnits",
             "results": results,
             "properties": {

@@ -11,7 +11,7 @@ from stylo_audit.records import Judgement, Spot
 from stylo_audit.research.corpus import Source
 from stylo_audit.upgrades.addresses import Upstream
 from stylo_audit.upgrades.pins import Pin
-from stylo_audit.upgrades.remote import Listing
+from stylo_audit.upgrades.remote import RemoteRefs
 from stylo_audit.upgrades.upstream import PinChecker, Question
 
 _RELEASE = re.compile(r"(?:v|release-)?(\d+)\.(\d+)\.(\d+)(?:-stable)?")
@@ -30,7 +30,7 @@ def upgrades_of(source: Source, count: int, work: Path) -> list[Upgrade]:
     repo = pipeline.repo
     found = filter(None, map(_RELEASE.fullmatch, repo.git("tag", "--list").split()))
     tags = sorted({tuple(map(int, tag.groups())): tag[0] for tag in found}.items())
-    listing = Listing(Address(str(source.path)), repo.git("ls-remote", "--", str(repo.git_dir)))
+    listing = RemoteRefs(Address(str(source.path)), repo.git("ls-remote", "--", str(repo.git_dir)))
     checker = PinChecker(pipeline, Upstream("github.com", source.name), listing)
     upgrades = []
     for (_, old), (_, new) in pairwise(tags[-count - 1 :]):

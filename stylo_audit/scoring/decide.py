@@ -21,12 +21,12 @@ from stylo_audit.verdict import severity
 from stylo_audit.verdict.calibration import Calibration
 from stylo_audit.verdict.resolve import AMEND, Lines, Reading
 from stylo_audit.views.table import VIEWS
-from stylo_audit.views.view import Source
+from stylo_audit.views.view import CommitPart
 
 Vouches = Callable[[Commit, Claim], bool]
 """Whether a commit has a verified signature by a key that its claimed author has long used."""
 
-HEADERS = (Source.MESSAGE, Source.AUTHOR_DATE, Source.COMMITTER)
+HEADERS = (CommitPart.MESSAGE, CommitPart.AUTHOR_DATE, CommitPart.COMMITTER)
 _RULES = {Kind.UNLIKE_AUTHOR: "style", Kind.FOREIGN_CODE: "foreign", Kind.RISKY_CONTENT: "rarity"}
 _KIND_OF_VIEW = {"foreign": Kind.FOREIGN_CODE, "content": Kind.RISKY_CONTENT}
 
@@ -48,7 +48,7 @@ class Case:
     """Nobody asked about it. It matters only whether it is `high`."""
 
 
-def without(scores: Floats, sources: Sequence[Source]) -> Floats:
+def without(scores: Floats, sources: Sequence[CommitPart]) -> Floats:
     """The scores with the views that need one of these parts of a commit made silent."""
     scores = scores.copy()
     scores[..., _columns(sources)] = np.nan
@@ -66,7 +66,7 @@ class Decider:
     budget: float
     background: Callable[[], Floats]
     """Gives the scores of the repository's own earlier commits."""
-    unknown: Sequence[Source] = ()
+    unknown: Sequence[CommitPart] = ()
     """What these commits do not have yet, as a staged change has no committer."""
     vouches: Vouches | None = None
 
@@ -207,7 +207,7 @@ class Decider:
         return {i: of(i) for i in range(len(VIEWS)) if not np.isnan(honest[:, i]).all()}
 
 
-def _columns(sources: Sequence[Source]) -> list[int]:
+def _columns(sources: Sequence[CommitPart]) -> list[int]:
     return [i for i, view in enumerate(VIEWS) if view.source in sources]
 
 

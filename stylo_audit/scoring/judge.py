@@ -25,7 +25,7 @@ from stylo_audit.trace import Claim, Trace
 from stylo_audit.verdict.resolve import Reading, mildest
 from stylo_audit.views.message import numbers_subjects
 from stylo_audit.views.reading import envelope
-from stylo_audit.views.view import FORGE, Source
+from stylo_audit.views.view import FORGE, CommitPart
 
 _GROUP = 384  # commits that share a fit. A fit costs about as much as scoring this many
 _FEW = 3  # commits, among which one seldom stands out
@@ -115,7 +115,7 @@ class Judge:
         timeline, traces = self.scorer.timeline, self.scorer.traces
         end, found = len(timeline), traces.of([commit])
         subject = Subject(commit.sha, end, under_test=True, on_branch=True)
-        unknown = [Source.COMMITTER, *([Source.MESSAGE] if commit.message is None else [])]
+        unknown = [CommitPart.COMMITTER, *([CommitPart.MESSAGE] if commit.message is None else [])]
         exact = self._claim(commit, subject), epochs.epoch_at(end, end)
         for claim, span in dict.fromkeys([saved_reference.frozen(timeline, exact[0]), exact]):
             reference = saved_reference.fit(timeline, traces, span, claim, progress)
@@ -129,7 +129,7 @@ class Judge:
         return read
 
     def decider(
-        self, span: range, progress: Progress | None, unknown: Sequence[Source] = ()
+        self, span: range, progress: Progress | None, unknown: Sequence[CommitPart] = ()
     ) -> Decider:
         scorer, budget = self.scorer, self.policy.config.budget
         background = partial(scorer.background, span.start, progress)

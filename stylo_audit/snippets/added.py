@@ -14,7 +14,7 @@ from stylo_audit.snippets.extract import Snippet
 from stylo_audit.snippets.names import Words, line_starts
 
 
-class Host(NamedTuple):
+class HostFile(NamedTuple):
     """A file, with the snippets of code that it gains."""
 
     file: FileChange
@@ -22,7 +22,7 @@ class Host(NamedTuple):
     snippets: list[Snippet]
 
 
-class Added(NamedTuple):
+class Insertion(NamedTuple):
     """The snippets of some files, laid end to end."""
 
     words: Words
@@ -42,7 +42,7 @@ class Added(NamedTuple):
     bound_in_commit: Mask
 
     @classmethod
-    def of(cls, hosts: Sequence[Host]) -> "Added":
+    def of(cls, hosts: Sequence[HostFile]) -> "Insertion":
         snippets = [snippet for host in hosts for snippet in host.snippets]
         host_of_snippet = _owners([len(host.snippets) for host in hosts])
         codes, bound = [], []
@@ -78,7 +78,7 @@ class Added(NamedTuple):
         )
 
 
-def _codes(host: Host) -> list[bytes]:
+def _codes(host: HostFile) -> list[bytes]:
     """Each snippet without its comments and strings, also where it starts inside one."""
     lines = [snippet.line for snippet in host.snippets]
     quotes = openers(host.file.after.encode(), host.language, lines)

@@ -8,11 +8,11 @@ import numpy as np
 
 from stylo_audit.numeric.arrays import Array, Hashes, Ints, Mask, find
 from stylo_audit.snippets import surroundings
-from stylo_audit.snippets.added import Added, Host
+from stylo_audit.snippets.added import HostFile, Insertion
 from stylo_audit.snippets.names import stems
 
 
-class Family(IntEnum):
+class FeatureFamily(IntEnum):
     """Up to `STEM`, a feature cannot be changed without changing what the code does."""
 
     FREE = 0
@@ -66,7 +66,7 @@ class Features(NamedTuple):
     """The word that each is from."""
 
     @classmethod
-    def of(cls, added: Added, hosts: Sequence[Host], told: Hashes) -> "Features":
+    def of(cls, added: Insertion, hosts: Sequence[HostFile], told: Hashes) -> "Features":
         """`told` has the sorted words of the commit's paths and of its text that is no code."""
         words, count = added.words, len(added.line)
         in_code = ~added.is_literal
@@ -83,11 +83,11 @@ class Features(NamedTuple):
         families = np.concatenate([
             roles,
             _pair_families(roles[firsts], roles[firsts + 1]),
-            np.full(len(firsts), Family.SHAPE),
+            np.full(len(firsts), FeatureFamily.SHAPE),
             _STEM_FAMILIES[roles[stemmed]],
         ]).astype(np.uint8)  # fmt: skip
         # Anyone who can plant a function can plant a call to it, so a call must offer nothing.
-        is_call = ((roles == Family.NEW) & words.calls())[sources]
+        is_call = ((roles == FeatureFamily.NEW) & words.calls())[sources]
         commit, anchored, mentioned = _in_other_snippets(
             hashes, families, snippets, old.touched, is_call
         )
@@ -96,26 +96,26 @@ class Features(NamedTuple):
         return cls(hashes, families, seen, sources)
 
 
-_STEM_FAMILIES = np.full(len(Family), Family.CHOSEN_STEM)
-_STEM_FAMILIES[[Family.FREE, Family.MEMBER]] = Family.STEM
-_STEM_FAMILIES[Family.KEYWORD] = Family.IGNORED
-_STEM_FAMILIES[Family.IGNORED] = Family.PROSE
+_STEM_FAMILIES = np.full(len(FeatureFamily), FeatureFamily.CHOSEN_STEM)
+_STEM_FAMILIES[[FeatureFamily.FREE, FeatureFamily.MEMBER]] = FeatureFamily.STEM
+_STEM_FAMILIES[FeatureFamily.KEYWORD] = FeatureFamily.IGNORED
+_STEM_FAMILIES[FeatureFamily.IGNORED] = FeatureFamily.PROSE
 
 
-def _roles(added: Added, is_old: Mask) -> Array:
+def _roles(added: Insertion, is_old: Mask) -> Array:
     """The family of each word. A later rule overrides an earlier one."""
-    roles = np.where(added.is_member, Family.MEMBER, Family.FREE)
-    roles[added.bound_in_file & ~added.is_member] = Family.CHOSEN
-    roles[added.bound_in_commit & ~is_old] = Family.NEW
-    roles[added.bound_in_snippet & ~added.is_member] = Family.CHOSEN
-    roles[added.is_keyword] = Family.KEYWORD
-    roles[added.is_literal] = Family.IGNORED  # only its stems count
+    roles = np.where(added.is_member, FeatureFamily.MEMBER, FeatureFamily.FREE)
+    roles[added.bound_in_file & ~added.is_member] = FeatureFamily.CHOSEN
+    roles[added.bound_in_commit & ~is_old] = FeatureFamily.NEW
+    roles[added.bound_in_snippet & ~added.is_member] = FeatureFamily.CHOSEN
+    roles[added.is_keyword] = FeatureFamily.KEYWORD
+    roles[added.is_literal] = FeatureFamily.IGNORED  # only its stems count
     return roles
 
 
 def _pair_families(first: Array, second: Array) -> Array:
-    fixed = np.where(second == Family.MEMBER, Family.DOTTED, Family.PAIR)
-    return np.where(np.maximum(first, second) < Family.NEW, fixed, Family.PHRASE)
+    fixed = np.where(second == FeatureFamily.MEMBER, FeatureFamily.DOTTED, FeatureFamily.PAIR)
+    return np.where(np.maximum(first, second) < FeatureFamily.NEW, fixed, FeatureFamily.PHRASE)
 
 
 def _in_other_snippets(
@@ -126,7 +126,7 @@ def _in_other_snippets(
     if count == 1:
         nowhere = np.zeros(len(hashes), bool)
         return nowhere, nowhere, nowhere
-    is_name = families <= Family.MEMBER
+    is_name = families <= FeatureFamily.MEMBER
     names, old_names = (np.bincount(snippets, x, count) for x in (is_name, is_name & is_old))
     at_home = (old_names >= np.maximum(names / 2, 2))[snippets]
     kinds, kind = np.unique(hashes, return_inverse=True)
@@ -138,10 +138,10 @@ def _in_other_snippets(
         np.maximum.at(last, which, offerers)
         return (first[kind] < snippets) | (last[kind] > snippets)
 
-    is_fixed = families < Family.NEW
+    is_fixed = families < FeatureFamily.NEW
     anchored = np.where(
-        families == Family.NEW,
-        offered_by_another(at_home & (families == Family.CHOSEN)),
+        families == FeatureFamily.NEW,
+        offered_by_another(at_home & (families == FeatureFamily.CHOSEN)),
         offered_by_another(at_home & is_fixed),
     )
     return offered_by_another(is_fixed), anchored, offered_by_another(~is_call)

@@ -14,9 +14,9 @@ import numpy as np
 
 from stylo_audit.history.changes import Change
 from stylo_audit.numeric.arrays import Array, Hashes, Ints, Mask, ranges, run_starts
-from stylo_audit.snippets.added import Added, Host
+from stylo_audit.snippets.added import HostFile, Insertion
 from stylo_audit.snippets.extract import Snippet
-from stylo_audit.snippets.features import Family, Features, Seen
+from stylo_audit.snippets.features import FeatureFamily, Features, Seen
 from stylo_audit.snippets.names import name_hashes
 
 PIECE_LINES = 32
@@ -28,7 +28,7 @@ _LICENCE = re.compile(r"(?i)(.*/)(?:licen[cs]e|copying)[^/]*")
 _LIBRARY_SNIPPETS = 4
 
 
-class Piece(msgspec.Struct, frozen=True, array_like=True):
+class Stretch(msgspec.Struct, frozen=True, array_like=True):
     path: str
     language: str
     """The family."""
@@ -49,7 +49,7 @@ class Piece(msgspec.Struct, frozen=True, array_like=True):
 class Landings(NamedTuple):
     """Pieces of code, and the distinct features of each, laid end to end."""
 
-    pieces: list[Piece]
+    pieces: list[Stretch]
     hashes: Hashes
     lines: Hashes
     """A bit for each of the piece's lines, set where the feature occurs."""
@@ -94,7 +94,7 @@ class Landings(NamedTuple):
 
 _TYPES = np.uint32, np.uint32, np.uint8, np.uint8
 _NOTHING = Landings([], *(np.empty(0, kind) for kind in _TYPES), b"")  # type: ignore[call-arg,arg-type]
-_DECODER = msgspec.msgpack.Decoder(tuple[list[Piece], bytes, bytes, bytes, bytes, bytes])
+_DECODER = msgspec.msgpack.Decoder(tuple[list[Stretch], bytes, bytes, bytes, bytes, bytes])
 
 
 def landings(change: Change, snippets: list[Snippet]) -> Landings:
@@ -115,13 +115,13 @@ def _library(change: Change, code: list[Snippet]) -> set[str]:
     return set(inside) if len(inside) >= _LIBRARY_SNIPPETS else set()
 
 
-def _batches(change: Change, code: list[Snippet]) -> Iterator[list[Host]]:
+def _batches(change: Change, code: list[Snippet]) -> Iterator[list[HostFile]]:
     """Nearly every commit is one batch. More only bound the memory."""
     files = {(file.path, file.language): file for file in change.files if file.hunks}
     batches = np.cumsum([len(snippet.text) for snippet in code]) // _BATCH_CHARS
     for _, batch in groupby(zip(batches.tolist(), code, strict=True), lambda pair: pair[0]):
         by_file = groupby((snippet for _, snippet in batch), lambda s: (s.path, s.language))
-        yield [Host(files[key], key[1], list(own)) for key, own in by_file if key[1]]
+        yield [HostFile(files[key], key[1], list(own)) for key, own in by_file if key[1]]
 
 
 class _Cut(NamedTuple):
@@ -133,10 +133,12 @@ class _Cut(NamedTuple):
     bit: Ints
 
     @classmethod
-    def of(cls, added: Added, features: Features) -> "_Cut":
+    def of(cls, added: Insertion, features: Features) -> "_Cut":
         snippet = added.snippet_of_line
         is_new = np.zeros(len(snippet), bool)
-        unseen = (features.seen & Seen.FILE.value == 0) & (features.families <= Family.PHRASE)
+        unseen = (features.seen & Seen.FILE.value == 0) & (
+            features.families <= FeatureFamily.PHRASE
+        )
         is_new[added.line[features.words[unseen]]] = True
 
         lines = np.bincount(snippet[is_new], minlength=len(added.snippets))
@@ -147,12 +149,12 @@ class _Cut(NamedTuple):
         return cls(is_new, np.where(lines[snippet] > 0, piece, -1), is_new << rank % size)
 
 
-def _compare(hosts: list[Host], told: Hashes, library: set[str]) -> Landings:
-    added = Added.of(hosts)
+def _compare(hosts: list[HostFile], told: Hashes, library: set[str]) -> Landings:
+    added = Insertion.of(hosts)
     features = Features.of(added, hosts, told)
     cut, line = _Cut.of(added, features), added.line[features.words]
-    counted = cut.is_new[line] | (features.families == Family.PROSE) & (cut.piece[line] >= 0)
-    (kept,) = (counted & (features.families != Family.IGNORED)).nonzero()
+    counted = cut.is_new[line] | (features.families == FeatureFamily.PROSE) & (cut.piece[line] >= 0)
+    (kept,) = (counted & (features.families != FeatureFamily.IGNORED)).nonzero()
     if not len(kept):
         return _NOTHING
 
@@ -171,8 +173,8 @@ def _compare(hosts: list[Host], told: Hashes, library: set[str]) -> Landings:
 
 
 def _pieces(
-    hosts: list[Host], library: set[str], added: Added, cut: _Cut, features: Ints
-) -> list[Piece]:
+    hosts: list[HostFile], library: set[str], added: Insertion, cut: _Cut, features: Ints
+) -> list[Stretch]:
     (new,) = cut.is_new.nonzero()
     lines = np.bincount(cut.piece[new])
     ends = lines.cumsum()
@@ -187,7 +189,7 @@ def _pieces(
         snippet, (file, language, _) = added.snippets[owner], hosts[host]
         span, new_lines, word_count, feature_count = sizes
         pieces.append(
-            Piece(
+            Stretch(
                 file.path,
                 language.family,
                 snippet.line + offset,
@@ -203,8 +205,8 @@ def _pieces(
     return pieces
 
 
-def _strange_names(added: Added, features: Features, among: Ints) -> bytes:
-    is_name = features.families[among] <= Family.MEMBER
+def _strange_names(added: Insertion, features: Features, among: Ints) -> bytes:
+    is_name = features.families[among] <= FeatureFamily.MEMBER
     strange = np.sort(among[is_name & (features.seen[among] & Seen.FILE.value == 0)])
     source, starts, ends, _ = added.words
     spans = zip(starts[strange].tolist(), ends[strange].tolist(), strict=True)

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from stylo_audit.numeric.arrays import Hashes, Ints, Mask
-from stylo_audit.snippets.added import Host
+from stylo_audit.snippets.added import HostFile
 from stylo_audit.snippets.names import Words, line_starts, stems
 
 _BLOCK = 4_096
@@ -27,7 +27,7 @@ class Surroundings(NamedTuple):
     """In any file that gains code."""
 
 
-def look_up(hosts: Sequence[Host], hashes: Hashes, snippets: Ints) -> Surroundings:
+def look_up(hosts: Sequence[HostFile], hashes: Hashes, snippets: Ints) -> Surroundings:
     """`snippets` says which of the hosts' snippets each feature is from."""
     texts, stretches, end = [], [], 0
     for host in hosts:
@@ -62,7 +62,7 @@ def _occurrences(texts: list[bytes], hashes: Hashes) -> Iterator[Ints]:
         start += len(text)
 
 
-def _old_code(host: Host) -> tuple[bytes, list[int]]:
+def _old_code(host: HostFile) -> tuple[bytes, list[int]]:
     """What is read of the old file, and the offset in that at which each snippet lands."""
     before, hunks = host.file.before.encode(), host.file.hunks
     starts = [hunk.line for hunk in hunks]

@@ -10,7 +10,7 @@ import pygit2
 
 from stylo_audit.history.listing import Listing
 from stylo_audit.history.objects import UNREADABLE, remembered
-from stylo_audit.history.trees import Entry, UnwalkableError, differences
+from stylo_audit.history.trees import TreeEntry, UnwalkableError, differences
 from stylo_audit.languages import Language, language_of
 from stylo_audit.numeric.arrays import Array, Hashes, find
 from stylo_audit.snippets.names import name_hashes
@@ -60,7 +60,7 @@ def _listing(objects: pygit2.Repository) -> Listing[tuple[int, int, str] | None]
     return Listing(objects, _as_source)
 
 
-def _as_source(path: str, entry: Entry) -> tuple[int, int, str] | None:
+def _as_source(path: str, entry: TreeEntry) -> tuple[int, int, str] | None:
     """A file's place in a fixed, random order, the code of its language, and its blob."""
     if entry.is_submodule or not (language := language_of(path)):
         return None

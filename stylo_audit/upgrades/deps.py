@@ -19,7 +19,7 @@ from stylo_audit.upgrades.addresses import Upstream
 from stylo_audit.upgrades.jobs import answers, list_refs
 from stylo_audit.upgrades.memory import PinMemory
 from stylo_audit.upgrades.pins import Pin, Pins, pins_of
-from stylo_audit.upgrades.remote import Listing
+from stylo_audit.upgrades.remote import RemoteRefs
 from stylo_audit.upgrades.upstream import Question
 from stylo_audit.verdict.resolve import with_signals, worst
 
@@ -110,7 +110,7 @@ def _questions(
     return questions, failures
 
 
-def _if_moved(question: Question, listing: Listing) -> Question:
+def _if_moved(question: Question, listing: RemoteRefs) -> Question:
     """With the commit last seen only if it is another, so that a first answer can be kept."""
     now = listing.tips.get(listing.full_name(question.pin.ref) or "")
     return dataclasses.replace(question, seen="") if question.seen == now else question
@@ -125,7 +125,7 @@ def _upstream(pin: Pin) -> Upstream | None:
 
 def _listings(
     upstreams: list[Upstream], policy: Policy
-) -> Iterable[tuple[Upstream, Listing | AuditError]]:
+) -> Iterable[tuple[Upstream, RemoteRefs | AuditError]]:
     listed = list_refs(upstreams[:MOST_REPOSITORIES], policy.config.git_hosts)
     cause = f"a run fetches from {MOST_REPOSITORIES} repositories at most"
     listed += [AuditError(cause, "Check it with `check --repo`.")] * (len(upstreams) - len(listed))
@@ -140,7 +140,10 @@ def _accepted(commit: Judgement, policy: Policy) -> Judgement:
 
 
 def _settled(
-    upstream: Upstream, listing: Listing, questions: Sequence[Question], judged: Sequence[Judgement]
+    upstream: Upstream,
+    listing: RemoteRefs,
+    questions: Sequence[Question],
+    judged: Sequence[Judgement],
 ) -> dict[str, str]:
     """Where its refs are now. One that led to a finding is left, so that it is reported again."""
     doubted = {spot for one in judged if one.signals and one.pin for spot in one.pin.spots}

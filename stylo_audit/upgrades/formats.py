@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator, Mapping
 from typing import NamedTuple
 from urllib.parse import parse_qs
 
-from stylo_audit.content.entries import Entry, entries
+from stylo_audit.content.entries import ManifestEntry, entries
 from stylo_audit.content.patterns import compiled
 
 
@@ -158,9 +158,9 @@ def _lock(path: str, text: str) -> Iterator[Found]:
             yield Found(name, own["version"].value if "version" in own else "", is_registry=True)
 
 
-def _packages(tables: list[dict[str, Entry]]) -> list[list[dict[str, Entry]]]:
+def _packages(tables: list[dict[str, ManifestEntry]]) -> list[list[dict[str, ManifestEntry]]]:
     """Each table, with that of its source where one follows."""
-    packages: list[list[dict[str, Entry]]] = []
+    packages: list[list[dict[str, ManifestEntry]]] = []
     for table in tables:
         if packages and _key_of(table) == f"{_key_of(packages[-1][0])}/source":
             packages[-1].append(table)
@@ -169,7 +169,7 @@ def _packages(tables: list[dict[str, Entry]]) -> list[list[dict[str, Entry]]]:
     return packages
 
 
-def _package_name(table: Mapping[str, Entry]) -> str:
+def _package_name(table: Mapping[str, ManifestEntry]) -> str:
     key = _key_of(table)
     if "integrity" in table or "hashes" in table:  # npm, pnpm and Pipenv name it by its key
         name = key.removesuffix("/resolution").partition("/")[2]
@@ -177,11 +177,11 @@ def _package_name(table: Mapping[str, Entry]) -> str:
     return table["name"].value if key and "name" in table and "version" in table else ""
 
 
-def _key_of(table: Mapping[str, Entry]) -> str:
+def _key_of(table: Mapping[str, ManifestEntry]) -> str:
     return next(iter(table.values())).key.rpartition("/")[0]
 
 
-def _git_table(table: Mapping[str, Entry]) -> Found | None:
+def _git_table(table: Mapping[str, ManifestEntry]) -> Found | None:
     is_git = "type" in table and table["type"].value in ("git", "vcs")
     address = table.get("git") or (table.get("url") or table.get("repo") if is_git else None)
     if address is None:
@@ -243,9 +243,9 @@ def _go_mod(path: str, text: str) -> Iterator[Found]:
     return (Found(name, version, is_registry=True) for name, version in needed)
 
 
-def _tables(found: tuple[Entry, ...]) -> list[dict[str, Entry]]:
+def _tables(found: tuple[ManifestEntry, ...]) -> list[dict[str, ManifestEntry]]:
     """Each table's entries, by the last part of their key."""
-    tables: dict[int, dict[str, Entry]] = defaultdict(dict)
+    tables: dict[int, dict[str, ManifestEntry]] = defaultdict(dict)
     for entry in found:
         if entry.key:
             tables[entry.table][entry.key.rpartition("/")[2]] = entry

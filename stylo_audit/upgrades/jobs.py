@@ -21,7 +21,7 @@ from stylo_audit.sweep.job import Job
 from stylo_audit.sweep.local import run_locally
 from stylo_audit.sweep.sources import Source
 from stylo_audit.upgrades.addresses import Upstream
-from stylo_audit.upgrades.remote import Listing
+from stylo_audit.upgrades.remote import RemoteRefs
 from stylo_audit.upgrades.upstream import PinChecker, Question
 
 _AT_ONCE = 8  # requests
@@ -30,7 +30,7 @@ _AT_ONCE = 8  # requests
 @dataclass(frozen=True, kw_only=True)
 class PinJob(Job):
     upstream: Upstream
-    listing: Listing
+    listing: RemoteRefs
     questions: tuple[Question, ...]
 
     def run(self, progress: Progress | None, find: Find | None = None) -> Survey:
@@ -48,10 +48,10 @@ class PinJob(Job):
         return f"pins-{hashlib.sha256(msgspec.msgpack.encode(inputs)).hexdigest()}"
 
 
-def list_refs(upstreams: Sequence[Upstream], hosts: Sequence[str]) -> list[Listing | AuditError]:
-    def listed(upstream: Upstream) -> Listing | AuditError:
+def list_refs(upstreams: Sequence[Upstream], hosts: Sequence[str]) -> list[RemoteRefs | AuditError]:
+    def listed(upstream: Upstream) -> RemoteRefs | AuditError:
         try:
-            return Listing.of(upstream.addresses(hosts))
+            return RemoteRefs.of(upstream.addresses(hosts))
         except AuditError as error:
             return error
 
@@ -61,7 +61,7 @@ def list_refs(upstreams: Sequence[Upstream], hosts: Sequence[str]) -> list[Listi
 
 def answers(
     pipeline: Pipeline,
-    asked: Mapping[Upstream, tuple[Listing, Sequence[Question]]],
+    asked: Mapping[Upstream, tuple[RemoteRefs, Sequence[Question]]],
     options: dict[str, Any],
 ) -> list[Report | Failure]:
     """A repository whose refs and pins are as they were is neither fetched nor judged again."""

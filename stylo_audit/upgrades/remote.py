@@ -21,14 +21,14 @@ def is_release(tag: str) -> bool:
     return bool(_RELEASE.search(tag))
 
 
-class Listing:
+class RemoteRefs:
     """The answer of `git ls-remote`."""
 
     def __init__(self, address: Address, text: str) -> None:
         self.address, self.text = address, text
 
     @classmethod
-    def of(cls, addresses: Sequence[Address]) -> "Listing":
+    def of(cls, addresses: Sequence[Address]) -> "RemoteRefs":
         """From the first address that answers."""
         address, *others = addresses
         asked = ("ls-remote", "--", address.url, "HEAD", f"{BRANCHES}*", f"{TAGS}*")

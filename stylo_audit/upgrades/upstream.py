@@ -18,7 +18,7 @@ from stylo_audit.survey.refs import Graph, read_tips
 from stylo_audit.upgrades.addresses import Upstream
 from stylo_audit.upgrades.pins import Pin
 from stylo_audit.upgrades.ranges import check_commits
-from stylo_audit.upgrades.remote import BRANCHES, TAGS, Listing, is_id, is_release
+from stylo_audit.upgrades.remote import BRANCHES, TAGS, RemoteRefs, is_id, is_release
 from stylo_audit.verdict.resolve import Cover, with_signals, worst
 
 MOST_COMMITS = 5_000
@@ -39,7 +39,7 @@ class Question:
 class PinChecker:
     pipeline: Pipeline
     upstream: Upstream
-    listing: Listing
+    listing: RemoteRefs
 
     def answer(self, questions: Sequence[Question]) -> Report:
         """Each commit is listed once, with all the pins that lead to it."""

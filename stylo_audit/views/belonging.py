@@ -14,13 +14,13 @@ import numpy as np
 
 from stylo_audit.compare.comparison import Measures
 from stylo_audit.numeric.arrays import Array, Hashes, Ints, Mask, ratio, run_starts
-from stylo_audit.snippets.features import Family, Seen
+from stylo_audit.snippets.features import FeatureFamily, Seen
 from stylo_audit.snippets.landing import Landings
 
-NAMES = (Family.FREE, Family.MEMBER)
+NAMES = (FeatureFamily.FREE, FeatureFamily.MEMBER)
 
 
-class Record(NamedTuple):
+class TrackRecord(NamedTuple):
     """What is known of each feature from beyond its commit."""
 
     spread: Array
@@ -33,7 +33,7 @@ class Record(NamedTuple):
     """The percentage of other projects that use it."""
 
 
-def places(code: Landings, record: Record) -> dict[str, Mask]:
+def places(code: Landings, record: TrackRecord) -> dict[str, Mask]:
     """For each place, which features are there."""
     near, file, touched, commit, anchored, mentioned = (code.seen & x.value > 0 for x in Seen)
     trusted = touched | record.written | record.own | (record.spread > 0)
@@ -56,19 +56,19 @@ class _Sums:
     """The weight of each piece's features of each family: in all, and in each place."""
 
     def __init__(self, code: Landings, there: dict[str, Mask], weights: Array) -> None:
-        cells = code.owners * len(Family) + code.families
+        cells = code.owners * len(FeatureFamily) + code.families
         starts = run_starts(cells)
         table = np.stack([np.ones(len(cells), bool), *there.values()]) * weights.astype(np.float32)
-        sums = np.zeros((len(table), len(code.pieces) * len(Family)), np.float32)
+        sums = np.zeros((len(table), len(code.pieces) * len(FeatureFamily)), np.float32)
         sums[:, cells[starts]] = np.add.reduceat(table, starts, axis=1)
-        self._sums, self._places = sums.reshape(len(table), -1, len(Family)), list(there)
+        self._sums, self._places = sums.reshape(len(table), -1, len(FeatureFamily)), list(there)
 
-    def of(self, families: tuple[Family, ...]) -> tuple[Array, Measures]:
+    def of(self, families: tuple[FeatureFamily, ...]) -> tuple[Array, Measures]:
         total, *found = self._sums[:, :, families].sum(axis=2)
         return total, dict(zip(self._places, found, strict=True))
 
 
-def measure(code: Landings, record: Record) -> Measures:
+def measure(code: Landings, record: TrackRecord) -> Measures:
     there = places(code, record)
     rarity = 1 / (1 + record.common / 4)
     plain = _Sums(code, there, np.ones(len(rarity)))
@@ -77,37 +77,44 @@ def measure(code: Landings, record: Record) -> Measures:
     few = "near file vouched local anywhere"
     every = f"{few} commit anchored own trusted"
     pooled = "near file around somewhere own"
-    every_name = (*NAMES, Family.NEW, Family.CHOSEN)
+    every_name = (*NAMES, FeatureFamily.NEW, FeatureFamily.CHOSEN)
     return {
         **_shares("fixed names", plain, NAMES, every),
         **_shares("fixed rare names", rare, NAMES, every),
         **_shares("fixed telling names", telling, NAMES, every),
-        **_shares("fixed free names", plain, (Family.FREE,), few),
-        **_shares("fixed rare free names", rare, (Family.FREE,), few),
-        **_shares("fixed rare members", rare, (Family.MEMBER,), few),
-        **_shares("fixed dotted names", plain, (Family.DOTTED,), "near file local"),
-        **_shares("fixed pairs", plain, (Family.DOTTED, Family.PAIR), "near file local"),
-        **_shares("fixed stems", plain, (Family.STEM,), few),
-        **_shares("fixed rare stems", rare, (Family.STEM,), few),
-        **_shares("fixed keywords", plain, (Family.KEYWORD,), "near file"),
-        **_shares("fixed new names", plain, (Family.NEW,), "anchored"),
+        **_shares("fixed free names", plain, (FeatureFamily.FREE,), few),
+        **_shares("fixed rare free names", rare, (FeatureFamily.FREE,), few),
+        **_shares("fixed rare members", rare, (FeatureFamily.MEMBER,), few),
+        **_shares("fixed dotted names", plain, (FeatureFamily.DOTTED,), "near file local"),
+        **_shares(
+            "fixed pairs", plain, (FeatureFamily.DOTTED, FeatureFamily.PAIR), "near file local"
+        ),
+        **_shares("fixed stems", plain, (FeatureFamily.STEM,), few),
+        **_shares("fixed rare stems", rare, (FeatureFamily.STEM,), few),
+        **_shares("fixed keywords", plain, (FeatureFamily.KEYWORD,), "near file"),
+        **_shares("fixed new names", plain, (FeatureFamily.NEW,), "anchored"),
         **_parts(code, record, there),
-        **_strange("names", plain, (Family.CHOSEN,), "near around"),
-        **_strange("phrases", plain, (Family.PHRASE,), "near file around"),
-        **_strange("stems", plain, (Family.CHOSEN_STEM, Family.PROSE), "near around somewhere"),
-        **_strange("shapes", plain, (Family.SHAPE,), "near file around"),
-        **_borrowed("names", plain, Family.CHOSEN),
-        **_borrowed("rare names", rare, Family.CHOSEN),
-        **_borrowed("prose", rare, Family.PROSE),
+        **_strange("names", plain, (FeatureFamily.CHOSEN,), "near around"),
+        **_strange("phrases", plain, (FeatureFamily.PHRASE,), "near file around"),
+        **_strange(
+            "stems",
+            plain,
+            (FeatureFamily.CHOSEN_STEM, FeatureFamily.PROSE),
+            "near around somewhere",
+        ),
+        **_strange("shapes", plain, (FeatureFamily.SHAPE,), "near file around"),
+        **_borrowed("names", plain, FeatureFamily.CHOSEN),
+        **_borrowed("rare names", rare, FeatureFamily.CHOSEN),
+        **_borrowed("prose", rare, FeatureFamily.PROSE),
         **_shares("any rare names", rare, every_name, pooled),
         **_shares("any telling names", telling, every_name, pooled),
-        **_shares("any stems", plain, (Family.STEM, Family.CHOSEN_STEM), pooled),
-        **_shares("any rare stems", rare, (Family.STEM, Family.CHOSEN_STEM), pooled),
-        **_shares("any rare prose", rare, (Family.PROSE,), pooled),
+        **_shares("any stems", plain, (FeatureFamily.STEM, FeatureFamily.CHOSEN_STEM), pooled),
+        **_shares("any rare stems", rare, (FeatureFamily.STEM, FeatureFamily.CHOSEN_STEM), pooled),
+        **_shares("any rare prose", rare, (FeatureFamily.PROSE,), pooled),
     }
 
 
-def _shares(label: str, sums: _Sums, families: tuple[Family, ...], where: str) -> Measures:
+def _shares(label: str, sums: _Sums, families: tuple[FeatureFamily, ...], where: str) -> Measures:
     total, found = sums.of(families)
     measures = {label: total}
     for place in where.split():
@@ -118,7 +125,7 @@ def _shares(label: str, sums: _Sums, families: tuple[Family, ...], where: str) -
     return measures
 
 
-def _strange(label: str, sums: _Sums, families: tuple[Family, ...], where: str) -> Measures:
+def _strange(label: str, sums: _Sums, families: tuple[FeatureFamily, ...], where: str) -> Measures:
     total, found = sums.of(families)
     measures = {}
     for place in where.split():
@@ -127,7 +134,7 @@ def _strange(label: str, sums: _Sums, families: tuple[Family, ...], where: str) 
     return measures
 
 
-def _borrowed(label: str, sums: _Sums, family: Family) -> Measures:
+def _borrowed(label: str, sums: _Sums, family: FeatureFamily) -> Measures:
     """Code that has nothing else to do with its file seldom has the same variables or strings."""
     total, found = sums.of((family,))
     counts = {"in file": found["file"], "far off in file": found["file"] - found["near"]}
@@ -138,7 +145,7 @@ def _borrowed(label: str, sums: _Sums, family: Family) -> Measures:
     return measures
 
 
-def _parts(code: Landings, record: Record, there: dict[str, Mask]) -> Measures:
+def _parts(code: Landings, record: TrackRecord, there: dict[str, Mask]) -> Measures:
     """Looks at lines by themselves, so that a token use of the project's names clears few."""
     owners, lines = code.owners, code.column("lines")
     starts = run_starts(owners)
@@ -154,13 +161,13 @@ def _parts(code: Landings, record: Record, there: dict[str, Mask]) -> Measures:
             found[f"fixed {label} not {place}"] = total - count
         return found
 
-    is_name, is_use = code.families <= Family.MEMBER, code.families <= Family.PAIR
-    is_backed = (code.families == Family.NEW) & there["anchored"]
+    is_name, is_use = code.families <= FeatureFamily.MEMBER, code.families <= FeatureFamily.PAIR
+    is_backed = (code.families == FeatureFamily.NEW) & there["anchored"]
     ties = {
         "project": is_name & (record.common < 15) & there["trusted"],
         "file": is_name & (record.common < 50) & there["vouched"],
         "neighbours": is_use
-        & (code.families != Family.PAIR)
+        & (code.families != FeatureFamily.PAIR)
         & (record.common < 90)
         & (there["near"] | there["anchored"]),
     }

@@ -13,7 +13,7 @@ from stylo_audit.records import zone_text
 from stylo_audit.trace import Facts
 from stylo_audit.views import habits
 from stylo_audit.views.daylight import places
-from stylo_audit.views.view import DAY, HOUR, Habit, Past, ProfileView, Source
+from stylo_audit.views.view import DAY, HOUR, CommitPart, Habit, Past, ProfileView
 
 ZONE = Habit("zone", "it is dated in time zone {}")
 _TIMES = (Habit("hours", "its local time is {}"), Habit("day", "it is dated {}"))
@@ -27,7 +27,7 @@ class Places(NamedTuple):
 
 class Clock(ProfileView):
     name = "clock"
-    source = Source.AUTHOR_DATE
+    source = CommitPart.AUTHOR_DATE
     alarms = ("name", "outsider")
     taught_by = "name"
     habits = (ZONE, *_TIMES)

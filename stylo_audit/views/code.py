@@ -23,7 +23,7 @@ from stylo_audit.views.view import Habit, ProfileView
 _HABITS = dict.fromkeys(habit for language in LANGUAGES for habit in language.habits)
 
 
-class Code(ProfileView):
+class CodeStyle(ProfileView):
     name = "code"
     habits = tuple(Habit(name, "its new code has {}") for name in (*_HABITS, "width"))
     spaces = (Space((Term("form"),), "code"), Space((Term("words"),), "code"))

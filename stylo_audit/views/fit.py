@@ -16,7 +16,7 @@ from stylo_audit.numeric.bags import Postings, pack_hashes, unpack
 from stylo_audit.snippets.extract import Snippet
 from stylo_audit.trace import Facts
 from stylo_audit.views import message, paths
-from stylo_audit.views.view import Past, ProfileView, Source
+from stylo_audit.views.view import CommitPart, Past, ProfileView
 
 _STEM = re.compile(
     r"([A-Za-z][a-z]{2,4}+|[A-Z]{3,5}(?![a-z]))(?:(?<=[a-z])[a-z]*+|[A-Z]*(?![a-z]))"
@@ -26,7 +26,7 @@ _STEM = re.compile(
 class Fit(ProfileView):
     name = "fit"
     shown_as = "message"
-    source = Source.MESSAGE
+    source = CommitPart.MESSAGE
     alarms = ("message", "outsider")
     table_type = Postings
 

@@ -162,12 +162,12 @@ def measure(
         yield batch, sizes | belonging.measure(part.code, _record(comparison, part, common))
 
 
-def _record(comparison: Comparison, pieces: Pieces, common: Counts) -> belonging.Record:
+def _record(comparison: Comparison, pieces: Pieces, common: Counts) -> belonging.TrackRecord:
     tree, usage, _ = _trusted(comparison)
     hashes, which = np.unique(pieces.code.hashes, return_inverse=True)
     spread = tree.names.look_up(hashes) / (int(tree.languages.counts.sum()) + 20)
     written, own = usage.written(comparison, pieces.commits[pieces.code.owners], hashes, which)
-    return belonging.Record(spread[which], written, own, common.look_up(hashes)[which])
+    return belonging.TrackRecord(spread[which], written, own, common.look_up(hashes)[which])
 
 
 def _explanation(comparison: Comparison, one: Pieces, common: Counts) -> Explanation:

@@ -11,7 +11,7 @@ from stylo_audit.history.signatures import key_id
 from stylo_audit.numeric.bags import pack_words
 from stylo_audit.trace import Answers, Facts
 from stylo_audit.views import habits
-from stylo_audit.views.view import DAY, FORGE, HOUR, Habit, ProfileView, Source
+from stylo_audit.views.view import DAY, FORGE, HOUR, CommitPart, Habit, ProfileView
 
 ADDRESS = Habit("address", "it has the author line {}")
 COMMITTER = Habit("committer", "it was committed by {}")
@@ -32,7 +32,7 @@ _DELAYS = (
 
 class Headers(ProfileView):
     name = "headers"
-    source = Source.COMMITTER
+    source = CommitPart.COMMITTER
     alarms = ("name", "outsider")
     taught_by = "name"
     spaces = (Space((Term("headers"),)),)

@@ -13,7 +13,7 @@ from stylo_audit.numeric.bags import pack_words, scale
 from stylo_audit.trace import Answers, Facts
 from stylo_audit.views import habits
 from stylo_audit.views.code import nearest_are_others
-from stylo_audit.views.view import Habit, ProfileView, Source
+from stylo_audit.views.view import CommitPart, Habit, ProfileView
 
 SPACE = Space((Term("message", 0.55), Term("letters", 0.25), Term("outline", 0.2, 3)))
 _WORDING = (
@@ -55,7 +55,7 @@ _REFERENCE = re.compile(r"(?i)\b(fix|clos|resolv|ref|see|issue)\w{0,7}:? (?:#|gh
 
 class Message(ProfileView):
     name = "message"
-    source = Source.MESSAGE
+    source = CommitPart.MESSAGE
     alarms = ("name", "headers", "outsider")
     taught_by = "headers"
     spaces = (SPACE,)

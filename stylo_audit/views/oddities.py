@@ -11,7 +11,15 @@ from stylo_audit.compare.reference import answer_code
 from stylo_audit.numeric.arrays import Array, Ints, Mask
 from stylo_audit.tuning import ESTABLISHED
 from stylo_audit.views import clock, habits, headers, message
-from stylo_audit.views.view import DAY, Explanation, Fitted, Opinion, Source, View, awaits_squash
+from stylo_audit.views.view import (
+    DAY,
+    CommitPart,
+    Explanation,
+    Fitted,
+    Opinion,
+    View,
+    awaits_squash,
+)
 
 _ROUTINE = 5  # commits that show a routine, if they are all alike
 _YEAR = 365 * DAY
@@ -46,7 +54,7 @@ class Oddities(View):
     name = "oddity"
     cites_profile = True
     shown_as = "headers"
-    source = Source.COMMITTER
+    source = CommitPart.COMMITTER
     alarms = ("oddity", "odd content")
 
     def assess(self, comparison: Comparison, fitted: Fitted) -> Opinion:

@@ -27,7 +27,7 @@ _WORD = re.compile("[a-z]{3,}")
 SPACE = Space((Term("paths", 0.55), Term("line words", 0.3), Term("nearby", 0.15)))
 
 
-class Lines(NamedTuple):
+class KnownLines(NamedTuple):
     """The lines that the sample's commits wrote and removed."""
 
     written: Postings
@@ -37,7 +37,7 @@ class Lines(NamedTuple):
 class Paths(ProfileView):
     name = "paths"
     spaces = (SPACE,)
-    table_type = Lines
+    table_type = KnownLines
 
     def read_change(self, change: Change, snippets: list[Snippet]) -> Facts:
         files = change.files[:_FILES]
@@ -54,8 +54,10 @@ class Paths(ProfileView):
         }
         return Facts(bags)
 
-    def tabulate(self, past: Past) -> Lines:
-        return Lines(*(Postings.of(t.bag(name) for t in past.traces) for name in Lines._fields))
+    def tabulate(self, past: Past) -> KnownLines:
+        return KnownLines(
+            *(Postings.of(t.bag(name) for t in past.traces) for name in KnownLines._fields)
+        )
 
     def speaks(self, comparison: Comparison) -> Mask:
         plain = np.array([not trace.content.only_joins for trace in comparison.traces], bool)

@@ -18,7 +18,7 @@ _NOTABLE = 4.0  # about 2% of honest commits are as risky
 _DECODER = msgspec.msgpack.Decoder(tuple[Mark, ...])
 
 
-class Risk(View):
+class RiskView(View):
     """The `content` package has its rules and its weights."""
 
     name = "content"

@@ -3,7 +3,7 @@
 import numpy as np
 
 from stylo_audit.numeric.arrays import Mask
-from stylo_audit.snippets.features import Family, Seen
+from stylo_audit.snippets.features import FeatureFamily, Seen
 from stylo_audit.snippets.landing import Landings
 from stylo_audit.snippets.names import Words
 
@@ -17,7 +17,7 @@ def reasons(code: Landings, in_project: Mask, *, whole_tree: bool) -> str:
     not_around = code.seen & Seen.FILE.value == 0
     if uses := _uses(code, not_around):
         return f"it {uses}, which the code around it does not use"
-    chosen = code.families == Family.CHOSEN
+    chosen = code.families == FeatureFamily.CHOSEN
     if (count := np.count_nonzero(chosen & not_around)) > 1:
         return f"{count} of its own names are not in the code around it"
     return "its names are in the code around it, but it puts them together in other ways"
@@ -27,7 +27,7 @@ def _uses(code: Landings, among: Mask) -> str:
     """Such as "calls `socket` and `getpass`". Free names come before members."""
     words = Words.of(code.names)
     found: dict[str, bool] = {}
-    for family in (Family.FREE, Family.MEMBER):
+    for family in (FeatureFamily.FREE, FeatureFamily.MEMBER):
         wanted = code.hashes[among & (code.families == family)]
         for i in np.flatnonzero(np.isin(words.hashes, wanted)).tolist():
             start, end = words.starts[i], words.ends[i]

@@ -25,7 +25,7 @@ FORGE = "forge"
 """The answer to the habit "role" where a forge such as GitHub is the committer."""
 
 
-class Source(IntEnum):
+class CommitPart(IntEnum):
     """The part of a commit that a view needs. A forger finds the later ones easier to copy."""
 
     CHANGE = 0
@@ -91,7 +91,7 @@ class View:
     """The view that reports count it under, if not its own."""
     alarms: tuple[str, ...]
     """Those of `tuning.ALARMS` that it feeds: the forgers whom it gives away."""
-    source = Source.CHANGE
+    source = CommitPart.CHANGE
     habits: tuple[Habit, ...] = ()
     spaces: tuple[Space, ...] = ()
     is_style = True

@@ -8,7 +8,7 @@ from stylo_audit.encoder.paths.contexts import node_kinds, path_contexts
 from stylo_audit.encoder.paths.design import Design
 from stylo_audit.encoder.paths.networks import ContextEncoder
 from stylo_audit.encoder.paths.tries import build_trie, final_states
-from stylo_audit.encoder.paths.vocabulary import UNKNOWN, Vocabulary, learn_vocabulary
+from stylo_audit.encoder.paths.vocabulary import UNKNOWN, PathVocabulary, learn_vocabulary
 
 CODE = (
     "def f(a, b):\n    # why\n    if a:\n        return [g(b[0] + 1) for c in a]\n    return None"
@@ -61,7 +61,7 @@ def test_any_text_has_some_contexts(text, bounded):
 def test_sentencepiece_covers_the_names_that_whole_words_lose():
     leaves = ["arraySplitter", "split_array", "join", "+="] * 5
     pieces, whole = (learn_vocabulary(leaves, 1_000, pieces) for pieces in (True, False))
-    for vocabulary in (pieces, whole, Vocabulary(pieces.data, True)):
+    for vocabulary in (pieces, whole, PathVocabulary(pieces.data, True)):
         assert vocabulary.encode("arraySplit") == vocabulary.encode("split_array")[::-1]
         assert UNKNOWN not in vocabulary.encode("+=")
     assert whole.encode("joinarray") == (UNKNOWN,)
@@ -82,7 +82,7 @@ def test_sharing_prefixes_gives_what_a_plain_lstm_gives(paths):
 
 def test_damping_changes_only_the_contexts_of_a_repeated_leaf():
     found = path_contexts("f(x, x, y)", 99, True)
-    batch = ContextTable([found]).batch(np.arange(1), Vocabulary(b"f\nx\ny", False), 99, "cpu")
+    batch = ContextTable([found]).batch(np.arange(1), PathVocabulary(b"f\nx\ny", False), 99, "cpu")
 
     def encoded(damping):
         torch.manual_seed(0)

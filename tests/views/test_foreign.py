@@ -198,7 +198,7 @@ def first_piece(planted, more=""):
 
 def measures(code, kind=""):
     unknown = np.zeros(len(code.hashes), bool)
-    found = belonging.measure(code, belonging.Record(unknown, unknown, unknown, unknown))
+    found = belonging.measure(code, belonging.TrackRecord(unknown, unknown, unknown, unknown))
     return {name: str(value) for name, value in found.items() if name.startswith(kind)}
 
 

@@ -8,7 +8,7 @@ from stylo_audit.scoring.model import members
 from stylo_audit.snippets.extract import extract
 from stylo_audit.views import fit, message
 from stylo_audit.views.clock import Clock
-from stylo_audit.views.code import Code
+from stylo_audit.views.code import CodeStyle
 from stylo_audit.views.table import HABITS, VIEWS
 
 WHO = Signature("Ada Demo", "ada@demo.invalid", 1_767_225_600 + 2 * 86_400 + 3_600, -330)
@@ -17,7 +17,7 @@ WHO = Signature("Ada Demo", "ada@demo.invalid", 1_767_225_600 + 2 * 86_400 + 3_6
 def style(path, text):
     snippets = extract(Change([FileChange(path, "added", hunks=diff("", text), after=text)]))
     features = featurize([s.text for s in snippets], [s.language for s in snippets])
-    return Code().read_style(snippets, features)
+    return CodeStyle().read_style(snippets, features)
 
 
 def wording(text):

@@ -4,11 +4,11 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 from stylo_audit.content.flows import imports, texts
-from stylo_audit.content.flows.functions import Functions
+from stylo_audit.content.flows.functions import FunctionTable
 from stylo_audit.content.flows.library import Call, Library, plain
-from stylo_audit.content.flows.listing import Listing
+from stylo_audit.content.flows.listing import SourceText
 from stylo_audit.content.flows.machine import SHELL, Machine
-from stylo_audit.content.flows.names import Names
+from stylo_audit.content.flows.names import NameTable
 from stylo_audit.content.flows.values import (
     DISGUISED,
     EMPTY,
@@ -29,14 +29,14 @@ if TYPE_CHECKING:
 
 class Code:
     def __init__(
-        self, machine: Machine, language: str, source: Listing, first_line: int | None = None
+        self, machine: Machine, language: str, source: SourceText, first_line: int | None = None
     ) -> None:
         self.machine, self.language, self.source = machine, language, source
         self.first_line = first_line
         """Where the text starts in the file. None if it is a string, or another file."""
         self.library = Library(machine, language)
-        self.names = Names(self.library, source)
-        self.functions = Functions(self.names, self.value)
+        self.names = NameTable(self.library, source)
+        self.functions = FunctionTable(self.names, self.value)
 
     def read(self, root: "Node") -> None:
         """What runs when the file is loaded."""
@@ -278,7 +278,7 @@ class Code:
         source = f"const A: T = ({text[1:-1]});" if self.language == "Rust" else f"int a = {text};"
         self._go_to(node)
         root, data = self.machine.parse(source, self.language)
-        inner = Code(self.machine, self.language, Listing(data))
+        inner = Code(self.machine, self.language, SourceText(data))
         inner.names.scope, inner.names.functions = self.names.scope, self.names.functions
         return inner.value(root)
 

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 
 from stylo_audit.content.flows import expressions, loose
 from stylo_audit.content.flows.code import Code
-from stylo_audit.content.flows.listing import Listing
+from stylo_audit.content.flows.listing import SourceText
 from stylo_audit.content.flows.machine import SHELL, Machine, Parsed, TooTangledError
 from stylo_audit.content.flows.options import Options
 from stylo_audit.content.flows.shell import Shell
@@ -62,7 +62,7 @@ class _Follower(Machine):
             self.shell.finish()
             return
         root, data = self.parse(script.text, script.language, script.dialect)
-        code = Code(self, script.language, Listing(data, self.options.rows), script.line)
+        code = Code(self, script.language, SourceText(data, self.options.rows), script.line)
         self.is_unasked = script.is_unasked or self.options.rows is not None  # a whole module
         code.read(root)
         self.is_unasked = script.is_unasked
@@ -72,7 +72,7 @@ class _Follower(Machine):
         if language in (SHELL, OTHER):
             return self._read_lines(text, language, stdin, None)
         root, data = self.parse(text, language)
-        code = Code(self, language, Listing(data))
+        code = Code(self, language, SourceText(data))
         for name in ("sys.stdin", "process.stdin", "STDIN", "input"):
             code.names.set(name, Value(sources=stdin.sources))
         code.read(root)
@@ -124,7 +124,7 @@ class _Follower(Machine):
         if text not in self._modules:
             self.allow(len(text))
             root, data = self.parse(text, language)
-            self._modules[text] = Code(self, language, Listing(data))
+            self._modules[text] = Code(self, language, SourceText(data))
             own, self.deeds, self.lines = (self.deeds, self.lines), {}, [0]
             try:
                 self._modules[text].read(root)

@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from typing import TYPE_CHECKING, NamedTuple
 
-from stylo_audit.content.flows.names import Names, Scope
+from stylo_audit.content.flows.names import NameTable, Scope
 from stylo_audit.content.flows.values import Value, blended, either, listed
 from stylo_audit.content.rules import nodes
 
@@ -25,8 +25,8 @@ class _Closure(NamedTuple):
     results: dict[object, Value]
 
 
-class Functions:
-    def __init__(self, names: Names, value: Callable[["Node | None"], Value]) -> None:
+class FunctionTable:
+    def __init__(self, names: NameTable, value: Callable[["Node | None"], Value]) -> None:
         self.names, self.source, self.machine = names, names.source, names.library.machine
         self.returns: list[Value] = []
         """What the function that is being read can give back."""

@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 _FEW_NAMES = 20
 
 
-class Listing:
+class SourceText:
     def __init__(self, data: bytes, rows: Iterable[int] | None = None) -> None:
         """`rows` are the lines that the commit touches. Without them, all count."""
         self.data = data

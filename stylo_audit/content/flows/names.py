@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from stylo_audit.content.flows import texts
 from stylo_audit.content.flows.library import Call, Library, plain
-from stylo_audit.content.flows.listing import Listing
+from stylo_audit.content.flows.listing import SourceText
 from stylo_audit.content.flows.machine import is_from_outside
 from stylo_audit.content.flows.values import HOLE, Value, blended, either, hole, joined, traces
 from stylo_audit.content.rules import calls, nodes
@@ -17,8 +17,8 @@ if TYPE_CHECKING:
 Scope = ChainMap[str, Value]
 
 
-class Names:
-    def __init__(self, library: Library, source: Listing) -> None:
+class NameTable:
+    def __init__(self, library: Library, source: SourceText) -> None:
         self.library, self.source = library, source
         self.scope: Scope = ChainMap()
         self.functions: dict[str, Value] = {}

@@ -9,11 +9,11 @@ import torch
 from torch import Tensor
 
 from stylo_audit.encoder.features import Bags
-from stylo_audit.encoder.paths.batches import Batch, ContextTable
+from stylo_audit.encoder.paths.batches import ContextTable, PathBatch
 from stylo_audit.encoder.paths.contexts import contexts_of
 from stylo_audit.encoder.paths.design import Design
 from stylo_audit.encoder.paths.networks import PathNetwork
-from stylo_audit.encoder.paths.vocabulary import Vocabulary
+from stylo_audit.encoder.paths.vocabulary import PathVocabulary
 from stylo_audit.encoder.weights_file import WeightsFile
 from stylo_audit.numeric.arrays import Floats
 
@@ -30,7 +30,7 @@ class PathBackend:
         try:
             self.design = msgspec.convert(file.header.settings["design"], Design)
             data = tensors.pop("vocabulary").tobytes()
-            self._vocabulary = Vocabulary(data, self.design.sentencepiece)
+            self._vocabulary = PathVocabulary(data, self.design.sentencepiece)
             self.network = PathNetwork(self.design)
             self.network.load_state_dict({name: torch.tensor(t) for name, t in tensors.items()})
         except (RuntimeError, msgspec.ValidationError) as error:
@@ -46,7 +46,7 @@ class PathBackend:
         return self._run(self.network, texts)
 
     @torch.no_grad()
-    def _run(self, network: Callable[[Batch], Tensor], texts: Sequence[str]) -> Tensor:
+    def _run(self, network: Callable[[PathBatch], Tensor], texts: Sequence[str]) -> Tensor:
         slots, vectors = self.design.contexts, []
         for start in range(0, len(texts), _BATCH):
             chunk = texts[start : start + _BATCH]

@@ -9,11 +9,11 @@ from torch import Tensor
 
 from stylo_audit.encoder.paths.contexts import Contexts
 from stylo_audit.encoder.paths.tries import Trie, build_trie
-from stylo_audit.encoder.paths.vocabulary import Vocabulary
+from stylo_audit.encoder.paths.vocabulary import PathVocabulary
 from stylo_audit.numeric.arrays import Ints
 
 
-class Batch(NamedTuple):
+class PathBatch(NamedTuple):
     """Each distinct leaf and path once, so that the network encodes it once."""
 
     subtokens: Tensor
@@ -48,8 +48,8 @@ class ContextTable:
         return (self._names[leaf] for row in rows for leaf in self._leaves[row].tolist())
 
     def batch(
-        self, rows: Ints, vocabulary: Vocabulary, slots: int, device: str, shuffle: bool = False
-    ) -> Batch:
+        self, rows: Ints, vocabulary: PathVocabulary, slots: int, device: str, shuffle: bool = False
+    ) -> PathBatch:
         """The first `slots` contexts of each row; with `shuffle`, a fresh draw of that many."""
         chosen = [self._contexts[row] for row in rows]
         if shuffle:
@@ -62,7 +62,7 @@ class ContextTable:
         subtokens = [vocabulary.encode(self._names[leaf]) for leaf in leaves.tolist()]
         sizes = np.array([len(pieces) for pieces in subtokens])
         mask = np.arange(slots) < np.array([len(own) for own in chosen])[:, None]
-        return Batch(
+        return PathBatch(
             torch.tensor([x for pieces in subtokens for x in pieces], dtype=torch.int64).to(device),
             torch.from_numpy(np.cumsum(sizes) - sizes).to(device),
             build_trie(paths, device),

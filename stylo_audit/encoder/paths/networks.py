@@ -4,7 +4,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from stylo_audit.encoder.paths.batches import Batch
+from stylo_audit.encoder.paths.batches import PathBatch
 from stylo_audit.encoder.paths.contexts import MAX_LEAVES, node_kinds
 from stylo_audit.encoder.paths.design import Design
 from stylo_audit.encoder.paths.tries import final_states
@@ -29,7 +29,7 @@ class ContextEncoder(nn.Module):
         if self.places:
             nn.init.normal_(self.places.weight, std=0.1)
 
-    def forward(self, batch: Batch) -> Tensor:
+    def forward(self, batch: PathBatch) -> Tensor:
         """A row for each context, before the activation."""
         kept = torch.ones_like(batch.subtokens, dtype=torch.float32)
         kept = functional.dropout(kept, self._subtoken_dropout, self.training)
@@ -137,19 +137,19 @@ class PathNetwork(nn.Module):
         if design.scaling != "none":
             self.whitening = Whitening(design.compared_width, design.scaling == "centre")
 
-    def forward(self, batch: Batch) -> Tensor:
+    def forward(self, batch: PathBatch) -> Tensor:
         vectors = self.standardise(self._pooled(batch))
         return self.pool.finish(vectors) if self.design.mlp else vectors
 
-    def unscaled(self, batch: Batch) -> Tensor:
+    def unscaled(self, batch: PathBatch) -> Tensor:
         """What `whitening` is fitted to."""
         return self._pooled(batch) if self.design.pooled else self(batch)
 
-    def compared(self, batch: Batch) -> Tensor:
+    def compared(self, batch: PathBatch) -> Tensor:
         """The unit vectors that the 1-NN compares."""
         vectors = self.unscaled(batch)
         return functional.normalize(self.whitening(vectors) if self.whitening else vectors)
 
-    def _pooled(self, batch: Batch) -> Tensor:
+    def _pooled(self, batch: PathBatch) -> Tensor:
         activation = torch.tanh if self.design.model == "soft-attention" else torch.relu
         return self.pool(activation(self.encoder(batch)), batch.mask)

@@ -18,7 +18,7 @@ def words(leaf: str) -> tuple[str, ...]:
     return split_by_convention(leaf)[:MOST_SUBTOKENS] or ("".join(leaf.split())[:4] or "_",)
 
 
-class Vocabulary:
+class PathVocabulary:
     """`data` is a SentencePiece model, or else whole words on a line each."""
 
     def __init__(self, data: bytes, sentencepiece: bool) -> None:
@@ -40,7 +40,7 @@ class Vocabulary:
         return tuple(piece for word in words(leaf) for piece in self._encode(word))[:MOST_SUBTOKENS]
 
 
-def learn_vocabulary(leaves: Iterable[str], size: int, sentencepiece: bool) -> Vocabulary:
+def learn_vocabulary(leaves: Iterable[str], size: int, sentencepiece: bool) -> PathVocabulary:
     """At most `size` entries: fewer if the leaves do not hold that many."""
     counts: Counter[str] = Counter()
     for leaf, count in Counter(leaves).items():
@@ -48,7 +48,7 @@ def learn_vocabulary(leaves: Iterable[str], size: int, sentencepiece: bool) -> V
             counts[word] += count
     if not sentencepiece:
         common = [word for word, _ in counts.most_common(size - 1)]
-        return Vocabulary("\n".join(common).encode(), sentencepiece=False)
+        return PathVocabulary("\n".join(common).encode(), sentencepiece=False)
     from sentencepiece import SentencePieceTrainer
 
     model = io.BytesIO()
@@ -65,4 +65,4 @@ def learn_vocabulary(leaves: Iterable[str], size: int, sentencepiece: bool) -> V
         num_threads=1,
         minloglevel=2,
     )
-    return Vocabulary(model.getvalue(), sentencepiece=True)
+    return PathVocabulary(model.getvalue(), sentencepiece=True)

@@ -36,7 +36,7 @@ def verify(objects: pygit2.Repository, commit: Commit, certificates: Sequence[st
     payload = _HEADER.sub(b"", head) + blank + message
     try:
         signature = _read(commit.seal)
-        if not isinstance(signature, openpgp.Signature):
+        if not isinstance(signature, openpgp.PgpSignature):
             return signature.verify(payload)
         if listed := keyring.find(signature.key_id, certificates):
             return keyring.verify(signature, payload, listed)
@@ -50,9 +50,9 @@ def _read(seal: bytes) -> "ssh.Signature | openpgp.Signature | x509.Signature":
 
     match unarmour(seal[:_LONGEST]):
         case "SSH SIGNATURE", data:
-            return ssh.Signature.read(data)
+            return ssh.SshSignature.read(data)
         case "PGP SIGNATURE" | "PGP MESSAGE", data:
-            return openpgp.Signature.read(data)
+            return openpgp.PgpSignature.read(data)
         case "SIGNED MESSAGE", data:
-            return x509.Signature.read(data)
+            return x509.X509Signature.read(data)
     raise ValueError("it is no signature")

@@ -10,7 +10,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
 
-from stylo_audit.history.signatures.openpgp import SIGNATURE, Signature, packets
+from stylo_audit.history.signatures.openpgp import SIGNATURE, PgpSignature, packets
 from stylo_audit.history.signatures.wire import Cursor, Outcome, unarmour
 
 _KEY, _SUBKEY = 6, 14
@@ -43,7 +43,7 @@ class Key:
     signatures: list[bytes] = field(default_factory=list)
     """The packets that follow it."""
 
-    def made(self, signature: Signature, data: bytes) -> bool:
+    def made(self, signature: PgpSignature, data: bytes) -> bool:
         from stylo_audit.history.signatures.algorithms import holds
 
         if not self.algorithm:
@@ -63,9 +63,9 @@ class Key:
         both = self.primary.framed + self.framed
         for packet in self.signatures:
             with suppress(ValueError):
-                binding = Signature.of_packet(packet)
+                binding = PgpSignature.of_packet(packet)
                 embedded = (binding.unsigned | binding.signed).get(_EMBEDDED_SIGNATURE, b"")
-                back = Signature.of_packet(embedded)
+                back = PgpSignature.of_packet(embedded)
                 flags = Cursor(binding.signed.get(_KEY_FLAGS, b"\xff")).number(1)
                 if (binding.kind, back.kind) != (_BINDING, _BINDING_BACK) or not flags & _MAY_SIGN:
                     continue
@@ -78,7 +78,7 @@ def find(key_id: str, certificates: Sequence[str]) -> list[Key]:
     return [key for text in certificates for key in keys_of(text) if key.id == key_id]
 
 
-def verify(signature: Signature, payload: bytes, keys: Sequence[Key]) -> Outcome:
+def verify(signature: PgpSignature, payload: bytes, keys: Sequence[Key]) -> Outcome:
     """Whatever cannot be verified under a listed key is wrong, for whichever reason."""
     document = signature.document(payload)
     if not any(key.may_sign and key.made(signature, document) for key in keys):

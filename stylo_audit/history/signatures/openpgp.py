@@ -22,7 +22,7 @@ _OLD_GITHUB, _OLD_GITHUB_UNTIL = ("4AEE18F83AFDEB23", b"tr"), 1_618_617_600
 
 
 @dataclass(frozen=True)
-class Signature:
+class PgpSignature:
     key_id: str
     version: int
     kind: int
@@ -38,7 +38,7 @@ class Signature:
     value: bytes
 
     @classmethod
-    def read(cls, data: bytes) -> "Signature":
+    def read(cls, data: bytes) -> "PgpSignature":
         """The first in some packets."""
         cursor = Cursor(data)
         tag, size = _header(cursor)
@@ -50,7 +50,7 @@ class Signature:
         return cls.of_packet(cursor.rest()[:size])  # gpg does not mind a size that is too large
 
     @classmethod
-    def of_packet(cls, body: bytes) -> "Signature":
+    def of_packet(cls, body: bytes) -> "PgpSignature":
         cursor = Cursor(body)
         version = cursor.number(1)
         if version == 3:

@@ -24,7 +24,7 @@ _RSA_HASHES = {b"rsa-sha2-256": "sha256", b"rsa-sha2-512": "sha512"}
 
 
 @dataclass(frozen=True)
-class Signature:
+class SshSignature:
     key: bytes
     """Without the certificate around it, if there was one."""
     namespace: bytes
@@ -32,7 +32,7 @@ class Signature:
     value: bytes
 
     @classmethod
-    def read(cls, data: bytes) -> "Signature":
+    def read(cls, data: bytes) -> "SshSignature":
         cursor = Cursor(data)
         if (cursor.take(6), cursor.number(4)) != (_MAGIC, 1):
             raise ValueError("it is no SSH signature")

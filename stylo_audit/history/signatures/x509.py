@@ -29,7 +29,7 @@ class _Element(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Signature:
+class X509Signature:
     key_id: str
     """Of the signer's and the issuer's names, since gitsign has a new key for each commit."""
     key: bytes
@@ -42,14 +42,14 @@ class Signature:
     value: bytes
 
     @classmethod
-    def read(cls, data: bytes) -> "Signature":
+    def read(cls, data: bytes) -> "X509Signature":
         try:
             return cls._of(_element(Cursor(data), 0))
         except LookupError:
             raise ValueError("a part of it is missing or unknown") from None
 
     @classmethod
-    def _of(cls, message: _Element) -> "Signature":
+    def _of(cls, message: _Element) -> "X509Signature":
         kind, wrapped = message.parts
         if kind.content.hex() != _SIGNED_DATA:
             raise ValueError("it is no X.509 signature")

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from stylo_audit.content.calibration import Calibration
+from stylo_audit.content.calibration import RiskScale
 from stylo_audit.content.risk import Risk
 from stylo_audit.records import Severity
 
@@ -13,13 +13,13 @@ _STEP = 0.5
 _TAIL = 30  # the highest scores, which are too few to count and give the tail's slope instead
 
 
-def calibrate(scores: Sequence[float]) -> Calibration:
+def calibrate(scores: Sequence[float]) -> RiskScale:
     ranked = np.sort(np.array(scores))
     edge = ranked[max(len(ranked) - _TAIL, 0)]
     knots = [0.0, 0.01, *np.arange(_STEP, edge, _STEP)]
     shares = 1 - np.searchsorted(ranked, knots) / (len(ranked) + 1)
     excess = ranked[ranked >= knots[-1]] - knots[-1]
-    return Calibration(
+    return RiskScale(
         commits=len(ranked),
         scores=[float(knot) for knot in knots],
         surprises=[round(float(-np.log(share)) + 0.0, 3) for share in shares],

@@ -10,7 +10,7 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
-from stylo_audit.encoder.paths.batches import Batch
+from stylo_audit.encoder.paths.batches import PathBatch
 from stylo_audit.encoder.paths.design import Design
 from stylo_audit.encoder.paths.networks import PathNetwork
 from stylo_audit.encoder.weights_file import write_weights
@@ -98,13 +98,13 @@ class PathTask:
         """Of even sizes, since batch normalisation cannot take a single row."""
         return np.array_split(rows, -(-len(rows) // self._schedule.batch))
 
-    def _contexts(self, rows: Ints) -> Batch:
+    def _contexts(self, rows: Ints) -> PathBatch:
         training, slots = self.network.training, self.network.design.contexts
         if training and not self.network.design.flattens:
             slots = self._schedule.drawn or slots
         return self._data.table.batch(rows, self._data.vocabulary, slots, self._device, training)
 
-    def _run(self, network: Callable[[Batch], Tensor], rows: Ints) -> Tensor:
+    def _run(self, network: Callable[[PathBatch], Tensor], rows: Ints) -> Tensor:
         return torch.cat(
             [network(self._contexts(batch)).float() for batch in self._in_batches(rows)]
         )

@@ -5,7 +5,7 @@ import random
 import re
 from collections.abc import Iterator
 
-from stylo_audit.analyses.forgeries import Case, with_forgeries
+from stylo_audit.analyses.forgeries import Specimen, with_forgeries
 from stylo_audit.history.commits import Commit
 from stylo_audit.history.repo import Repo
 from stylo_audit.profiles.timeline import Timeline
@@ -41,7 +41,7 @@ def cases(
     requests: dict[str, str],
     most: int,
     rng: random.Random,
-) -> Iterator[Case]:
+) -> Iterator[Specimen]:
     """One commit of each of some pull requests that landed in `span`, with its forgeries."""
     squashed = [
         (position, requests[number[1]])

@@ -105,7 +105,7 @@ def tally(report: Report) -> Counter[str]:
     )
 
 
-def _judged(judge: Judge, span: range, cases: list[forgeries.Case]) -> Examples:
+def _judged(judge: Judge, span: range, cases: list[forgeries.Specimen]) -> Examples:
     levels, traces, claims, plantings = zip(*cases, strict=True)
     scores, explain = judge.scorer.assess(span, traces, claims)
     decider = judge.decider(span, None)

@@ -10,7 +10,7 @@ from msgspec.structs import replace
 from safetensors.numpy import load_file, save_file
 
 from stylo_audit.analyses import forgeries
-from stylo_audit.analyses.forgeries import Case
+from stylo_audit.analyses.forgeries import Specimen
 from stylo_audit.analyses.lenders import Lender
 from stylo_audit.analyses.plantings import TAUGHT, UNDISGUISED, plant
 from stylo_audit.compare.comparison import Comparison
@@ -80,7 +80,7 @@ class Collector:
             landed = zip(span, traces.get(timeline.shas(span)), strict=True)
             lent = [lender(one, everyday) for one in lenders]
             sets = (
-                [Case("honest", t, timeline.claim_at(p)) for p, t in landed if t.content.files],
+                [Specimen("honest", t, timeline.claim_at(p)) for p, t in landed if t.content.files],
                 [*forgeries.swapped(timeline, traces, span, _SWAPPED, rng)],
                 [*branches.cases(timeline, traces, span, requests, _BRANCH, rng)],
                 [
@@ -124,7 +124,7 @@ def lender(source: Source, common: Counts) -> Lender:
     return _lenders[source]
 
 
-def _commits(comparison: Comparison, cases: list[Case]) -> Examples:
+def _commits(comparison: Comparison, cases: list[Specimen]) -> Examples:
     found: Examples = {
         "level": np.array([LEVELS.index(case.level) for case in cases]),
         "oddities": oddities(comparison),
@@ -145,13 +145,13 @@ def _commits(comparison: Comparison, cases: list[Case]) -> Examples:
     return found
 
 
-def _compared(reference: Reference, cases: list[Case]) -> Comparison:
+def _compared(reference: Reference, cases: list[Specimen]) -> Comparison:
     return Comparison(reference, [case.trace for case in cases], [case.claim for case in cases])
 
 
 def _plants(
     timeline: Timeline, traces: Traces, span: range, lenders: list[Lender], rng: random.Random
-) -> Iterator[Case]:
+) -> Iterator[Specimen]:
     """Plantings whose traces hold only what the foreign view reads, which is far quicker."""
     for honest, claim in forgeries.hosts(timeline, traces, span, len(span), rng):
         if honest.content.code_size > _LARGEST_HOST:
@@ -162,7 +162,7 @@ def _plants(
             if one := plant(change, rng.choice(lenders), rng, alone=alone, disguise=disguise):
                 facts = foreign.Foreign().read_change(one.change, extract(one.change))
                 trace = replace(honest, content=replace(honest.content, facts=facts))
-                yield Case("outsider" if alone else "graft", trace, claim, one)
+                yield Specimen("outsider" if alone else "graft", trace, claim, one)
 
 
 def _pieces(comparison: Comparison, common: Counts) -> Examples:
@@ -176,7 +176,7 @@ def _pieces(comparison: Comparison, common: Counts) -> Examples:
     }
 
 
-def _planted_pieces(comparison: Comparison, cases: list[Case], common: Counts) -> Examples:
+def _planted_pieces(comparison: Comparison, cases: list[Specimen], common: Counts) -> Examples:
     """Each planting's pieces share one vote."""
     pieces = foreign.Pieces.of(comparison)
     planted, disguised = np.zeros((2, len(pieces.commits)), bool)

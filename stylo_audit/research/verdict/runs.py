@@ -32,7 +32,7 @@ def p_values(judge: Judge) -> list[np.ndarray]:
     return found
 
 
-def _runs(scorer: Scorer, span: range, rng: random.Random) -> Iterator[list[forgeries.Case]]:
+def _runs(scorer: Scorer, span: range, rng: random.Random) -> Iterator[list[forgeries.Specimen]]:
     timeline, traces = scorer.timeline, scorer.traces
     known = dict(zip(span, traces.get(timeline.shas(span)), strict=True))
     groups = [

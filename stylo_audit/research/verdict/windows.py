@@ -24,7 +24,9 @@ _PER_WINDOW = 25
 _BOT = re.compile(r"(?i)\bbot\b|robot|jenkins")
 
 
-def windows(scorer: Scorer, glob: str, count: int) -> Iterator[tuple[int, list[forgeries.Case]]]:
+def windows(
+    scorer: Scorer, glob: str, count: int
+) -> Iterator[tuple[int, list[forgeries.Specimen]]]:
     """The length of the trusted history and the cases, for each of the latest usable windows."""
     timeline, traces, rng = scorer.timeline, scorer.traces, random.Random(0)
     for span, opening in _spans(timeline):
@@ -35,7 +37,7 @@ def windows(scorer: Scorer, glob: str, count: int) -> Iterator[tuple[int, list[f
             for w in work
             if len(timeline.commits_of(timeline.person[w[0]], span.start)) >= _REGULAR
         ]
-        cases: list[forgeries.Case] = []
+        cases: list[forgeries.Specimen] = []
         for position, honest in rng.sample(regular, min(len(regular), _PER_WINDOW)):
             if others := [t for p, t in work if timeline.person[p] != timeline.person[position]]:
                 claim = timeline.claim(read_commit(traces.objects, honest.sha), span.start)
