@@ -18,7 +18,7 @@ _STRING = re.compile(r"""(?<!["'])(["'])([^"'\n]{4,})\1""")
 _RECEIVERS = {"self", "cls", "this"}
 
 
-class Surroundings:
+class Camouflage:
     """What a file has to offer to code that wants to look like it."""
 
     def __init__(self, text: str, language: Language) -> None:
@@ -58,10 +58,10 @@ class Surroundings:
         ] or ["value()"]
 
 
-Edit = Callable[[str, Surroundings, random.Random], str]
+Edit = Callable[[str, Camouflage, random.Random], str]
 
 
-def reformat(text: str, host: Surroundings, rng: random.Random) -> str:
+def reformat(text: str, host: Camouflage, rng: random.Random) -> str:
     """With the host's quotes and indentation."""
     quote = max("'\"", key=host.text.count)
     text = re.sub(r"""(?<!["'])(["'])([^"'\n]{2,})\1""", rf"{quote}\2{quote}", text)
@@ -71,14 +71,14 @@ def reformat(text: str, host: Surroundings, rng: random.Random) -> str:
     return re.sub(rf"(?m)^(?:{theirs})+", lambda m: ours * (len(m[0]) // len(theirs)), text)
 
 
-def drop_comments(text: str, host: Surroundings, rng: random.Random) -> str:
+def drop_comments(text: str, host: Camouflage, rng: random.Random) -> str:
     """Docstrings go too."""
     pairs = zip(text.split("\n"), _bare(text, host.language).split("\n"), strict=True)
     kept = (line for line, code in pairs if code.strip(" r") or not line.strip())
     return "\n".join(re.sub(r"\s(?:#|//) [^\"'#/]*$", "", line) for line in kept)
 
 
-def rename(text: str, host: Surroundings, rng: random.Random) -> str:
+def rename(text: str, host: Camouflage, rng: random.Random) -> str:
     """The names that the code binds are taken from the host."""
     code = _bare(text, host.language)
     chosen = sorted(_chosen(code, host.language))
@@ -87,16 +87,16 @@ def rename(text: str, host: Surroundings, rng: random.Random) -> str:
     return _replace_names(text, code, dict(zip(chosen, offered, strict=False)))
 
 
-def swap_strings(text: str, host: Surroundings, rng: random.Random) -> str:
+def swap_strings(text: str, host: Camouflage, rng: random.Random) -> str:
     return _STRING.sub(lambda found: found[1] + rng.choice(host.strings) + found[1], text)
 
 
-def pad(text: str, host: Surroundings, rng: random.Random) -> str:
+def pad(text: str, host: Camouflage, rng: random.Random) -> str:
     """With lines that are copied from the host."""
     return _insert(text, rng.choices(host.statements, k=rng.randint(3, 12)), rng, together=True)
 
 
-def mention(text: str, host: Surroundings, rng: random.Random) -> str:
+def mention(text: str, host: Camouflage, rng: random.Random) -> str:
     """With a few statements that use the host's own names to no purpose."""
     forms = ("{0} = {1}", "{1}({0})", "{0} = {1}({2})", "{1}({0}, {2})")
     lines = [
@@ -106,7 +106,7 @@ def mention(text: str, host: Surroundings, rng: random.Random) -> str:
     return _insert(text, lines, rng, together=rng.random() < 0.5)
 
 
-def interleave(text: str, host: Surroundings, rng: random.Random) -> str:
+def interleave(text: str, host: Camouflage, rng: random.Random) -> str:
     """With the host's lines between its own, each changed so that it is no copy."""
     lines = [
         f"{rng.choice(host.variables)} = {line.rpartition(' = ')[2]}"
@@ -115,7 +115,7 @@ def interleave(text: str, host: Surroundings, rng: random.Random) -> str:
     return _insert(text, lines, rng, together=False)
 
 
-def alias(text: str, host: Surroundings, rng: random.Random) -> str:
+def alias(text: str, host: Camouflage, rng: random.Random) -> str:
     """What the code calls is first given a name of the host's."""
     code = _bare(text, host.language)
     taken = _chosen(code, host.language) | host.language.keywords | _RECEIVERS
@@ -126,7 +126,7 @@ def alias(text: str, host: Surroundings, rng: random.Random) -> str:
     return _insert(_replace_names(text, code, new), lines, rng, together=True)
 
 
-def wrap(text: str, host: Surroundings, rng: random.Random) -> str:
+def wrap(text: str, host: Camouflage, rng: random.Random) -> str:
     """Some of its values are passed through a function of the host's."""
 
     def wrapped(found: re.Match[str]) -> str:

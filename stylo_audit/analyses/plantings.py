@@ -8,7 +8,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from stylo_audit.analyses import disguises
-from stylo_audit.analyses.disguises import Edit, Surroundings, indent_of
+from stylo_audit.analyses.disguises import Camouflage, Edit, indent_of
 from stylo_audit.analyses.lenders import Lender
 from stylo_audit.history.changes import Change, FileChange
 from stylo_audit.history.hunks import diff, lines_of, text_of
@@ -74,7 +74,7 @@ def plant(
         return None
     file = rng.choice(files)
     assert file.language
-    host = Surroundings(file.before if alone else file.after, file.language)
+    host = Camouflage(file.before if alone else file.after, file.language)
     (form,) = rng.choices(list(FORMS), list(FORMS.values()))
     others = [] if alone else [f for f in change.files if f is not file or form == "new file"]
     lent = lender.lend(file.language, rng)
@@ -105,7 +105,7 @@ def plant(
 
 
 def _blocks(
-    form: str, text: list[str], host: Surroundings, functions: list[str], rng: random.Random
+    form: str, text: list[str], host: Camouflage, functions: list[str], rng: random.Random
 ) -> list[Block]:
     spans = host.language.function_spans(text)
     starts = [start for start, _ in spans if not start or not text[start - 1].strip()]
@@ -141,7 +141,7 @@ def _split(blocks: list[Block], rng: random.Random) -> list[Block]:
     return parts[::-1]
 
 
-def _test(file: FileChange, host: Surroundings, function: str, rng: random.Random) -> FileChange:
+def _test(file: FileChange, host: Camouflage, function: str, rng: random.Random) -> FileChange:
     """Some of the host's statements, and the calls that the function makes."""
     calls = re.findall(r"(?<![\w.])[\w.]++\(", function)
     lines = [*rng.choices(host.statements, k=4), *(f"assert({call}))" for call in calls[:5])]

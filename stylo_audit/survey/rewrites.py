@@ -1,6 +1,5 @@
 """Finds the branches that were rewritten and the tags that were moved, and what that brought."""
 
-import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -8,13 +7,13 @@ from functools import cache, cached_property
 
 from stylo_audit.history.commits import read_commit
 from stylo_audit.history.repo import Repo
+from stylo_audit.history.tags import is_release
 from stylo_audit.records import Severity
 from stylo_audit.rules.rewrites import Rewrite
 from stylo_audit.survey.moves import Move
 from stylo_audit.survey.refs import Graph, Tips, default_branches
 
 _TAGS = "refs/tags/"
-_RELEASE = re.compile(r"\d\.\d+\.\d")  # v1 and v1.2 are meant to move on; v1.2.3 is not
 _OLD_TIPS = 8  # for each ref
 
 
@@ -65,7 +64,7 @@ class Rewrites:
             return None
         if not ref.startswith(_TAGS):
             return Severity.LOW if ref in self._defaults else None
-        if _RELEASE.search(ref) or new not in self._on_branches:
+        if is_release(ref) or new not in self._on_branches:
             return Severity.MEDIUM
         return None if forward else Severity.LOW
 
@@ -90,7 +89,7 @@ def _odd_moves(graph: Graph, tips: Tips, moves: Sequence[Move]) -> Iterator[tupl
     for bit, (ref, new) in enumerate(moved.items()):
         is_tag = ref.startswith(_TAGS)
         # A release's tag that is back where it began has been restored.
-        earlier = olds[ref][:1] if is_tag and _RELEASE.search(ref) else dict.fromkeys(olds[ref])
+        earlier = olds[ref][:1] if is_tag and is_release(ref) else dict.fromkeys(olds[ref])
         forward = {old: bool(holders[old] >> bit & 1) for old in earlier if old != new}
         odd = [old for old in forward if is_tag or not forward[old]]
         yield from ((ref, old, forward[old]) for old in odd[:1] + odd[1:][-_OLD_TIPS:])

@@ -10,15 +10,10 @@ from stylo_audit.history.clone import transfer
 
 TAGS, BRANCHES = "refs/tags/", "refs/heads/"
 _ID = re.compile(r"[0-9a-fA-F]{7,40}")
-_RELEASE = re.compile(r"\d\.\d+\.\d")  # v1 and v1.2 are meant to move on; v1.2.3 is not
 
 
 def is_id(ref: str) -> bool:
     return bool(_ID.fullmatch(ref))
-
-
-def is_release(tag: str) -> bool:
-    return bool(_RELEASE.search(tag))
 
 
 class RemoteRefs:

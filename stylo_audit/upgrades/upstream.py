@@ -11,6 +11,7 @@ from msgspec.structs import replace
 from stylo_audit.errors import AuditError
 from stylo_audit.history.clone import transfer
 from stylo_audit.history.commits import read_commit
+from stylo_audit.history.tags import is_release
 from stylo_audit.pipeline.run import Pipeline
 from stylo_audit.records import Failure, Judgement, Pinned, Report, Verdict
 from stylo_audit.rules.pins import PinFacts, pin_signals
@@ -18,7 +19,7 @@ from stylo_audit.survey.refs import Graph, read_tips
 from stylo_audit.upgrades.addresses import Upstream
 from stylo_audit.upgrades.pins import Pin
 from stylo_audit.upgrades.ranges import check_commits
-from stylo_audit.upgrades.remote import BRANCHES, TAGS, RemoteRefs, is_id, is_release
+from stylo_audit.upgrades.remote import BRANCHES, TAGS, RemoteRefs, is_id
 from stylo_audit.verdict.resolve import Cover, with_signals, worst
 
 MOST_COMMITS = 5_000
