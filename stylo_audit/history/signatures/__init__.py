@@ -45,7 +45,7 @@ def verify(objects: pygit2.Repository, commit: Commit, certificates: Sequence[st
         return Outcome.UNREADABLE
 
 
-def _read(seal: bytes) -> "ssh.Signature | openpgp.Signature | x509.Signature":
+def _read(seal: bytes) -> "ssh.SshSignature | openpgp.PgpSignature | x509.X509Signature":
     from stylo_audit.history.signatures import openpgp, ssh, x509
 
     match unarmour(seal[:_LONGEST]):
