@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from enum import Enum, auto
 from functools import cached_property
 
 import numpy as np
@@ -48,6 +49,24 @@ class Case:
     """Nobody asked about it. It matters only whether it is `high`."""
 
 
+class Doubt(Enum):
+    """What could change if a neighbour's p-value were corrected, which costs a calibration."""
+
+    NONE = auto()
+    VALUE = auto()
+    HIGH = auto()
+    """Also whether it is `high`."""
+
+
+def _doubt(case: Case, uncorrected: float) -> Doubt:
+    if not case.is_neighbour or uncorrected >= tuning.ORDINARY:
+        return Doubt.NONE
+    is_plain = _risk(case.scores) in (None, Severity.LOW) and not case.claim.disguised
+    if is_plain and uncorrected >= 4 * tuning.HIGH[_reach(case.scores)]:
+        return Doubt.VALUE
+    return Doubt.HIGH
+
+
 def without(scores: Floats, sources: Sequence[CommitPart]) -> Floats:
     """The scores with the views that need one of these parts of a commit made silent."""
     scores = scores.copy()
@@ -76,9 +95,10 @@ class Decider:
         factor = tuning.MARGIN * np.where(scores[:, REACH] == Reach.INERT, tuning.INERT_FACTOR, 1)
         return (found * factor / (1 + found * (factor - 1))).tolist()
 
-    def stands_out(self, scores: Floats) -> list[bool]:
-        """Which rows of scores have a p-value that the repository's own scores would correct."""
-        return (self._calibration.uncorrected(self.model.fuse(scores)) < tuning.ORDINARY).tolist()
+    def doubts(self, cases: Sequence[Case]) -> list[Doubt]:
+        """What hangs on each p-value that `read` leaves uncorrected."""
+        found = self._calibration.uncorrected(self.model.fuse(np.stack([c.scores for c in cases])))
+        return [*map(_doubt, cases, found)]
 
     def flagged(self, scores: Floats) -> list[bool]:
         """Which rows of scores give a signal."""
@@ -87,18 +107,11 @@ class Decider:
 
     def read(self, cases: Sequence[Case], *, explain: bool = False) -> list[Reading]:
         """A reading with signals gets its reasons. With `explain`, each gets all of them."""
-        under = np.array([self._worth_correcting(case) for case in cases])
+        # A commit without files shows no p-value.
+        is_shown = [bool(case.trace.content.files) and not case.is_neighbour for case in cases]
+        under = np.where(is_shown, tuning.ORDINARY, 0)
         found = zip(cases, self.p_values(np.stack([c.scores for c in cases]), under), strict=True)
         return [self._reading(case, p, explain and not case.is_neighbour) for case, p in found]
-
-    def _worth_correcting(self, case: Case) -> float:
-        """A neighbour needs an exact p-value only if that could make it `high`."""
-        if not case.trace.content.files:  # it shows no p-value
-            return 0
-        is_plain = _risk(case.scores) in (None, Severity.LOW) and not case.claim.disguised
-        if case.is_neighbour and is_plain:
-            return min(4 * tuning.HIGH[_reach(case.scores)], tuning.ORDINARY)
-        return tuning.ORDINARY
 
     def _kindly(self, scores: Floats) -> Floats:
         """What is not known yet is taken to turn out well, so a hook is never the stricter."""

@@ -7,7 +7,6 @@ from dataclasses import dataclass
 from functools import cache, partial
 from typing import NamedTuple
 
-import numpy as np
 from msgspec.structs import replace
 
 from stylo_audit import tuning
@@ -17,7 +16,7 @@ from stylo_audit.history.commits import Commit
 from stylo_audit.profiles import epochs, references, saved_reference
 from stylo_audit.profiles.workers import Progress
 from stylo_audit.records import Kind
-from stylo_audit.scoring.decide import HEADERS, Case, Decider, Vouches, without
+from stylo_audit.scoring.decide import HEADERS, Case, Decider, Doubt, Vouches, without
 from stylo_audit.scoring.model import COLUMNS, Explanations
 from stylo_audit.scoring.scorer import Scorer
 from stylo_audit.settings.config import Policy
@@ -56,8 +55,7 @@ class Group(NamedTuple):
 
 class Read(NamedTuple):
     readings: list[Reading]
-    is_rough: bool
-    """It is a neighbour whose p-value stands out, and may not have been corrected."""
+    doubt: Doubt
     paths: tuple[str, ...]
 
 
@@ -239,9 +237,5 @@ class Judge:
 
 
 def _read(cases: Sequence[Case], decider: Decider, explain: bool) -> list[Read]:
-    stands_out = decider.stands_out(np.stack([case.scores for case in cases]))
-    found = zip(cases, decider.read(cases, explain=explain), stands_out, strict=True)
-    return [
-        Read([reading], is_odd and case.is_neighbour, case.trace.content.paths)
-        for case, reading, is_odd in found
-    ]
+    found = zip(cases, decider.read(cases, explain=explain), decider.doubts(cases), strict=True)
+    return [Read([reading], doubt, case.trace.content.paths) for case, reading, doubt in found]
