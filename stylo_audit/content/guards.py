@@ -61,12 +61,23 @@ def removed(changed: Sequence[Added]) -> Iterator[tuple[Added, Deed]]:
 
 
 def skips_verifying(added: Added) -> Iterator[Deed]:
-    if added.role >= Role.CODE and holds(guards.UNVERIFIED, added.text):
-        now, old = (
-            compiled(guards.UNVERIFIED).findall(_code(x)) for x in (added.text, added.removed_text)
-        )
+    if added.role < Role.CODE:
+        return
+    text = _with_constants(added.text, added.file.after)
+    if holds(guards.UNVERIFIED, text):
+        removed = _with_constants(added.removed_text, added.file.before)
+        now, old = (compiled(guards.UNVERIFIED).findall(_code(x)) for x in (text, removed))
         if len(now) > len(old):
-            yield Deed(Act.SKIPS_VERIFYING, (added.line_with(now[-1]),))
+            switch = now[-1].rpartition(" ")[0] or now[-1]
+            yield Deed(Act.SKIPS_VERIFYING, (added.line_with(now[-1], switch),))
+
+
+def _with_constants(lines: str, whole: str) -> str:
+    """With `true` or `false` where a switch is given one of the file's constants."""
+    if not holds(guards.NAMED_SWITCH, lines):
+        return lines
+    constants = dict(compiled(guards.CONSTANT).findall(whole))
+    return str(compiled(guards.NAMED_SWITCH).sub(lambda x: x[1] + constants.get(x[2], x[2]), lines))
 
 
 def _old_role(added: Added) -> Role:

@@ -10,9 +10,10 @@ from stylo_audit.content.added import Added
 from stylo_audit.content.entries import MalformedError, ManifestEntry, TooBigError, entries
 from stylo_audit.content.hosts import TRUSTED, addresses, is_server, party
 from stylo_audit.content.mark import Act, Deed, Role
-from stylo_audit.content.patterns import compiled, matching
+from stylo_audit.content.patterns import compiled, holds, matching
 from stylo_audit.content.roles import is_named, names_met, role_of
 from stylo_audit.content.rules.files import FOR_DEVELOPERS
+from stylo_audit.content.rules.guards import SCANNERS
 from stylo_audit.content.rules.manifests import MANIFESTS
 
 _FILES = tuple(files for files, _, _ in MANIFESTS)
@@ -132,9 +133,9 @@ def _dependency(
 
 
 def _swapped_lines(added: Added) -> dict[int, bool]:
-    """Where one action takes another's place, and whether the old owner is well known."""
+    """Where one action takes another's place, and whether the old one was well known or a guard."""
     return {
-        hunk.line + at: party(f"github.com/{_owner(old)}") == TRUSTED
+        hunk.line + at: party(f"github.com/{_owner(old)}") == TRUSTED or holds(SCANNERS, old)
         for hunk in added.file.hunks
         if len(hunk.added) == len(hunk.removed) <= 2
         for at, (new, old) in enumerate(zip(hunk.added, hunk.removed, strict=True))

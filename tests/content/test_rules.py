@@ -234,7 +234,10 @@ CHECKED = "curl -O $U\nsha256sum -c sums"
         (T.NARROWS_REVIEW, file("CODEOWNERS", "* @a\n/src/", "* @a")),
         (T.SKIPS_VERIFYING, replaced("a.sh", CHECKED, "-O", "-kO")),
         (T.SKIPS_VERIFYING, replaced("a.py", "get(u, verify=True)", "True", "False")),
-        (T.SOURCE, replaced(WORKFLOW, GUARD, "example-invalid/stylo-audit", "example-other/scan")),
+        (T.SKIPS_VERIFYING, replaced("a.py", "STRICT = False\nget(u)", "(u)", "(u, verify=STRICT)")),
+        (T.SKIPS_VERIFYING, replaced("a.go", "const lax = true\nvar c = C{}", "{}", "{InsecureSkipVerify: lax}")),
+        (T.REPOINTS, replaced(WORKFLOW, GUARD, "example-invalid/stylo-audit", "example-other/scan")),
+        (T.SOURCE, replaced(WORKFLOW, "steps:\n- uses: example-invalid/a@v4", "invalid/a", "other/b")),
         (T.REPOINTS, replaced(WORKFLOW, "steps:\n- uses: actions/checkout@v4", "actions/checkout", "example-invalid/get")),
     ],
 )  # fmt: skip
@@ -250,6 +253,7 @@ def test_a_guard_taken_away(act, change):
         [file(WORKFLOW, "", GUARD), file(".github/workflows/b.yml", GUARD)],
         [replaced("CODEOWNERS", "/a/ @a", "/a/", "/b/")],
         [replaced("a.py", "get(u)", "(u)", "(u)  # never verify=False")],
+        [replaced("a.py", "STRICT = True\nget(u)", "(u)", "(u, verify=STRICT)")],
     ],
 )
 def test_a_guard_that_stays(changes):

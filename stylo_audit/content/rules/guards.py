@@ -48,3 +48,10 @@ UNVERIFIED = (
     r"|_create_unverified_context|= *(?:ssl\.CERT_NONE|OpenSSL::SSL::VERIFY_NONE)"
     r"""|GOSUMDB[=:] *["']?off|GONOSUMCHECK|GOINSECURE|StrictHostKeyChecking[= ]no"""
 )
+NAMED_SWITCH = (
+    r"""(?i)((?:verify|unauthorized|check_hostname|invalid_certs)\w*["'\]]* *[=:(] *)(\w+)"""
+)
+CONSTANT = (
+    r"(?im)(?:^|\b(?:const|final) [\w ]*?|^var )\b(\w+)(?::? *bool\w*)? *= *(true|false) *;?\s*$"
+)
+"""A switch that is given a name, and a name that always means the same."""
