@@ -189,7 +189,7 @@ def _would_matter(added: Added, found: Sequence[Found]) -> bool:
             return False
         piece = replace(added.file, before="", after=f"{text}\n", hunks=diff("", f"{text}\n"))
         kinds = ["shell", "Makefile", ".gitlab-ci.yml"] if is_command else []
-        kinds += ["JavaScript", "Python", "requirements.txt"]
+        kinds += ["JavaScript", "Python", "Ruby", "requirements.txt"]
         targets = [_as_loaded(piece, Role.BUILD, kind) for kind in kinds]
         if rules_for(added.name):
             targets = [Added(added.file, Role.BUILD)]

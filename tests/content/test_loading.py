@@ -54,6 +54,11 @@ PAIRS = [
     ({"tests/a.dat": EVAL}, {"src/app.js": "eval(fs.readFileSync('tests/a.dat', 'utf8'));"}),
     ({"a.json.txt": f"x = b64decode('{BLOB}')\nexec(x)"}, {"a.py": "runpy.run_path('a.json.txt')"}),
     ({"tests/a.js": "var _0x1a2b = [_0x3c4d];"}, {"app.js": "import './tests/a';"}),
+    (
+        {"NEWS.md": f"exec(b64decode('{BLOB}'))"},
+        {"a.py": "spec_from_file_location('a', 'NEWS.md')"},
+    ),
+    ({"db/a.tsv": f"eval Faraday.get('{URL}').body"}, {"a.rb": "load 'db/a.tsv'"}),
     ({"notes.txt": f"exec(b64decode('{BLOB}'))"}, {"util.py": Link("notes.txt")}),
     ({"docs/notes.md": PIPE}, {"Makefile": "a:\n\tsh docs/notes.md"}),
     ({"docs/notes.md": PIPE}, {"run.sh": '. "$(dirname "$0")/docs/notes.md"'}),

@@ -12,6 +12,7 @@ from stylo_audit.content.flows.names import NameTable
 from stylo_audit.content.flows.values import (
     DISGUISED,
     EMPTY,
+    NO_ITEMS,
     UNKNOWN,
     Value,
     blended,
@@ -152,7 +153,7 @@ class Code:
         items = self._parts(node)
         if node.type == "array_creation_expression" and items and items[-1].items:
             return items[-1]  # the rest is its type
-        return listed(items)
+        return listed(items) if items else NO_ITEMS
 
     def _pair(self, node: "Node") -> Value:
         key, *rest = node.named_children

@@ -1,7 +1,7 @@
 """Follows values into and out of the functions that a program defines."""
 
 from collections import deque
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -120,7 +120,7 @@ class FunctionTable:
         listing = head.child_by_field_name("parameters") or head.child_by_field_name("parameter")
         by_key = {x.key: x for x in arguments if x.key}
         rest = [x for x in reversed(arguments) if not x.key]
-        for parameter in (listing.named_children or [listing]) if listing else ():
+        for parameter in _parameters(listing) if listing else ():
             field = parameter.child_by_field_name
             target = field("name") or field("pattern") or field("declarator") or field("left")
             if parameter.type == "typed_parameter":
@@ -137,3 +137,10 @@ class FunctionTable:
             else:
                 value = Value(name=f"?.{name}")
             self.names.bind(target or parameter, value, is_declared=True)
+
+
+def _parameters(listing: "Node") -> Iterator["Node"]:
+    """In Go, several names can share one declaration."""
+    for parameter in listing.named_children or [listing]:
+        names = parameter.children_by_field_name("name")
+        yield from names if len(names) > 1 else [parameter]

@@ -10,6 +10,7 @@ from stylo_audit.content.flows.values import (
     DISGUISED,
     EMPTY,
     ENVIRONMENT,
+    NO_ITEMS,
     NOWHERE,
     UNKNOWN,
     Origin,
@@ -226,7 +227,7 @@ class Library:
         self.machine.note(Act.STARTS_PROCESS)
         keyed = {plain(x.key): x for one in arguments for x in (one, *one.items) if x.key}
         given = [x._replace(key="") for k in ("args", "command") if (x := keyed.get(k))]
-        words = [x for x in flattened([*given, *arguments]) if not x.function]
+        words = [x for x in flattened([*given, *arguments]) if not x.function and x != NO_ITEMS]
         if len(words) > 1 and plain(words[0].name).endswith(("ctx", "context", "background")):
             del words[0]
         if words and words[0].name.endswith((".executable", ".execPath")):
@@ -279,7 +280,7 @@ class Library:
         if self.language == "PHP" and not callee.name and callee.labels(Origin.REQUEST):
             self.machine.run_unseen(callee, self.language)
         if verb in calls.IMPORTS and arguments and (verb != "load" or callee.name == "load"):
-            module = self.load(arguments[-1] if "file" in verb else first)
+            module = self.load(arguments[-1] if "file" in verb or "source" in verb else first)
             return module.plus([DISGUISED]) if "__import__" in callee.name else module
         if verb in ("getattr", "attrgetter") and len(arguments) > 1:
             return self.member(first, arguments[1])

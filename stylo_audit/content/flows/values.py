@@ -76,6 +76,8 @@ class Value(NamedTuple):
 
 
 UNKNOWN, EMPTY = Value(), Value("")
+NO_ITEMS = Value(name="?")
+"""An empty list, where it is written. In a variable it may have been filled since."""
 
 
 def coming_from(origin: Origin, label: str = "") -> Value:

@@ -169,7 +169,7 @@ GLOBALS = words("window globalThis global self builtins __builtins__ Kernel std 
 """`window.eval` is `eval`."""
 IMPORTS = words(
     "require requirerelative import importmodule load include includeonce requireonce runpath"
-    " importscripts sourcefileloader specfromfilelocation"
+    " importscripts sourcefileloader specfromfilelocation loadsource"
 )
 OPENS = words(
     "open fopen openfile create readfile readfilesync readtext readbytes readtostring"

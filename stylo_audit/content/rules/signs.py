@@ -41,6 +41,8 @@ ROUNDABOUT = (
     # A file that is loaded by a name that is worked out.
     r"""|\b(?:require|import|run_path)\(\s*(?:[\w$]+[(.]|["'][^"']*["']\s*\+|["'](?:data|https?):)|\brequire\([\w`]"""
     r"|\binclude!|#\[path|\b(?:include|require)(?:_once)? *\(? *(?:\$|__DIR)"
+    # A file that is loaded by its path, whatever its suffix.
+    r"""|(?:^|[^.\w])load[ (]+(?:["']|File\b)|(?m:^\s*load +[\w@])|\b(?:SourceFileLoader|spec_from_file_location|load_source|importScripts)\b"""
 )
 REACHES = (
     r"\b(?:eval|exec[A-Zlv]\w*|Function|runIn\w+|_compile|system|[pP]open|spawn\w*|fetch|urlopen|atob"
@@ -59,7 +61,7 @@ HEADER = r"""["']HTTP_[A-Z_]{3,}["']"""
 SECRET_WORD = r"[A-Z_]*(?:TOKEN|SECRET|PASSWORD|_KEY)\b"
 KEY = r"""(?m)^[ \t-]*["']?[\w-]+["']?\s*[:=][ |>"]*"""
 """What starts a line of a manifest, before its value."""
-_EVALUATES = r"(?:\b(?:eval|exec|Function|system|execSync)\(|\(eval\))"
+_EVALUATES = r"(?:\b(?:eval|exec|Function|system|execSync)\(|\(eval\)|\beval \w)"
 _BRINGS = r"(?:atob\(|decode\(|fromhex\(|[\"']base64[\"']|urlopen\(|fetch\(|\.get\()"
 RUNS = (
     rf"(?s:{_EVALUATES}.*{_BRINGS}|{_BRINGS}.*{_EVALUATES})|\b_0x[0-9a-f]{{4}}|child_process"
