@@ -19,7 +19,10 @@ _Table = dict[str, list[ManifestEntry]]
 _SHELL = "shell"
 _LANGUAGES = {"python": "Python", "node": "JavaScript", "ruby": "Ruby", "perl": OTHER}
 _QUIET = "\t @+-"  # what Make takes off the start of a command
-_MAKE_DEPTH, _LONG = 5, 2_000
+_MAKE_DEPTH, _LONG, _LONGEST_NAME = 5, 2_000, 100
+_MAKE_CALL = r"\$[({]call\s+([\w.-]+)\s*,((?:[^(){}]|[({][^(){}]*[)}])*)[)}]"
+_MAKE_INCLUDE = r"\s*[-s]?include\s+(.*)"
+_HERE_DOCUMENT = r"""<<-?\s*["']?(\w+)["']?"""
 _MAKE_ASSIGNMENT = r"(?:export |override )?\s*([\w.-]+)\s*(?:::?|[?+]|(!))?=\s*(.*)"
 
 
@@ -56,6 +59,8 @@ def _declared(
             yield _request(entry, table)
         elif entry.value and _kind(entry.key) == "command":
             yield from _commands(entry, table, is_unasked=is_hook(entry))
+        elif entry.value and is_hook(entry):  # its own rule says how much the trigger matters
+            yield from _commands(entry, table, is_unasked=False)
 
 
 def _variable(entry: ManifestEntry) -> Script:
@@ -115,8 +120,45 @@ def _logical_lines(text: str) -> Iterator[tuple[int, str]]:
             parts = []
 
 
+class _MakeVariables:
+    def __init__(self, size: int) -> None:
+        self.values = {"SHELL": "sh"}
+        self._room = 100_000 + 10 * size
+
+    def expanded(self, line: str) -> str:
+        for _ in range(_MAKE_DEPTH if "$" in line else 0):
+            was, line = line, compiled(_MAKE_CALL).sub(self._called, line)
+            line = compiled(r"\$\$|\$[({]([\w.-]+)[)}]").sub(self._value, line)
+            if line == was:
+                break
+        return line.replace("$$", "$").replace("$(shell ", "$(")
+
+    def _value(self, found: Any) -> str:
+        unset = found[0] if found[1] is None else f"${{{found[1]}}}"
+        return self._paid(self.values.get(found[1], unset))
+
+    def _called(self, found: Any) -> str:
+        arguments = {str(at): text for at, text in enumerate(found[2].split(","), 1)}
+
+        def argument(place: Any) -> str:
+            number = place[1] or place[2]
+            return self._paid(arguments.get(number, "") if number else place[0])
+
+        body = self._paid(self.values.get(found[1], found[0]))
+        return str(compiled(r"\$\$|\$(\d)|\$[({](\d+)[)}]").sub(argument, body))
+
+    def _paid(self, text: str) -> str:
+        self._room -= len(text)
+        if self._room < 0:
+            raise TooBigError
+        return text
+
+
 def _makefile(text: str) -> Iterator[Script]:
-    variables, recipes, defined = {"SHELL": "sh"}, [], ""
+    make = _MakeVariables(len(text))
+    variables, defined, target = make.values, "", ""
+    recipes: list[tuple[int, str, str]] = []
+    includes: list[tuple[int, str]] = []
     for number, line in _logical_lines(text):
         if not line.strip() or line.lstrip().startswith("#"):
             continue
@@ -129,35 +171,42 @@ def _makefile(text: str) -> Iterator[Script]:
             old = variables.get(name, "")[:_LONG]
             is_kept = "+=" in line or "://" in old  # either may hold, after a condition
             variables[name] = f"{old} {value}" if is_kept else value
-            recipes += [(number, f": {value}")] * ("$(shell" in value)
+            recipes += [(number, "", f": {value}")] * ("$(shell" in value)
+        elif "$(shell" not in line and (include := compiled(_MAKE_INCLUDE).match(line)):
+            includes.append((number, include[1]))
         elif line[0] in "\t ":
-            recipes.append((number, line.lstrip(_QUIET)))
-        elif ";" in line or "$(shell" in line:
-            recipes.append((number, line.partition(";")[2] or f": {line}"))
-    room = 100_000 + 10 * len(text)
-
-    def respelt(found: Any) -> str:
-        nonlocal room
-        value = variables.get(found[1], found[0] if found[1] is None else f"${{{found[1]}}}")
-        if (room := room - len(value)) < 0:
-            raise TooBigError
-        return value
-
-    for number, line in recipes:  # a variable may be set below the recipe that uses it
-        for _ in range(_MAKE_DEPTH if "$" in line else 0):
-            line, was = compiled(r"\$\$|\$[({]([\w.-]+)[)}]").sub(respelt, line), line
-            if line == was:
-                break
-        line = line.replace("$$", "$").replace("$(shell ", "$(").replace("$@", "${target}")
+            recipes.append((number, target, line.lstrip(_QUIET)))
+        else:
+            target = line.partition(":")[0].strip()[:_LONG] if ":" in line else target
+            if ";" in line or "$(shell" in line:
+                recipes.append((number, target, line.partition(";")[2] or f": {line}"))
+    # A variable may be set below the line that uses it.
+    included = {name: number for number, names in includes for name in make.expanded(names).split()}
+    words = set()
+    for number, target, recipe in recipes:
+        line = make.expanded(recipe)
+        if "$@" in line:
+            made = make.expanded(target) if included else ""
+            line = line.replace("$@", made[-_LONGEST_NAME:] if made in included else "${target}")
+        words.update(line.replace(">", " ").replace(")", " ").replace(";", " ").split())
         yield Script(line.lstrip(_QUIET), number)
+    # Make runs the recipe of a file that it includes, and then reads the result.
+    yield from (Script(f". {name}", number) for name, number in included.items() if name in words)
 
 
 def _dockerfile(text: str) -> Iterator[Script]:
+    lines, room = text.split("\n"), 100_000 + 10 * len(text)
     for number, line in _logical_lines(text):
         word, _, rest = line.strip().replace("\t", " ").partition(" ")
         word, rest = word.upper(), compiled(r"^\s*(?:--\S+\s+)*").sub("", rest, 1)
         if word == "ONBUILD":
             word, _, rest = rest.partition(" ")
+        if opening := word in ("RUN", "COPY") and compiled(_HERE_DOCUMENT).search(rest):
+            body = _here_document(lines, number, opening[1])
+            if (room := room - len(body)) < 0:
+                raise TooBigError
+            if body.endswith(f"\n{opening[1]}"):
+                yield Script(_with_document(word, rest, opening[0], body), number)
         if word in ("RUN", "CMD", "ENTRYPOINT", "HEALTHCHECK"):
             with suppress(ValueError, TypeError, RecursionError):
                 rest = shlex.join(json.loads(rest)) if rest.startswith("[") else rest
@@ -168,7 +217,24 @@ def _dockerfile(text: str) -> Iterator[Script]:
             address, _, target = rest.partition(" ")
             yield Script(f"curl {address} -o {target.strip().rstrip('/')}; wget {address}", number)
         elif word not in manifests.DOCKER_WORDS and not word.startswith("#"):
-            yield Script(line, number)  # a line of a here-document
+            yield Script(line, number)  # a line of a here-document, whatever reads it
+
+
+def _here_document(lines: Sequence[str], number: int, last: str) -> str:
+    """What follows the instruction on this line, up to the word that ends it or the file's end."""
+    while number < len(lines) and lines[number - 1].endswith("\\"):
+        number += 1
+    end = next((at for at in range(number, len(lines)) if lines[at].strip() == last), None)
+    return "\n".join(lines[number:] if end is None else [*lines[number:end], last])
+
+
+def _with_document(word: str, rest: str, opening: str, body: str) -> str:
+    """The shell for an instruction that is given a here-document."""
+    if word == "COPY":
+        return f"cat {opening} > {rest.split()[-1]}\n{body}\n"
+    if rest.strip() == opening and body.startswith("#!"):
+        rest = body[2:].partition("\n")[0] + f" {opening}"
+    return f"{rest}\n{body}\n"
 
 
 def _settings(text: str) -> Iterator[Script]:

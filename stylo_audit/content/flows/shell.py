@@ -39,6 +39,7 @@ class Shell:
         self._results: dict[object, Value] = {}
         self._arguments: Sequence[Value] = ()
         self._late_words: dict[Node, list[Value]] = {}
+        self._descriptors: dict[str, Value] = {}  # where each was opened to write
         self._news = 0  # how often a variable was given something that matters
 
     def run(self, node: "Node", stdin: Value = EMPTY) -> Value:
@@ -165,8 +166,10 @@ class Shell:
             return stdin
         descriptor = node.child_by_field_name("descriptor")
         operator = "".join(x.type for x in node.children if not x.is_named)
+        number = _text(descriptor) if descriptor else ""
         if places[0].type == "process_substitution" and ">" in operator:
             targets.append(Value(function=lambda data: self.run(places[0], data[0])))
+            self._descriptors[number] = targets[-1]
             return stdin
         place, *late = (self._word(x, stdin) for x in places)
         late = [word for word in late if not word.text.isdigit()]  # the next one's descriptor
@@ -177,14 +180,22 @@ class Shell:
         if place.text.startswith(("/dev/tcp/", "/dev/udp/")):
             host = Value(place.text.split("/")[3], place.sources)
             targets.append(Value(function=lambda x: self.machine.connect([host], x, is_raw=True)))
-            return self.machine.connect([host], [], is_raw=True) if "<" in operator else stdin
+            self._descriptors[number] = targets[-1]
+            reply = self.machine.connect([host], [], is_raw=True)
+            if number:
+                self.machine.write(Value(f"fd{number}"), reply)
+            return reply if "<" in operator else stdin
         if "<" in operator:
             data = self.machine.open(Value(f"fd{place.text}") if "&" in operator else place)
-            if descriptor and _text(descriptor) != "0":
-                self.machine.write(Value(f"fd{_text(descriptor)}"), data)
+            if number not in ("", "0"):
+                self.machine.write(Value(f"fd{number}"), data)
             return data
-        is_output = not descriptor or _text(descriptor) == "1"
-        if is_output and not place.text.isdigit() and place.text != "/dev/stdout":
+        if "&" in operator and place.text not in ("", "1", "2"):
+            place = self._descriptors.get(place.text, place)
+        if number not in ("", "1"):
+            if self._descriptors.get(number, place).text != "1" or place.text == "1":
+                self._descriptors[number] = place  # a copy of the output may outlast this one
+        elif not place.text.isdigit() and place.text != "/dev/stdout":
             targets.append(place)
         return stdin
 

@@ -129,7 +129,16 @@ COMMANDS = (
 )
 """The keys, in any manifest, whose values a shell runs."""
 LABELS = ("name", "label", "description", "detail", "matcher", "type")
-COMMAND_PARTS = ("entrypoint", "entry", "executable", "command", "cmd", "args", "argument")
+COMMAND_PARTS = (
+    "entrypoint",
+    "entry",
+    "executable",
+    "runner",
+    "command",
+    "cmd",
+    "args",
+    "argument",
+)
 """In one table, these are the words of one command."""
 VARIABLES = r"(?:^|/)(?:env|environment|variables|vars|matrix|matrix/include)(?:/[^/]*)?$"
 DOCKER_WORDS = (
