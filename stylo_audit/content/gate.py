@@ -48,7 +48,9 @@ def may_flow(added: Added) -> bool:
     if _joins(near, wide, _RUNS, _UNPACKS):
         return True
     is_sent = _joins(near, wide, _NETWORK, _RUNS) or _joins(near, wide, _NETWORK, _PRIVATE)
-    return is_sent and bool(wide & _NETWORK) and _has_quoted_stranger(added.file.after)
+    if not (is_sent and wide & _NETWORK):
+        return False
+    return has_address or _has_quoted_stranger(added.file.after)
 
 
 def may_teach(added: Added) -> bool:

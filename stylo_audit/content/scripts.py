@@ -5,6 +5,7 @@ import shlex
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
+from copy import copy
 from functools import lru_cache
 from typing import Any, NamedTuple
 
@@ -19,10 +20,13 @@ _Table = dict[str, list[ManifestEntry]]
 _SHELL = "shell"
 _LANGUAGES = {"python": "Python", "node": "JavaScript", "ruby": "Ruby", "perl": OTHER}
 _QUIET = "\t @+-"  # what Make takes off the start of a command
-_MAKE_DEPTH, _LONG, _LONGEST_NAME = 5, 2_000, 100
+_MAKE_DEPTH, _LONG, _LONGEST_NAME, _FEW_FILES = 5, 2_000, 100, 8
 _MAKE_CALL = r"\$[({]call\s+([\w.-]+)\s*,((?:[^(){}]|[({][^(){}]*[)}])*)[)}]"
 _MAKE_INCLUDE = r"\s*[-s]?include\s+(.*)"
 _HERE_DOCUMENT = r"""<<-?\s*["']?(\w+)["']?"""
+_OUTER_INSTRUCTIONS = r"(?i)^(?:(?:ONBUILD|HEALTHCHECK)\s+(?:--\S+\s+)*)+"
+_CMAKE_STRING = r'"(?:[^"\\]|\\.)*"'
+_CMAKE_CALL = rf'(?ms)^[ \t]*(\w+)[ \t]*\(((?:{_CMAKE_STRING}|\\.|[^()"\\])*)\)'
 _MAKE_ASSIGNMENT = r"(?:export |override )?\s*([\w.-]+)\s*(?:::?|[?+]|(!))?=\s*(.*)"
 
 
@@ -40,7 +44,9 @@ class Script(NamedTuple):
 def scripts_in(path: str, text: str, is_hook: Callable[[ManifestEntry], bool]) -> list[Script]:
     """For a file in no language that is parsed here. Raises what `entries` raises."""
     if has_format(path):
-        return list(_declared(entries(path, text), is_hook))
+        found = entries(path, text)
+        exported = _npm_settings(found) if is_named(path, r"(^|/)package\.json$") else ()
+        return [*exported, *_declared(found, is_hook)]
     read = next((read for pattern, read in _READERS if is_named(path, pattern)), _unknown)
     return list(read(text))
 
@@ -68,6 +74,14 @@ def _variable(entry: ManifestEntry) -> Script:
     if name.lower() in ("env", "environment", "global") and "=" in value:  # a list of NAME=value
         name, _, value = value.partition("=")
     return Script(value, entry.line, variable=name or "_")
+
+
+def _npm_settings(found: Sequence[ManifestEntry]) -> Iterator[Script]:
+    """npm hands a package's `config` to its scripts as variables."""
+    for entry in found:
+        if entry.key.startswith("config/"):
+            name = "npm_package_" + entry.key.replace("/", "_")
+            yield Script(entry.value, entry.line, variable=name)
 
 
 def _request(address: ManifestEntry, inputs: _Table) -> Script:
@@ -133,6 +147,13 @@ class _MakeVariables:
                 break
         return line.replace("$$", "$").replace("$(shell ", "$(")
 
+    def with_files(self, line: str, files: dict[str, list[str]]) -> str:
+        def named(found: Any) -> str:
+            names = (x[-_LONGEST_NAME:] for x in files.get(found[1] or found[2], ()))
+            return self._paid(" ".join(names)) or found[0]
+
+        return str(compiled(r"\$\$|\$([@<^])|\$[({]([@<^])[)}]").sub(named, line))
+
     def _value(self, found: Any) -> str:
         unset = found[0] if found[1] is None else f"${{{found[1]}}}"
         return self._paid(self.values.get(found[1], unset))
@@ -159,6 +180,7 @@ def _makefile(text: str) -> Iterator[Script]:
     variables, defined, target = make.values, "", ""
     recipes: list[tuple[int, str, str]] = []
     includes: list[tuple[int, str]] = []
+    rules: list[str] = []
     for number, line in _logical_lines(text):
         if not line.strip() or line.lstrip().startswith("#"):
             continue
@@ -178,10 +200,14 @@ def _makefile(text: str) -> Iterator[Script]:
             recipes.append((number, target, line.lstrip(_QUIET)))
         else:
             target = line.partition(":")[0].strip()[:_LONG] if ":" in line else target
+            rules.append(line.partition(";")[0])
             if ";" in line or "$(shell" in line:
                 recipes.append((number, target, line.partition(";")[2] or f": {line}"))
     # A variable may be set below the line that uses it.
     included = {name: number for number, names in includes for name in make.expanded(names).split()}
+    if holds(r"\b(?:curl|wget)\b", text):  # one rule may pass a download to another
+        with suppress(TooBigError):  # long lists of files must not keep the recipes from being read
+            recipes = _as_made(copy(make), rules, recipes)
     words = set()
     for number, target, recipe in recipes:
         line = make.expanded(recipe)
@@ -194,23 +220,65 @@ def _makefile(text: str) -> Iterator[Script]:
     yield from (Script(f". {name}", number) for name, number in included.items() if name in words)
 
 
+def _as_made(
+    make: _MakeVariables, rules: Sequence[str], recipes: Sequence[tuple[int, str, str]]
+) -> list[tuple[int, str, str]]:
+    """The recipes after those of their prerequisites, with `$@`, `$<` and `$^` filled in."""
+    needs: dict[str, list[str]] = defaultdict(list)
+    for rule in rules:
+        target, _, needed = rule.partition(":")
+        needs[make.expanded(target.strip())] += make.expanded(needed).replace("|", " ").split()
+    lines = defaultdict(list)
+    for number, target, recipe in recipes:
+        lines[make.expanded(target)].append((number, target, recipe))
+    ordered, seen = [], set()
+    pending = [(name, False) for name in reversed(lines)]
+    while pending:
+        name, is_ready = pending.pop()
+        if is_ready:
+            files = {"@": [name], "<": needs[name][:1], "^": needs[name][:_FEW_FILES]}
+            ordered += [(n, x, make.with_files(line, files)) for n, x, line in lines[name]]
+        elif name not in seen:
+            seen.add(name)
+            pending += [(name, True), *((x, False) for x in reversed(needs[name]))]
+    return ordered
+
+
+def _cmake(text: str) -> Iterator[Script]:
+    """Its variables, downloads and commands as shell, so that a saved file is followed.
+
+    `include` is left out, since package managers for CMake are installed that way.
+    """
+    yield from _unknown(text)
+    line, done = 1, 0
+    for call in compiled(_CMAKE_CALL).finditer(text) if "DOWNLOAD" in text else ():
+        line, done = line + text.count("\n", done, call.start()), call.start()
+        found = compiled(rf'(?s:{_CMAKE_STRING})|#.*|[^\s"]+').findall(call[2])
+        words = [x if x[0] == '"' else f'"{x}"' for x in found if x[0] != "#"]
+        name = call[1].lower()
+        if name == "set" and len(words) > 1 and words[0].strip('"').isidentifier():
+            yield Script("{}={}".format(words[0].strip('"'), words[1]), line)
+        elif name == "file" and len(words) > 2 and words[0] == '"DOWNLOAD"':
+            yield Script(f"curl {words[1]} -o {words[2]}", line)
+        else:
+            for command in " ".join(words).split('"COMMAND"')[1:]:
+                yield Script(command, line)
+
+
 def _dockerfile(text: str) -> Iterator[Script]:
     lines, room = text.split("\n"), 100_000 + 10 * len(text)
     for number, line in _logical_lines(text):
-        word, _, rest = line.strip().replace("\t", " ").partition(" ")
-        word, rest = word.upper(), compiled(r"^\s*(?:--\S+\s+)*").sub("", rest, 1)
-        if word == "ONBUILD":
-            word, _, rest = rest.partition(" ")
+        word, rest = _instruction(line)
         if opening := word in ("RUN", "COPY") and compiled(_HERE_DOCUMENT).search(rest):
             body = _here_document(lines, number, opening[1])
             if (room := room - len(body)) < 0:
                 raise TooBigError
             if body.endswith(f"\n{opening[1]}"):
                 yield Script(_with_document(word, rest, opening[0], body), number)
-        if word in ("RUN", "CMD", "ENTRYPOINT", "HEALTHCHECK"):
+        if word in ("RUN", "CMD", "ENTRYPOINT"):
             with suppress(ValueError, TypeError, RecursionError):
                 rest = shlex.join(json.loads(rest)) if rest.startswith("[") else rest
-            yield Script(rest.encode(errors="replace").decode().removeprefix("CMD "), number)
+            yield Script(rest.encode(errors="replace").decode(), number)
         elif word in ("ENV", "ARG"):
             yield Script(rest if "=" in rest else rest.replace(" ", "=", 1), number)
         elif word == "ADD" and "://" in rest:
@@ -218,6 +286,13 @@ def _dockerfile(text: str) -> Iterator[Script]:
             yield Script(f"curl {address} -o {target.strip().rstrip('/')}; wget {address}", number)
         elif word not in manifests.DOCKER_WORDS and not word.startswith("#"):
             yield Script(line, number)  # a line of a here-document, whatever reads it
+
+
+def _instruction(line: str) -> tuple[str, str]:
+    """Its word, and what follows its options. One that holds another stands for that one."""
+    line = compiled(_OUTER_INSTRUCTIONS).sub("", line.strip(), 1)
+    word, _, rest = line.replace("\t", " ").partition(" ")
+    return word.upper(), compiled(r"^\s*(?:--\S+\s+)*").sub("", rest, 1)
 
 
 def _here_document(lines: Sequence[str], number: int, last: str) -> str:
@@ -288,6 +363,7 @@ _READERS: tuple[tuple[str, Callable[[str], Iterator[Script]]], ...] = (
     (r"(^|/)((gnu)?makefile(\.(am|in))?|\.?justfile|debian/rules)$|\.ma?k$", _makefile),
     (r"(^|/)(docker|container)file[^/]*$|\.dockerfile$", _dockerfile),
     (r"\.(ini|cfg|conf|service|desktop|npmrc|gitconfig|gitmodules)$", _settings),
+    (r"(^|/)cmakelists\.txt$|\.cmake$", _cmake),
     (r"\.pbxproj$", _xcode),
     (r"\.pth$", _python_paths),
     (r"\.gypi?$", _gyp),

@@ -242,10 +242,9 @@ class Code:
         call = Call(callee, plain(verb), receiver, arguments)
         result = self.library.call(call, self.names.functions)
         if holder and arguments:
-            if (
-                result.name in self.library.processes
-                and self.source.place(holder) in self.names.scope
-            ):
+            # A builder becomes its longer command. A module that starts one stays what it is.
+            is_builder = {receiver.name, result.name} <= self.library.processes.keys()
+            if is_builder and self.source.place(holder) in self.names.scope:
                 self.names.set(self.source.place(holder), result, is_declared=False)
             self.names.absorb(
                 holder, [*arguments, result] if call.verb in calls.SENDS else arguments
@@ -283,6 +282,16 @@ class Code:
         inner.names.scope, inner.names.functions = self.names.scope, self.names.functions
         return inner.value(root)
 
+    def _definition(self, node: "Node") -> Value:
+        """A macro that stands for a text is a constant. No other may hide the name it takes."""
+        name = node.child_by_field_name("name")
+        value = self.value(node.child_by_field_name("value"))
+        if name and not value.is_unknown:
+            self.names.bind(name, value, is_declared=True)
+            if traces([value]):
+                self.source.defines(node, self.source.of(name))
+        return value
+
     def _import(self, node: "Node") -> Value:
         self._go_to(node)
         return imports.read(self, node)
@@ -318,6 +327,7 @@ _READERS: dict[str, Callable[[Code, "Node"], Value]] = {
         ({"heredoc_beginning"}, Code._here_document),
         (nodes.RETURNS, Code._return),
         (nodes.IMPORTS, Code._import),
+        ({"preproc_def"}, Code._definition),
         (nodes.MACROS, Code._macro),
         (nodes.IGNORED, lambda code, node: UNKNOWN),
     )

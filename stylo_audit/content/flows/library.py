@@ -296,6 +296,9 @@ class Library:
             return texts.decoded([first])
         if verb in ("print", "log", "puts", "write"):
             self.printed |= traces(arguments)
+        is_url = first.text.startswith(("http://", "https://"))
+        if verb in calls.DOWNLOADS and is_url and len(arguments) > 1:
+            return self._connect(call)
         if verb in calls.WRITES and self._write(call):
             return UNKNOWN
         is_connection = bool(receiver.labels(Origin.FETCHED))
@@ -304,7 +307,7 @@ class Library:
             if verb != "get" or _is_address(first) or "/" in first.text:
                 is_raw = connection.name == "?.socket"
                 return self._connect(call._replace(receiver=connection), is_raw=is_raw)
-        if verb in calls.OPENS and not first.text.startswith(("http://", "https://")):
+        if verb in calls.OPENS and not is_url:
             is_own = not arguments or (receiver.text and not receiver.is_unknown)
             path = receiver if is_own else first
             if not path.labels(Origin.FILE) and not is_from_outside(path):

@@ -64,7 +64,7 @@ def start(machine: Machine, words: Words, stdin: Value) -> Value:
 
 def _name(program: Value) -> str:
     name = known_part(program.text).replace("\\", "/").rpartition("/")[2].lower()
-    name = name.removesuffix(".exe")
+    name = name.removesuffix(".exe").removeprefix("@")  # as Composer and batch files write it
     if ("*" in name or "?" in name) and len(name) < 9:
         name = next((x for x in ("sh", "bash", "curl", "wget") if fits(name, x)), name)
     plain = name.rstrip("0123456789.")

@@ -181,7 +181,7 @@ WRITES = words(
     " writestring appendfile appendfilesync fwrite fileputcontents copy copyfileobj copyto pipe"
     " pipeline transferto binwrite"
 )
-DOWNLOADS = words("urlretrieve downloadfile urldownloadtofile urldownloadtofilea")
+DOWNLOADS = words("urlretrieve downloadfile urldownloadtofile urldownloadtofilea copy")
 SENDS = words(
     "connect open request send sendall sendto write writeall end post put get body json form"
     " header setheader addheader setrequestheader setrequestproperty uri url sendmail call"
