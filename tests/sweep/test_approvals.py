@@ -73,4 +73,4 @@ def test_a_config_that_holds_acceptances_replaces_the_repositorys(project, tmp_p
         assert project.run("accept", payload, "--config", config, "--reason", "Read").status == 0
         assert (project.path / ACCEPTED_FILE).read_text() == before
         outcome = project.run("audit", "--config", config, "--since", since)
-        assert outcome.status == 0 and "in the file of --config" in outcome.out
+        assert outcome.status == 0 and "in the file of --config" in " ".join(outcome.out.split())
