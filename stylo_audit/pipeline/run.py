@@ -195,7 +195,7 @@ class Pipeline:
         self, examiner: Examiner, subjects: list[Subject], more: Mapping[str, list[Reading]]
     ) -> tuple[dict[str, Judged], dict[str, Doubt]]:
         """The verdict on each commit by itself, and the neighbours whose p-value is in doubt."""
-        judged, doubts, shown = {}, {}, []
+        judged, doubts, shown = {}, dict[str, Doubt](), []
         for subject, parents, read in examiner.all(subjects, self.progress):
             sha, readings = subject.sha, [*read.readings, *more.get(subject.sha, ())]
             # A key costs a diff, so a commit gets one only if it may need it.
