@@ -164,6 +164,12 @@ def test_an_entry_counts_only_when_it_is_new(act, path, text):
     assert act not in acts_of(file(path, text + "\n", text))
 
 
+def test_a_patch_file_is_no_repository():
+    text = "%s:\n  a: patches/a.patch\n"
+    assert T.SOURCE in acts_of(file("pnpm-workspace.yaml", text % "overrides"))
+    assert T.SOURCE not in acts_of(file("pnpm-workspace.yaml", text % "patchedDependencies"))
+
+
 def test_every_manifest_rule_has_an_example():
     def first_rule(path, entry):
         rules = (rule for rule in MANIFESTS if is_named(path, rule[0]))

@@ -29,7 +29,10 @@ _REQUIREMENT = rf"(?P<name>[A-Za-z][\w.-]*)(?:\[[^\]]*\])?\s*(?:@\s*{_URL}|[<>=!
 _NPM_SOURCE = (
     r"(?P<source>(?:[\w+]+://|git@|(?:github|gitlab|bitbucket|gist|npm):|[\w-]+/[\w.-]+(?:#|$)).*)?"
 )
-_NPM_NEEDS = r"(?:\w*[dD]ependencies|(?:pnpm/)?overrides|resolutions|catalogs?)"
+_NPM_NEEDS = (
+    r"(?:(?:dev|peer|optional|config|extension)?[dD]ependencies"
+    r"|(?:pnpm/)?overrides|resolutions|catalogs?)"
+)
 
 MANIFESTS = (
     (_NPM, Act.INSTALL_SCRIPT, r"scripts/(?:(?:pre|post)?(?:install|dependencies)|pnpm:devPreinstall)="),
