@@ -54,6 +54,12 @@ def ability_of(name: str, language: str) -> Ability:
     return next((table[form] for form in forms if form in table), NO_ABILITY)
 
 
+@cache
+def network_libraries(language: str) -> frozenset[str]:
+    names = (name for name, ability in _rows(language) if ability is Ability.NETWORK)
+    return frozenset(name.partition(".")[0] for name in names if name.find(".") > 0)
+
+
 def _rows(language: str) -> list[tuple[str, Ability]]:
     rows = [(name, ability) for ability, names in CALLS[language].items() for name in names.split()]
     return [(name.lower(), x) for name, x in rows] if language in _IGNORES_CASE else rows

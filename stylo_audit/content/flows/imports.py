@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from stylo_audit.content.flows.values import UNKNOWN, Value, either
+from stylo_audit.content.words import network_libraries
 
 if TYPE_CHECKING:
     from tree_sitter import Node
@@ -80,6 +81,8 @@ def _aliases(code: "Code", node: "Node") -> None:
 def _bind(code: "Code", local: str, name: str) -> None:
     code.library.imported.add(name.partition(".")[0])
     code.names.set(local, code.library.named(Value(name=name)))
+    if name in network_libraries(code.language):
+        code.names.libraries.add(local)
 
 
 def _within(node: "Node") -> Iterator["Node"]:

@@ -23,10 +23,13 @@ class NameTable:
         self.scope: Scope = ChainMap()
         self.functions: dict[str, Value] = {}
         """Every function and method by its name, wherever it is defined."""
+        self.libraries: set[str] = set()
+        """The names of known libraries, which keep nothing from one call for the next."""
         self.has_spread = False
         """A function has stored something from outside where other functions can find it."""
 
     def set(self, name: str, value: Value, *, is_declared: bool = True) -> None:
+        self.libraries.discard(name)
         scopes = self.scope.maps[:1] if is_declared else self.scope.maps
         home = next((names for names in scopes if name in names), scopes[0])
         if name in home:  # either may hold, after a branch
@@ -71,7 +74,9 @@ class NameTable:
 
     def absorb(self, holder: "Node", values: Sequence[Value]) -> None:
         name = self.source.place(holder)
-        if name in self.scope and name not in calls.SELVES and traces(values):
+        if name in calls.SELVES or name in self.libraries:
+            return
+        if name in self.scope and traces(values):
             self.set(name, self.scope[name].plus(traces(values)), is_declared=False)
 
     def fill(self, call: Call, given: Sequence["Node"]) -> None:
