@@ -38,7 +38,10 @@ def established(tmp_path_factory, _isolated):
 
 @pytest.fixture
 def project(established, tmp_path):
-    return established.copy(tmp_path / "project")
+    project = established.copy(tmp_path / "project")
+    # Another test may have audited the original, which then remembers where its refs were.
+    (project.path / ".git/stylo-audit/refs.json").unlink(missing_ok=True)
+    return project
 
 
 @pytest.fixture
