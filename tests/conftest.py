@@ -26,10 +26,18 @@ def _isolated():
         yield
 
 
+class Shared(Project):
+    def copy(self, path):
+        """Without the memory of refs, which depends on whether a test has audited the original."""
+        project = super().copy(path)
+        (path / ".git/stylo-audit/refs.json").unlink(missing_ok=True)
+        return project
+
+
 @pytest.fixture(scope="session")
 def established(tmp_path_factory, _isolated):
     """120 honest commits by three authors, checked out and scanned. Do not change it."""
-    project = Project(tmp_path_factory.mktemp("established") / "project")
+    project = Shared(tmp_path_factory.mktemp("established") / "project")
     project.grow(120)
     project.checkout()
     project.auditor().scan()
@@ -38,10 +46,7 @@ def established(tmp_path_factory, _isolated):
 
 @pytest.fixture
 def project(established, tmp_path):
-    project = established.copy(tmp_path / "project")
-    # Another test may have audited the original, which then remembers where its refs were.
-    (project.path / ".git/stylo-audit/refs.json").unlink(missing_ok=True)
-    return project
+    return established.copy(tmp_path / "project")
 
 
 @pytest.fixture
