@@ -106,10 +106,6 @@ LOCAL_TAIL = 0.005
 MARGIN = 1.25
 """Every p-value is raised by this. Calibration sees each commit just as it landed, and a commit
 under test is judged from further back, where 1.2 to 1.6 times as many honest ones stand out."""
-DRIFT_SECONDS = 180 * 86_400
-DRIFT_FACTOR = 10
-"""Habits drift. So today's profile needs this much stronger evidence against an old branch's commit
-that fitted its own day's. Without that, most findings on old branches are about the drift."""
 
 # Severity
 

@@ -172,15 +172,6 @@ def odds(value: float) -> str:
     return f"about {rarity(value)} honest commits differs this much"
 
 
-def disagreeing(commit: Judgement) -> str | None:
-    """A sentence on the views behind a mismatch's score."""
-    if commit.verdict is not Verdict.MISMATCH or score(commit) is None or not commit.views:
-        return None
-    ranked = sorted(commit.views, key=lambda one: one.p_value)
-    names = ", ".join(view(one.view) for one in ranked if one.disagrees)
-    return f"Unusual in: {names or 'no one thing, only the sum'}"
-
-
 def excuse(commit: Judgement) -> str | None:
     """Why a commit is neither a match nor a mismatch."""
     if commit.closed is not None:

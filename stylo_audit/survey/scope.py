@@ -2,7 +2,6 @@
 
 import time
 from collections.abc import Callable
-from datetime import UTC, datetime
 from fnmatch import fnmatchcase
 
 from msgspec import Struct
@@ -17,10 +16,6 @@ class Scope(Struct, frozen=True):
     since: int | None = None
     until: int | None = None
     pusher: str | None = None
-
-    @property
-    def since_text(self) -> str | None:
-        return None if self.since is None else datetime.fromtimestamp(self.since, UTC).isoformat()
 
     def takes(self, ref: str) -> bool:
         """A pattern may leave out `refs/`, `refs/heads/` and so on, or a remote's name too."""
