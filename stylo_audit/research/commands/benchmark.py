@@ -23,7 +23,12 @@ def command(
         raise click.UsageError("--figure takes a .png or .svg file in a folder that exists.")
     from stylo_audit.research.stylometry.benchmark import Benchmark
     from stylo_audit.research.stylometry.dataset import read_dataset
-    from stylo_audit.research.stylometry.figure import draw
+
+    # What only an option needs is imported only for it, but before the long work.
+    if edits:
+        import black  # noqa: F401
+    if figure:
+        from stylo_audit.research.stylometry.figure import draw
 
     benchmark = Benchmark(read_dataset(dataset), models, device)
     for table in benchmark.tables(edits):
