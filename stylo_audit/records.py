@@ -63,6 +63,8 @@ class Reason(Struct, frozen=True):
 
     view: View
     text: str
+    habit: str = ""
+    """The name of the habit that it counts, if any, such as "zone"."""
 
 
 class Signal(Struct, frozen=True):

@@ -69,9 +69,9 @@ class Risk:
                 f"{self.like:,} of {compared} did the like, {self.own_like:,} by this author"
             )
         elif not mark.has_twin:
-            said.append(f"none of {compared} did that, apart from unaccepted findings")
+            said.append(f"none of {compared} did that (flagged ones aside)")
         elif self.new_hosts:
-            said.append(f"none of {compared} did that with {hosts}, apart from unaccepted findings")
+            said.append(f"none of {compared} did that with {hosts} (flagged ones aside)")
         return tuple(said)
 
 

@@ -9,6 +9,7 @@ from stylo_audit.history.hunks import Hunk, lines_of
 from stylo_audit.records import Excerpt, Judgement, Kind, Reason, Severity, Signal
 from stylo_audit.rules.neighbours import Judged, Neighbourhood
 from stylo_audit.trace import LISTED_PATHS
+from stylo_audit.views.clock import ZONE
 
 _TELLING = 8  # characters; a shorter line is the same in two commits by chance
 _WORD = re.compile(r"\w+")
@@ -106,7 +107,7 @@ class _Planted:
 
 
 def _has_odd_zone(finding: Judgement, later: Judgement) -> bool:
-    is_odd = any(reason.text.startswith("it is dated in time zone") for reason in finding.reasons)
+    is_odd = any(reason.habit == ZONE.name for reason in finding.reasons)
     return is_odd and later.zone == finding.zone
 
 

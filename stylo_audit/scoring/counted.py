@@ -11,15 +11,25 @@ from functools import cached_property
 
 from stylo_audit.history.commits import Commit
 from stylo_audit.numeric.arrays import Ints
+from stylo_audit.profiles.epochs import epoch_start
 from stylo_audit.profiles.timeline import Timeline
-from stylo_audit.records import STAGED
+from stylo_audit.records import STAGED, Reason
 from stylo_audit.trace import Claim, Trace
 from stylo_audit.views import habits
 from stylo_audit.views.table import VIEWS
+from stylo_audit.views.view import Habit
 
 _LAST = re.compile(r"this author's last (\d+ (?:comparable )?commits)")
 _EARLIER = re.compile(r"(?<=\d )earlier(?= (?:commits|merges))")
+_NEVER = "this project never uses"
 _HABITS = [habit for view in VIEWS for habit in view.habits]
+# What a reason sets aside, and the habits that say whether a commit has it.
+_ASIDES = {
+    "any prefix": ("prefix",),
+    "any pull request number": ("suffix",),
+    "trailers": ("trailers", "sign-off"),
+    "Signed-off-by": ("sign-off",),
+}
 
 
 @dataclass
@@ -31,7 +41,14 @@ class Counted:
     claim: Claim
     limit: int
 
-    def reworded(self, text: str) -> str:
+    def reworded(self, reason: Reason) -> Reason:
+        habit = self._habit_in(reason.text)
+        text = self._with_span(self._without_idle_asides(reason.text), habit)
+        return Reason(reason.view, text, habit.name if habit else "")
+
+    def _with_span(self, text: str, habit: Habit | None) -> str:
+        if text.endswith(_NEVER):
+            return text.removesuffix(_NEVER) + self._not_used()
         if _EARLIER.search(text) and self._is_newer(slice(self.claim.cut)):
             text = _EARLIER.sub("trusted", text)
         if not _LAST.search(text) or self._are_the_last:
@@ -40,7 +57,7 @@ class Counted:
         text = _LAST.sub(rf"this author's \1 up to {end}", text)
         if self._is_newer(self._own[-1:]):
             text += f"; {end} is newer than this commit"
-        return text + self._alike_since(text)
+        return text + self._alike_since(habit)
 
     def notes(self) -> Iterator[str]:
         if left_out := len(self._since):
@@ -70,12 +87,32 @@ class Counted:
     def _is_newer(self, positions: Ints | slice) -> bool:
         return bool((self.timeline.rows["committed"][positions] > self.commit.committer.time).any())
 
-    def _alike_since(self, text: str) -> str:
-        """A habit that the commits left out share is no longer news."""
-        for habit in _HABITS if len(self._since) else ():
+    def _not_used(self) -> str:
+        """The project's names are those of the tree at which the commit's epoch starts."""
+        landed = self.timeline.rows["spine"][: epoch_start(self.limit)].nonzero()[0]
+        if not len(landed):
+            return "none of the commits compared uses"
+        return f"the project's code did not use as of {self.timeline.shas(landed[-1:])[0][:10]}"
+
+    def _habit_in(self, text: str) -> Habit | None:
+        for habit in _HABITS:
             answer = self.trace.answer(habit.name)
             if answer and habit.phrase and text.startswith(f"{habits.stated(habit, answer)}, "):
-                since = self.read(self.timeline.shas(self._since))
-                if alike := sum(trace.answer(habit.name) == answer for trace in since):
-                    return f"; but like {alike} of their {len(since)} since, which could be forged"
-        return ""
+                return habit
+        return None
+
+    def _without_idle_asides(self, text: str) -> str:
+        for aside, names in _ASIDES.items():
+            if all((self.trace.answer(name) or "").startswith("no ") for name in names):
+                text = text.replace(f" ({aside} aside)", "")
+        return text
+
+    def _alike_since(self, habit: Habit | None) -> str:
+        """A habit that the commits left out share is no longer news."""
+        if habit is None or not len(self._since):
+            return ""
+        answer, since = self.trace.answer(habit.name), self.read(self.timeline.shas(self._since))
+        if not (alike := sum(trace.answer(habit.name) == answer for trace in since)):
+            return ""
+        are = "is" if alike == 1 else "are"
+        return f"; {alike} of their {len(since)} since then {are} like it, but could be forged too"

@@ -156,7 +156,7 @@ class Decider:
         counted = Counted(
             self.timeline, self.learned, case.commit, case.trace, case.claim, case.limit
         )
-        reasons = [replace(one, text=counted.reworded(one.text)) for one in reasons]
+        reasons = [*map(counted.reworded, reasons)]
         if signals and not reasons:
             reasons.append(small_differences(p_values))
         signals = [replace(one, reasons=_about(one.kind, reasons)) for one in signals]

@@ -61,8 +61,8 @@ def nearest_are_others(
         nearer = np.count_nonzero(others > own.max())
         if nearer >= max(5, 2 * len(others) / len(own)):
             yield (
-                f"its {what} is written more as others write; {nearer} of their commits are "
-                f"nearer to it than any of the {len(own)} by this author that were compared"
+                f"its {what} is more like other people's; {nearer} of their commits "
+                f"resemble it more than any of the {len(own)} by this author that were compared"
             )
 
 

@@ -76,7 +76,8 @@ def tell(comparison: Comparison, commit: int, habit: Habit) -> Iterator[str]:
     code, times = Counter(past[rows[:size]].tolist()).most_common(1)[0]
     if 2 * times > size:
         usual = comparison.reference.traces[rows[(past[rows] == code).argmax()]].answer(habit.name)
-        text += f" (in {'all' if times == size else times} of them: {_in_words(usual or '')})"
+        if not (usual := _in_words(usual or "")).startswith("no "):  # that goes without saying
+            text += f" (in {'all' if times == size else times} of them: {usual})"
     yield text
 
 

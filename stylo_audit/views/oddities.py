@@ -89,7 +89,7 @@ def _reasons(comparison: Comparison, commit: int, flags: Oddity) -> Iterator[str
             yield from habits.tell(comparison, commit, habit)
     if flags & Oddity.DORMANT:
         last = datetime.fromtimestamp(comparison.sample.times[comparison.theirs[commit]].max(), UTC)
-        yield f"it follows a long absence; their last commit counted is from {last:%Y-%m-%d}"
+        yield f"this author is back after a long absence, which began on {last:%Y-%m-%d}"
 
 
 def oddities(comparison: Comparison) -> Ints:

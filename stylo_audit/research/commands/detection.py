@@ -17,7 +17,11 @@ from stylo_audit.research.commands._options import corpus_options, log_progress,
 @click.option("--windows", default=12, show_default=True, help="For each repository.")
 @click.option("--outsiders", is_flag=True, help="Plant code from the list's `test` repositories.")
 @click.option("--audit", is_flag=True, help="Count the alarms in whole, untouched histories.")
-@click.option("--reasons", is_flag=True, help="Check the reasons on all refs against git.")
+@click.option(
+    "--reasons",
+    is_flag=True,
+    help="Check the reasons on all refs against git; fail if one is untrue.",
+)
 @click.option("--pull-requests", type=int, metavar="N", help="Replay N of each repository.")
 @click.option("--runs", is_flag=True, help="Judge runs of commits by one author together.")
 @click.option("--without-splitter", is_flag=True, help="Split names by their conventions only.")
@@ -57,6 +61,8 @@ def command(
             for line in outcome.false:
                 click.echo(plain(f"{source.name} {line}"))
         click.echo(", ".join(f"{count:,} {verdict}" for verdict, count in total.most_common()))
+        if total["false"]:
+            raise click.exceptions.Exit(1)
     elif audit or pull_requests:
         count = benchmark.audit if audit else benchmark.pull_requests
         counts = zip(sources, run_all(count, sources, "Repositories", log_progress), strict=True)

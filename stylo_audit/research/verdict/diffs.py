@@ -2,9 +2,11 @@
 
 import re
 from functools import cached_property
+from posixpath import splitext
 
-from stylo_audit.history.repo import Repo, run_git
+from stylo_audit.history.repo import Repo
 from stylo_audit.records import Excerpt
+from stylo_audit.research.verdict.log import git
 
 _PLACE = re.compile(r"the code at (.*):(\d+) is out of place")
 _HOST = re.compile(r"\b(?:to|from|with) ((?:[a-z\d-]+\.)+[a-z\d]+)\b")
@@ -26,13 +28,16 @@ _SIGNS = {
     "capitalised comments": r"(#|//) *[A-Z]",
     "lower-case comments": r"(#|//) *[a-z]",
     "docstrings in single quotes": "'''",
+    "docstrings that start on the first line": r"(\"{3}|'{3}) *\S",
+    "docstrings that start on the second line": r"(?m)(\"{3}|'{3})\s*$",
+    "arguments aligned with their bracket": r"(?m)[(\[].*,\s*$",
     "arrow functions": "=>",
     "lines over 100 columns": r"(?m)^.{101}",
 }
 
 
-def git(repo: Repo, *arguments: str) -> str:
-    return run_git(*arguments, cwd=repo.path).stdout.decode(errors="replace")
+def _without_addresses(line: str) -> str:
+    return re.sub(r"\w+://\S+|\s+", "", line)
 
 
 class Diff:
@@ -44,7 +49,8 @@ class Diff:
     def holds(self, view: str, text: str, subject: str) -> bool | None:
         """None if the sentence says nothing that the diff can tell."""
         if place := _PLACE.match(text):
-            return int(place[2]) in self._added_numbers(place[1])
+            is_added = int(place[2]) in self._added_numbers(place[1])
+            return is_added and self._names_are_new(place[1], text)
         if text.startswith("the subject shares no word"):
             lines = "\n".join([*self.paths, self._lines("+"), self._lines("-")])
             return set(_WORD.findall(subject.lower())).isdisjoint(_WORD.findall(lines.lower()))
@@ -64,6 +70,21 @@ class Diff:
         there = "".join(self._file(excerpt.path).split())
         lines = ("".join(line.removesuffix("…").split()) for line in excerpt.text.split("\n"))
         return excerpt.path in self.paths and all(line in there for line in lines)
+
+    def removes_twin(self, excerpt: Excerpt) -> bool:
+        """Whether the diff also removes the excerpt's lines, but for their addresses."""
+        removed = {*map(_without_addresses, self._lines("-").split("\n"))}
+        return removed.issuperset(map(_without_addresses, excerpt.text.split("\n")))
+
+    def _names_are_new(self, path: str, text: str) -> bool:
+        """Whether the file has each quoted name, and the commit said to lack them does."""
+        names = re.findall("`(.*?)`", text)
+        if not all(name in self._file(path) for name in names):
+            return False
+        if not (unused := re.search(r"did not use as of (\w+)$", text)):
+            return True
+        search = "grep", "-lwF", *(f"-e{name}" for name in names), unused[1]
+        return not git(self._repo, *search, "--", f"*{splitext(path)[1]}")
 
     @cached_property
     def paths(self) -> list[str]:

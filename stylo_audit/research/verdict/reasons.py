@@ -7,12 +7,13 @@ output, with none of the code that wrote them.
 import re
 from collections import Counter
 from collections.abc import Callable, Iterator
-from datetime import datetime
 from typing import NamedTuple
 
 from stylo_audit.history.repo import Repo
 from stylo_audit.records import Judgement, Report
-from stylo_audit.research.verdict.diffs import Diff, git
+from stylo_audit.research.verdict import headers
+from stylo_audit.research.verdict.diffs import Diff
+from stylo_audit.research.verdict.log import Logged, git, log, logged
 
 _THEIRS = r"this author's (?:last )?(?P<size>\d+) (?P<some>comparable )?commits"
 _THEIRS += r"(?: up to (?P<end>\w+))?"
@@ -20,44 +21,18 @@ _NEWER = r"(?P<newer>; \w+ is newer than this commit)?"
 _COUNTED = re.compile(
     rf"(?P<what>.*), (?:unlike all|like only (?P<like>\d+)) of {_THEIRS}"
     rf"(?: \(in (?P<times>all|\d+) of them: (?P<usual>.*)\))?{_NEWER}"
-    r"(?:; but like (?P<alike>\d+) of their (?P<since>\d+) since, which could be forged)?"
+    r"(?:; (?P<alike>\d+) of their (?P<since>\d+) since then \w+ like it, but could be forged too)?"
 )
 _UNTOUCHED = re.compile(rf"it changes (?P<path>.*), which none of {_THEIRS} touched{_NEWER}")
 _ASSISTANT = re.compile(r"a trailer credits the coding assistant (\w+)")
 _QUOTED = re.compile(r'its message has (?:references written "(.*)"|lists with (.)),')
-_FIELDS = "%H%x00%an <%ae>%x00%ae%x00%cn <%ce>%x00%ce%x00%aI%x00%at%x00%ct%x00%P%x00%B%x01"
 _TYPES = "feat|fix|chore|docs|style|refactor|perf|test|build|ci"
-_NUMBER = re.compile(r" ?\([#!]\d+\)$")
 _NO_ENDING = "that does not end in -ed, -ing or -s"
 _DELAYS = {
     "before it was written": -60, "as it was written": 1, "within an hour of writing": 3_600,
     "hours after writing": 86_400, "days after writing": 30 * 86_400,
     "months after writing": 180 * 86_400, "over half a year after writing": 2**62,
 }  # fmt: skip
-
-
-class Logged(NamedTuple):
-    sha: str
-    author: str
-    email: str
-    committer: str
-    committer_email: str
-    date: str
-    authored: str
-    committed: str
-    parents: str
-    message: str
-
-    @property
-    def subject(self) -> str:
-        return _NUMBER.sub("", self.message.strip().partition("\n")[0][:200].strip())
-
-    @property
-    def local(self) -> datetime:
-        return datetime.fromisoformat(self.date)
-
-    def has(self, pattern: str) -> bool:
-        return bool(re.search(pattern, self.message.strip().replace("\r", "")))
 
 
 def _prefix(c: Logged) -> tuple[str, str]:
@@ -96,6 +71,16 @@ def _first_word(c: Logged) -> str:
     return f"a first word {f'ending in -{ending[0]}' if ending else _NO_ENDING}"
 
 
+def _is_numbered(c: Logged) -> bool:
+    return c.has(r"\A.*\([#!]\d+\)[ \t]*(\n|\Z)")
+
+
+_ASIDES: dict[str, Callable[[Logged], object]] = {
+    " (any prefix aside)": lambda c: _prefix(c)[1] != c.subject,
+    " (any pull request number aside)": _is_numbered,
+    " (trailers aside)": _trailers,
+    " (Signed-off-by aside)": lambda c: "Signed-off-by" in _trailers(c),
+}
 _ASIDE = "it has {} (any pull request number aside)"
 # Each sentence, and the answer that goes into it.
 _HABITS: list[tuple[str, Callable[[Logged], str]]] = [
@@ -136,13 +121,7 @@ _HABITS: list[tuple[str, Callable[[Logged], str]]] = [
         "it has {} (trailers aside)",
         _has("message body", lambda c: c.has(r"\n(?![A-Za-z]+(-[A-Za-z]+)+: ).*\S")),
     ),
-    (
-        "it has {}",
-        _has(
-            "pull request number after the subject",
-            lambda c: c.has(r"\A.*\([#!]\d+\)[ \t]*(\n|\Z)"),
-        ),
-    ),
+    ("it has {}", _has("pull request number after the subject", _is_numbered)),
     ("it has {}", _has("Signed-off-by line", lambda c: "Signed-off-by" in _trailers(c))),
     (
         "it has {} (Signed-off-by aside)",
@@ -170,7 +149,7 @@ class Outcome(NamedTuple):
 
 def check(repo: Repo, report: Report) -> Outcome:
     """`report` is a whole audit, whose order of commits says what came before what."""
-    outcome, trusted = Outcome(Counter(), []), _log(repo, report.trusted or "HEAD")
+    outcome, trusted = Outcome(Counter(), []), log(repo, report.trusted or "HEAD")
     written: dict[str, list[Logged]] = {}
     before = {}
     for one in report.commits:
@@ -179,18 +158,13 @@ def check(repo: Repo, report: Report) -> Outcome:
         if one.sha in trusted and " " not in trusted[one.sha].parents:
             own.append(trusted[one.sha])
     for finding in (one for one in report.commits if one.reasons):
-        commit = trusted.get(finding.sha) or _log(repo, "-1", finding.sha)[finding.sha]
+        commit = trusted.get(finding.sha) or logged(repo, finding.sha)
         own = written[finding.author][: before[finding.sha] if finding.sha in trusted else None]
         for text, is_true in _verdicts(repo, finding, commit, own):
             outcome.counts[{True: "true", False: "false", None: "not checked"}[is_true]] += 1
             if is_true is False:
                 outcome.false.append(f"{finding.sha[:10]}: {text}")
     return outcome
-
-
-def _log(repo: Repo, *revisions: str) -> dict[str, Logged]:
-    entries = git(repo, "log", f"--format={_FIELDS}", *revisions).split("\x01")[:-1]
-    return {c.sha: c for c in (Logged(*x.lstrip("\n").split("\0", 9)) for x in entries)}
 
 
 def _verdicts(
@@ -209,6 +183,10 @@ def _verdicts(
             yield text, commit.has(rf"(?i)\n[\w-]+-(by|with): .*{said[1]}")
         elif (said := _COUNTED.fullmatch(text)) and reason.view != "code":
             yield text, _count_holds(repo, commit, own, said)
+        elif (is_true := headers.holds(repo, commit, own, text)) is not None:
+            yield text, is_true
+        elif finding.hunk and re.match(r"none of .* did that \(", text):
+            yield text, False if diff.removes_twin(finding.hunk) else None
         else:
             yield text, diff.holds(reason.view, text, commit.subject)
     if finding.hunk:
@@ -224,6 +202,15 @@ def _counted(commit: Logged, own: list[Logged], said: re.Match[str]) -> list[Log
     return own[end - size : end]
 
 
+def _says(what: str, words: str, answer: Callable[[Logged], str], commit: Logged) -> bool:
+    """A sentence need not set aside what the commit does not have."""
+    sentences = [words.format(answer(commit))]
+    for aside, is_there in _ASIDES.items():
+        if aside in words and not is_there(commit):
+            sentences.append(words.replace(aside, "").format(answer(commit)))
+    return what in sentences
+
+
 def _count_holds(repo: Repo, commit: Logged, own: list[Logged], said: re.Match[str]) -> bool | None:
     def signed(c: Logged) -> str:
         head = git(repo, "cat-file", "commit", c.sha).partition("\n\n")[0]
@@ -232,7 +219,7 @@ def _count_holds(repo: Repo, commit: Logged, own: list[Logged], said: re.Match[s
     if said["what"].startswith("it is signed with the key"):
         return None if signed(commit) == "signed" else False
     habits = [*_HABITS, ("it is {}", signed)]
-    habit = next((of for words, of in habits if said["what"] == words.format(of(commit))), None)
+    habit = next((of for words, of in habits if _says(said["what"], words, of, commit)), None)
     if habit is None or not (counted := _counted(commit, own, said)):
         return False
     answers, answer = Counter(map(habit, counted)), habit(commit)
