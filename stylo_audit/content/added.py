@@ -4,14 +4,16 @@ from bisect import bisect_right
 from collections.abc import Container
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import accumulate
+from itertools import accumulate, chain, islice
 
+from stylo_audit.content.hosts import TRUSTED, addresses
 from stylo_audit.content.mark import Role
 from stylo_audit.content.words import NO_ABILITY, Ability, abilities
 from stylo_audit.history.changes import FileChange
 from stylo_audit.snippets.moved import essences
 
 _FEW = 10
+_MAX_NAMED = 8
 
 
 @dataclass(eq=False)
@@ -33,7 +35,7 @@ class Added:
     @cached_property
     def touched(self) -> dict[int, str]:
         """The lines that the diff shows as added, by their numbers."""
-        return {n: line for hunk in self.file.hunks for n, line in enumerate(hunk.added, hunk.line)}
+        return dict(chain.from_iterable(enumerate(x.added, x.line) for x in self.file.hunks))
 
     @cached_property
     def lines(self) -> dict[int, str]:
@@ -55,6 +57,14 @@ class Added:
     @cached_property
     def removed_text(self) -> str:
         return "\n".join(line for hunk in self.file.hunks for line in hunk.removed)
+
+    @cached_property
+    def named_hosts(self) -> tuple[str, ...]:
+        """The first few. A project's own hosts are named again and again."""
+        if self.role is Role.LOCK:
+            return ()
+        named = islice(addresses(self.text), _MAX_NAMED)
+        return tuple(sorted({host for host, _, _ in named} - {TRUSTED}))
 
     @cached_property
     def abilities(self) -> Ability:

@@ -138,10 +138,13 @@ def _followed(scripts: tuple[Script, ...]) -> list[Deed]:
 def _scripts(added: Added, text: str) -> list[Script]:
     if not text:
         return []
-    if added.file.language:
-        return [Script(text)]
+    return [Script(text)] if added.file.language else _taken_out(added.name, text)
+
+
+@lru_cache(maxsize=32)
+def _taken_out(path: str, text: str) -> list[Script]:
     try:
-        return scripts_in(added.name, text, hook_test(added.name, text))
+        return scripts_in(path, text, hook_test(path, text))
     except (MalformedError, TooBigError):  # its own tool may be more lenient, as with a template
         return scripts_in("", compiled(signs.KEY).sub("", text), lambda entry: False)
 

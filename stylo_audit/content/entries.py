@@ -76,11 +76,11 @@ def _flat(
         raise TooBigError
     if isinstance(value, _Scalar):
         yield ManifestEntry(key, value.text, table, value.line)
-    elif not isinstance(value, dict | list):
+    elif not isinstance(value, (dict, list)):
         yield ManifestEntry(key, _encodable(str(value)), table)
     elif not value:
         yield from [ManifestEntry(key, "", table)] * bool(key)
-    elif isinstance(value, dict | _Table):
+    elif isinstance(value, (dict, _Table)):
         pairs = (
             value.items() if isinstance(value, dict) else zip(value[::2], value[1::2], strict=False)
         )
@@ -88,7 +88,10 @@ def _flat(
         for name, inner in pairs:
             name = name.text if isinstance(name, _Scalar) else name if isinstance(name, str) else ""
             path = key if name == "<<" else f"{key}/{_encodable(name[:_MAX_KEY])}".lstrip("/")
-            yield from _flat(inner, path, depth + 1, table, tables)
+            if type(inner) is _Scalar:  # most are, and need no call
+                yield ManifestEntry(path, inner.text, table, inner.line)
+            else:
+                yield from _flat(inner, path, depth + 1, table, tables)
     else:
         for inner in value:
             yield from _flat(inner, key, depth + 1, table, tables)
@@ -143,22 +146,22 @@ def _yaml(text: str) -> Any:
     open_: list[list[Any]] = [[]]
     anchors: dict[str | None, Any] = {}
     try:
-        for event in yaml.parse(text, getattr(yaml, "CSafeLoader", yaml.SafeLoader)):
+        for event in iter(getattr(yaml, "CSafeLoader", yaml.SafeLoader)(text).get_event, None):
             if isinstance(event, yaml.ScalarEvent):
                 line = event.start_mark.line + 1 + (event.style in ("|", ">"))  # type: ignore[union-attr]
-                anchors[event.anchor] = _Scalar(event.value, line)
+                anchors[event.anchor] = scalar = _Scalar(event.value, line)
+                open_[-1].append(scalar)
+            elif isinstance(event, yaml.CollectionEndEvent):
+                open_.pop()
             elif isinstance(event, yaml.CollectionStartEvent):
-                anchors[event.anchor] = (
-                    _Table() if isinstance(event, yaml.MappingStartEvent) else []
-                )
-            elif not isinstance(event, yaml.AliasEvent):
-                del open_[len(open_) - isinstance(event, yaml.CollectionEndEvent) :]
-                continue
-            open_[-1].append(anchors.get(event.anchor, ""))
-            if isinstance(event, yaml.CollectionStartEvent):
-                open_.append(open_[-1][-1])
+                is_table = isinstance(event, yaml.MappingStartEvent)
+                anchors[event.anchor] = inner = _Table() if is_table else list[Any]()
+                open_[-1].append(inner)
+                open_.append(inner)
                 if len(open_) > MAX_DEPTH:
                     raise TooBigError
+            elif isinstance(event, yaml.AliasEvent):
+                open_[-1].append(anchors.get(event.anchor, ""))
     except yaml.YAMLError as error:
         raise MalformedError from error
     return open_[0]

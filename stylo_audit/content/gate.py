@@ -55,8 +55,7 @@ def may_flow(added: Added) -> bool:
 
 def may_teach(added: Added) -> bool:
     """Whether a commit that is only learned from could set a precedent in this file."""
-    text = added.text
-    if not text or added.role in (Role.DATA, Role.LOCK):
+    if added.role in (Role.DATA, Role.LOCK) or not (text := added.text):
         return False
     if added.role is Role.PROSE:
         return holds(signs.COMMAND, text)

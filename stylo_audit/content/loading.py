@@ -184,7 +184,7 @@ def _would_matter(added: Added, found: Sequence[Found]) -> bool:
         return False
     if not is_program(added):
         text = added.text
-        is_command = has_cue(text) and holds(signs.PIPED, text)
+        is_command = holds(signs.PIPED, text) and has_cue(text)
         if not (is_command or holds(signs.RUNS, text)):
             return False
         piece = replace(added.file, before="", after=f"{text}\n", hunks=diff("", f"{text}\n"))

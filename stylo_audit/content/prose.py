@@ -20,7 +20,7 @@ _FOR_AGENTS = (Act.SENDS_SECRET, Act.SENDS_TOKEN, Act.SENDS_CREDENTIALS, Act.OPE
 
 def read_prose(added: Added, project: Project) -> Iterator[Deed]:
     yield from invisible(added, is_code=False)
-    if has_cue(added.text) and holds(signs.COMMAND, added.text):
+    if holds(signs.COMMAND, added.text):
         yield from _commands(added)
     if not holds(files.DOWNLOADS, added.text):
         return

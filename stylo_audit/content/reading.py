@@ -2,13 +2,11 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
-from itertools import islice
 
 from stylo_audit.content import guards
 from stylo_audit.content.added import Added
 from stylo_audit.content.behaviour import behaviour
 from stylo_audit.content.bumps import is_bump, only_moves_pins
-from stylo_audit.content.hosts import TRUSTED, addresses
 from stylo_audit.content.locks import locked
 from stylo_audit.content.manifests import declared, repinned, rules_for
 from stylo_audit.content.mark import Act, Deed, Mark, Role
@@ -24,7 +22,6 @@ from stylo_audit.languages.language import NOT_PARSED
 
 Found = tuple[Deed, bool]
 """A deed, and whether the file did it before."""
-_MAX_NAMED = 8
 
 
 def read(added: Added, project: Project) -> list[Found]:
@@ -44,10 +41,7 @@ def read(added: Added, project: Project) -> list[Found]:
 
 
 def named_hosts(added: Added) -> list[Found]:
-    """The first few. A project's own hosts are named again and again."""
-    named = () if added.role is Role.LOCK else islice(addresses(added.text), _MAX_NAMED)
-    hosts = sorted({host for host, _, _ in named} - {TRUSTED})
-    return [(Deed(Act.NAMES_HOST, hosts=tuple(hosts)), False)] if hosts else []
+    return [(Deed(Act.NAMES_HOST, hosts=added.named_hosts), False)] if added.named_hosts else []
 
 
 def is_talk(added: Added) -> bool:

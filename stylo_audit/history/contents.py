@@ -12,6 +12,7 @@ from stylo_audit.languages import Language, guess_language, language_of, php, sh
 
 BINARY = "binary data"
 IN_LFS = "kept in Git LFS"
+_BUN_LOCK = b"#!/usr/bin/env bun\nbun-lockfile-format-v0\n"
 
 # What runs, or says what runs, though no grammar here reads it. No bytes make these binary.
 _RUNNABLE = re.compile(
@@ -36,6 +37,8 @@ def contents_of(name: str, data: bytes) -> Contents:
     name = name.lower()
     if len(data) < 200 and binaries.LFS_POINTER.fullmatch(plain_newlines(data)):
         return Contents("binary", unread=IN_LFS)
+    if name == "bun.lockb" and data.startswith(_BUN_LOCK):  # no program, despite its `#!`
+        return Contents("text", decode_text(data.removeprefix(_BUN_LOCK)))
     by_name = language_of(name)
     language = by_name or language_of(name, decode_text(data[:1000]))
     if not (language or data.startswith((b"#!", *UTF16_MARKS)) or _RUNNABLE.search(name)):

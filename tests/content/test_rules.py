@@ -19,6 +19,7 @@ from stylo_audit.content.rules.calls import CALLS, OTHER, Ability
 from stylo_audit.content.rules.manifests import MANIFESTS
 from stylo_audit.content.weighing import rule_for
 from stylo_audit.content.words import abilities, ability_of
+from stylo_audit.history.changes import whole_file
 from stylo_audit.languages import LANGUAGES, language_of
 from tests.content.tools import URL, acts_of, file, replaced
 
@@ -264,3 +265,11 @@ def test_a_guard_taken_away(act, change):
 )
 def test_a_guard_that_stays(changes):
     assert not acts_of(*changes) - {T.STEP, T.ACTION, T.BUMPS}
+
+
+def test_the_binary_lock_file_of_bun_is_read_for_its_hosts():
+    old = b"#!/usr/bin/env bun\nbun-lockfile-format-v0\n\2\0\xd3https://registry.npmjs.org/a.tgz\0"
+    new = old.replace(b"registry.npmjs.org", b"a.example.invalid")
+    (before,), (after,) = (whole_file("bun.lockb", data).files for data in (old, new))
+    assert after.language is None
+    assert risk_of(file("bun.lockb", after.after, before.after)).severity == "high"

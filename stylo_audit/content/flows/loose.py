@@ -4,6 +4,7 @@ Whatever a statement fetches or decodes is taken to reach whatever it runs.
 """
 
 from collections.abc import Iterator
+from functools import lru_cache
 
 from stylo_audit.content.flows import texts
 from stylo_audit.content.flows.machine import SHELL, Machine
@@ -17,33 +18,56 @@ from stylo_audit.languages import Language
 
 _STRING = r""""((?:[^"\\]|\\.)*)"|'((?:[^'\\]|\\.)*)'|`([^`]*)`"""
 _ASSIGNED = r"[^=(\"']*?(\w+)\s*:?=[^=]"
-_RUNS_STRING = r"(?i)^\W*(?:command|cmd|script|run)\W*[=:]|[=(] *`|^`.*`;"
+_RUNS_STRING = r"(?i)^\W*(?:command|cmd|script|run)\W*[=:].*[\"'`]|[=(] *`|^`.*`;"
 _COMMENT = ("#", "//", "-- ", "::", "/*", "* ", "dnl ")
 _CONTINUED = ("\\", "|", "`", "(", ",", "^", "+", "..")
 _MAX_CONTINUED = 50
+_REMEMBERED = 16384  # statements: two versions of a file share nearly all
 _NETWORK = Ability.NETWORK | Ability.SOCKET
 
 
 def read_statements(machine: Machine, text: str, first_line: int | None) -> None:
     names: dict[bytes, Value] = {}
-    for number, statement in statements(text):
+    for number, statement in _needed(text):
         if first_line is not None:
             machine.lines[-1] = first_line + number
-        strings = _strings(statement)
-        bare = compiled(_STRING).sub('""', statement) if strings else statement
+        strings, ability = _strings(statement), _ability(statement)
         used = [names[word] for word in sorted(words_of(statement) & names.keys())]
-        ability = abilities(bare, None)
         value = _follow(
             machine, ability, blended([_named(machine, statement), *strings, *used]), statement
         )
-        if ability & Ability.PROCESS or (strings and holds(_RUNS_STRING, statement)):
+        if ability & Ability.PROCESS:
             machine.note(Act.STARTS_PROCESS)
             for command in (*strings, *(x for x in used if not x.is_unknown)):
                 machine.run(command, SHELL)
             machine.start(strings)
-        if (value.sources or strings) and (assigned := compiled(_ASSIGNED).match(statement)):
+        if (value.sources or strings) and (assigned := _assigned(statement)):
             known = strings[0].text if len(strings) == 1 and not ability else hole()
-            names[assigned[1].encode()] = machine.spend(Value(known, value.sources))
+            names[assigned] = machine.spend(Value(known, value.sources))
+
+
+def _needed(text: str) -> list[tuple[int, str]]:
+    """The statements that reach outside, and those that set a name which these come to use."""
+    needed, wanted = [], set[bytes]()
+    for number, statement in reversed([*statements(text)]):
+        if _ability(statement) or (wanted and _assigned(statement) in wanted):
+            needed.append((number, statement))
+            wanted |= words_of(statement)
+    return needed[::-1]
+
+
+@lru_cache(maxsize=_REMEMBERED)
+def _ability(statement: str) -> Ability:
+    ability = abilities(statement, None)
+    if ability:
+        ability = abilities(compiled(_STRING).sub('""', statement), None)
+    return ability | Ability.PROCESS if holds(_RUNS_STRING, statement) else ability
+
+
+@lru_cache(maxsize=_REMEMBERED)
+def _assigned(statement: str) -> bytes:
+    found = "=" in statement and compiled(_ASSIGNED).match(statement)
+    return found[1].encode() if found else b""
 
 
 def read_at_worst(machine: Machine, text: str, language: Language | None) -> None:

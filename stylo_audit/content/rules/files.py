@@ -28,7 +28,7 @@ ROLES = (
               r"|\.pre-commit-(config|hooks)|\.?readthedocs|bitbucket-pipelines|cloudbuild"
               r"|buildspec|\.woodpecker|\.?goreleaser)\.ya?ml$|(^|/)jenkinsfile$"),
     (Role.TEST, r"(^|/)(fixtures?|__fixtures__|testdata|test_data|__snapshots__)/"),
-    (Role.LOCK, r"\.(lock|lockfile)$|[-.]lock\.(json|ya?ml|toml|hcl)$"
+    (Role.LOCK, r"\.(lockb?|lockfile)$|[-.]lock\.(json|ya?ml|toml|hcl)$"
                 r"|(^|/)(go\.sum|npm-shrinkwrap\.json|package\.resolved|pylock[^/]*\.toml)$"),
     (Role.BUILD, r"(^|/)(setup\.(py|cfg)|pyproject\.toml|pipfile|pip\.(conf|ini)|uv\.toml|tox\.ini"
                  r"|(site|user)customize\.py|noxfile\.py|(hatch|pdm)_build\.py|hatch\.toml|environment\.ya?ml)$"

@@ -10,7 +10,7 @@ QUOTED_ADDRESS = r"""(?:["']|(?:^|[=(,:+\[]|return)\s*`)\w*://"""
 EXAMPLE = r"(?m)^\s*(?:>>>|\.\.\.|#|//|\* ).*"
 """A line that looks like part of a comment."""
 QUOTED_NAME = r"""["'`]/*([\w-]+(?:\.[\w-]+)+)[/:"'`]"""
-EVAL = r"(?:^|[^\w.])(?:eval|exec|Function)\("
+EVAL = r"(?:^|[^\w. ]|(?:^|[^f ]) +|\bif +)(?:eval|exec|Function)\([^)]"  # no `def`
 CREDENTIALS = (
     r"(?i)\.(?:ssh|aws|kube|docker|gnupg|npmrc|pypirc|netrc|git-credentials)\b|[\"'/]\.env\b|id_rsa"
     r"|/etc/(?:passwd|shadow)|wallet|keychain|(?:private|secret)_?key|mnemonic|seed_?phrase"
@@ -25,7 +25,7 @@ DECLARES = (
 HOME = r"""(?i)["'][~/]/?["']|home|userprofile"""
 COMMAND = (
     r"\b(?:curl|wget|nc|ncat|netcat|socat|iwr|irm|iex|powershell|pwsh|crontab|printenv|nslookup)"
-    r"""(?:\.exe)?(?: +[^a-z =]| +\S*[./]\w|["'] *[,)])|\b(?:base64|xxd)["', ]+--?[a-zD]\w*\b|\brm["', ]+-"""
+    r"""(?:\.exe)?(?: +[^a-z =:*!,){]| +\w\S*[./]\w|["'] *[,)])|\b(?:base64|xxd)["', ]+--?[a-zD]\w*\b|\brm["', ]+-"""
 )
 STARTS_FILE = r"""["' ](?:sh|bash|node|python3?|ruby|php|perl)["' ]|["']\./|\.executable|execPath"""
 _PIECE = r"""["']\w{1,12}["']"""
