@@ -21,7 +21,7 @@ from stylo_audit.content.weighing import rule_for
 from stylo_audit.content.words import abilities, ability_of
 from stylo_audit.history.changes import whole_file
 from stylo_audit.languages import LANGUAGES, language_of
-from tests.content.tools import URL, acts_of, file, replaced
+from tests.content.tools import URL, acts_of, file, replaced, risk_of
 
 SOURCES = {
     "Python": ("a.py", "def f():\n    x = %s", "# %s"),
