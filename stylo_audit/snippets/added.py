@@ -1,4 +1,4 @@
-"""The code that a commit adds, as words, with what each word is in its snippet."""
+"""The code that commits add, as words, with what each word is in its snippet."""
 
 from collections.abc import Sequence
 from functools import cache
@@ -8,10 +8,12 @@ import numpy as np
 
 from stylo_audit.history.changes import FileChange
 from stylo_audit.languages import Language
-from stylo_audit.numeric.arrays import Hashes, Ints, Mask, find
+from stylo_audit.numeric.arrays import Hashes, Ints, Mask, find, joined
 from stylo_audit.snippets.code import bare, bound_names, openers
 from stylo_audit.snippets.extract import Snippet
 from stylo_audit.snippets.names import Words, line_starts
+
+_GAP = b"\n\n"  # as wide as a word's shape reaches, so no snippet shows in the next one's
 
 
 class HostFile(NamedTuple):
@@ -22,12 +24,23 @@ class HostFile(NamedTuple):
     snippets: list[Snippet]
 
 
+class Addition(NamedTuple):
+    """The code of one commit."""
+
+    hosts: list[HostFile]
+    told: bytes
+    """Its paths, and its text that is no code."""
+    library: set[str]
+    """The paths of any library that it adds."""
+
+
 class Insertion(NamedTuple):
-    """The snippets of some files, laid end to end."""
+    """The snippets of some commits, laid end to end. One at a time would take twice as long."""
 
     words: Words
     snippets: list[Snippet]
     host_of_snippet: Ints
+    commit_of_snippet: Ints
     snippet_of_line: Ints
     # The rest have an entry for each word.
     line: Ints
@@ -42,39 +55,48 @@ class Insertion(NamedTuple):
     bound_in_commit: Mask
 
     @classmethod
-    def of(cls, hosts: Sequence[HostFile]) -> "Insertion":
+    def of(cls, commits: Sequence[Addition]) -> "Insertion":
+        hosts = [host for commit in commits for host in commit.hosts]
         snippets = [snippet for host in hosts for snippet in host.snippets]
         host_of_snippet = _owners([len(host.snippets) for host in hosts])
+        commit_of_snippet = _owners([len(commit.hosts) for commit in commits])[host_of_snippet]
         codes, bound = [], []
         for host in hosts:
             for code in _codes(host):
-                codes.append(code)
+                codes.append(code + _GAP)
                 bound.append(bound_names(code, host.language))
 
-        words = Words.of("\n".join(snippet.text for snippet in snippets).encode())
-        snippet_of_line = _owners([code.count(b"\n") + 1 for code in codes])
+        words = Words.of(b"".join(snippet.text.encode() + _GAP for snippet in snippets))
+        snippet_of_line = _owners([code.count(b"\n") for code in codes])
         line = line_starts(words.source).searchsorted(words.starts, "right") - 1
         snippet = snippet_of_line[line]
-        in_file = _keys(host_of_snippet[snippet], words.hashes)
 
         names = Words.of(b" ".join(name for own in bound for name in own)).hashes
         binders = _owners([len(own) for own in bound])
-        keywords = np.concatenate([i << 32 | _keywords(x.language) for i, x in enumerate(hosts)])
-        is_member = words.members()
+
+        def bound_in(scope_of_snippet: Ints) -> Mask:
+            present = np.sort(joined(scope_of_snippet[binders], names))
+            return find(present, joined(scope_of_snippet[snippet], words.hashes)) >= 0
+
+        is_member, is_keyword = words.members(), np.zeros(len(line), bool)
+        for language in {host.language for host in hosts}:
+            uses_it = np.array([one.language == language for one in snippets])
+            is_keyword |= uses_it[snippet] & (find(_keywords(language), words.hashes) >= 0)
         return cls(
             words,
             snippets,
             host_of_snippet,
+            commit_of_snippet,
             snippet_of_line,
             line,
             snippet,
             # A blank and a digit both come before any letter.
-            is_literal=np.frombuffer(b"\n".join(codes), np.uint8).take(words.starts) <= ord("9"),
-            is_keyword=_among(in_file, keywords) & ~is_member,
+            is_literal=np.frombuffer(b"".join(codes), np.uint8).take(words.starts) <= ord("9"),
+            is_keyword=is_keyword & ~is_member,
             is_member=is_member,
-            bound_in_snippet=_among(_keys(snippet, words.hashes), _keys(binders, names)),
-            bound_in_file=_among(in_file, _keys(host_of_snippet[binders], names)),
-            bound_in_commit=_among(words.hashes, names),
+            bound_in_snippet=bound_in(np.arange(len(snippets))),
+            bound_in_file=bound_in(host_of_snippet),
+            bound_in_commit=bound_in(commit_of_snippet),
         )
 
 
@@ -92,14 +114,6 @@ def _owners(counts: list[int]) -> Ints:
     return np.arange(len(counts)).repeat(counts)
 
 
-def _keys(owners: Ints, hashes: Hashes) -> Ints:
-    return owners << 32 | hashes
-
-
-def _among(wanted: Ints | Hashes, present: Ints | Hashes) -> Mask:
-    return find(np.sort(present), wanted) >= 0
-
-
 @cache
-def _keywords(language: Language) -> Ints:
-    return Words.of(" ".join(language.keywords).encode()).hashes.astype(np.int64)
+def _keywords(language: Language) -> Hashes:
+    return np.sort(Words.of(" ".join(language.keywords).encode()).hashes)

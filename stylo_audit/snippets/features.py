@@ -6,10 +6,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from stylo_audit.numeric.arrays import Array, Hashes, Ints, Mask, find
+from stylo_audit.numeric.arrays import Array, Hashes, Ints, Mask, find, joined
 from stylo_audit.snippets import surroundings
-from stylo_audit.snippets.added import HostFile, Insertion
-from stylo_audit.snippets.names import stems
+from stylo_audit.snippets.added import Addition, Insertion
+from stylo_audit.snippets.names import names_by_text, stems
 
 
 class FeatureFamily(IntEnum):
@@ -66,8 +66,7 @@ class Features(NamedTuple):
     """The word that each is from."""
 
     @classmethod
-    def of(cls, added: Insertion, hosts: Sequence[HostFile], told: Hashes) -> "Features":
-        """`told` has the sorted words of the commit's paths and of its text that is no code."""
+    def of(cls, added: Insertion, commits: Sequence[Addition]) -> "Features":
         words, count = added.words, len(added.line)
         in_code = ~added.is_literal
         (firsts,) = (in_code[:-1] & in_code[1:] & (added.line[:-1] == added.line[1:])).nonzero()
@@ -77,9 +76,17 @@ class Features(NamedTuple):
         hashes = np.concatenate(parts)
         sources = np.concatenate([np.arange(count), firsts, firsts, stemmed])
         snippets = added.snippet[sources]
-        old = surroundings.look_up(hosts, hashes, snippets)
+        keys = joined(added.commit_of_snippet[snippets], hashes)
+        order = keys.argsort()  # a search for sorted keys is several times as quick
+        ranked = keys[order]
+        old = surroundings.look_up(commits, ranked, snippets[order])
+        is_told = find(names_by_text([commit.told for commit in commits]), ranked) >= 0
+        kinds = np.diff(ranked, prepend=ranked[:1]).astype(bool).cumsum(dtype=np.int64)
+        place = np.empty_like(order)
+        place[order] = np.arange(len(order))
+        near, file, touched = (found[place] for found in old)
 
-        roles = _roles(added, old.touched[:count])
+        roles = _roles(added, touched[:count])
         families = np.concatenate([
             roles,
             _pair_families(roles[firsts], roles[firsts + 1]),
@@ -89,9 +96,9 @@ class Features(NamedTuple):
         # Anyone who can plant a function can plant a call to it, so a call must offer nothing.
         is_call = ((roles == FeatureFamily.NEW) & words.calls())[sources]
         commit, anchored, mentioned = _in_other_snippets(
-            hashes, families, snippets, old.touched, is_call
+            kinds[place], families, snippets, touched, is_call
         )
-        flags = *old, commit, anchored, mentioned | (find(told, hashes) >= 0)
+        flags = near, file, touched, commit, anchored, mentioned | is_told[place]
         seen = np.packbits(flags, axis=0, bitorder="little")[0]  # in the order of `Seen`
         return cls(hashes, families, seen, sources)
 
@@ -119,20 +126,19 @@ def _pair_families(first: Array, second: Array) -> Array:
 
 
 def _in_other_snippets(
-    hashes: Hashes, families: Array, snippets: Ints, is_old: Mask, is_call: Mask
+    kind: Ints, families: Array, snippets: Ints, is_old: Mask, is_call: Mask
 ) -> tuple[Mask, Mask, Mask]:
-    """The last three flags of `Seen`. A snippet is at home if most of its names are old."""
+    """The last three flags of `Seen`. A snippet is at home if most of its names are old.
+
+    `kind` numbers the distinct features of each commit.
+    """
     count = int(snippets.max(initial=0)) + 1
-    if count == 1:
-        nowhere = np.zeros(len(hashes), bool)
-        return nowhere, nowhere, nowhere
     is_name = families <= FeatureFamily.MEMBER
     names, old_names = (np.bincount(snippets, x, count) for x in (is_name, is_name & is_old))
     at_home = (old_names >= np.maximum(names / 2, 2))[snippets]
-    kinds, kind = np.unique(hashes, return_inverse=True)
 
     def offered_by_another(offers: Mask) -> Mask:
-        first, last = np.full(len(kinds), count), np.full(len(kinds), -1)
+        first, last = np.full(len(kind), count), np.full(len(kind), -1)
         which, offerers = kind[offers], snippets[offers]
         np.minimum.at(first, which, offerers)
         np.maximum.at(last, which, offerers)

@@ -5,7 +5,7 @@ A line that only repeats its file is left out, so copied lines cannot pad what i
 
 import re
 from collections.abc import Iterator, Sequence
-from itertools import groupby
+from itertools import groupby, pairwise
 from operator import attrgetter
 from typing import NamedTuple
 
@@ -14,14 +14,15 @@ import numpy as np
 
 from stylo_audit.history.changes import Change
 from stylo_audit.numeric.arrays import Array, Hashes, Ints, Mask, ranges, run_starts
-from stylo_audit.snippets.added import HostFile, Insertion
+from stylo_audit.numeric.batches import in_batches
+from stylo_audit.snippets.added import Addition, HostFile, Insertion
 from stylo_audit.snippets.extract import Snippet
 from stylo_audit.snippets.features import FeatureFamily, Features, Seen
-from stylo_audit.snippets.names import name_hashes
 
 PIECE_LINES = 32
 """A longer snippet is cut up, so that it cannot hide what is planted in it."""
-_BATCH_CHARS = 1_000_000
+_ADDITION_CHARS = 1_000_000
+_BATCH_CHARS = 40_000  # more would outgrow the processor's cache
 _PROSE_CHARS = 10_000
 _LONGEST_NAME = 40
 _LICENCE = re.compile(r"(?i)(.*/)(?:licen[cs]e|copying)[^/]*")
@@ -97,13 +98,11 @@ _NOTHING = Landings([], *(np.empty(0, kind) for kind in _TYPES), b"")  # type: i
 _DECODER = msgspec.msgpack.Decoder(tuple[list[Stretch], bytes, bytes, bytes, bytes, bytes])
 
 
-def landings(change: Change, snippets: list[Snippet]) -> Landings:
-    code = [snippet for snippet in snippets if snippet.language]
-    library = _library(change, code)
-    texts = [file.path for file in change.files]
-    texts += [snippet.text[:_PROSE_CHARS] for snippet in snippets if not snippet.language]
-    told = name_hashes("\n".join(texts)[:_PROSE_CHARS].encode())
-    return Landings.joined([_compare(hosts, told, library) for hosts in _batches(change, code)])
+def landings(changes: Sequence[tuple[Change, list[Snippet]]]) -> list[Landings]:
+    """What each gets does not depend on the others."""
+    additions = [[*_additions(*change)] for change in changes]
+    found = (one for batch in _batches(additions) for one in _compare(batch))
+    return [Landings.joined([next(found) for _ in own]) for own in additions]
 
 
 def _library(change: Change, code: list[Snippet]) -> set[str]:
@@ -115,13 +114,25 @@ def _library(change: Change, code: list[Snippet]) -> set[str]:
     return set(inside) if len(inside) >= _LIBRARY_SNIPPETS else set()
 
 
-def _batches(change: Change, code: list[Snippet]) -> Iterator[list[HostFile]]:
-    """Nearly every commit is one batch. More only bound the memory."""
+def _additions(change: Change, snippets: list[Snippet]) -> Iterator[Addition]:
+    """Nearly every commit with code is one. More only bound the memory."""
+    if not (code := [snippet for snippet in snippets if snippet.language]):
+        return
+    texts = [file.path for file in change.files]
+    texts += [snippet.text[:_PROSE_CHARS] for snippet in snippets if not snippet.language]
+    told, library = "\n".join(texts)[:_PROSE_CHARS].encode(), _library(change, code)
     files = {(file.path, file.language): file for file in change.files if file.hunks}
-    batches = np.cumsum([len(snippet.text) for snippet in code]) // _BATCH_CHARS
-    for _, batch in groupby(zip(batches.tolist(), code, strict=True), lambda pair: pair[0]):
-        by_file = groupby((snippet for _, snippet in batch), lambda s: (s.path, s.language))
-        yield [HostFile(files[key], key[1], list(own)) for key, own in by_file if key[1]]
+    for part in in_batches(code, lambda snippet: len(snippet.text), _ADDITION_CHARS):
+        by_file = groupby(part, lambda snippet: (snippet.path, snippet.language))
+        hosts = [HostFile(files[key], key[1], list(own)) for key, own in by_file if key[1]]
+        yield Addition(hosts, told, library)
+
+
+def _batches(additions: list[list[Addition]]) -> Iterator[list[Addition]]:
+    def size(addition: Addition) -> int:
+        return sum(len(snippet.text) for host in addition.hosts for snippet in host.snippets)
+
+    return in_batches((one for own in additions for one in own), size, _BATCH_CHARS)
 
 
 class _Cut(NamedTuple):
@@ -149,32 +160,38 @@ class _Cut(NamedTuple):
         return cls(is_new, np.where(lines[snippet] > 0, piece, -1), is_new << rank % size)
 
 
-def _compare(hosts: list[HostFile], told: Hashes, library: set[str]) -> Landings:
-    added = Insertion.of(hosts)
-    features = Features.of(added, hosts, told)
+def _compare(commits: list[Addition]) -> list[Landings]:
+    added = Insertion.of(commits)
+    features = Features.of(added, commits)
     cut, line = _Cut.of(added, features), added.line[features.words]
     counted = cut.is_new[line] | (features.families == FeatureFamily.PROSE) & (cut.piece[line] >= 0)
     (kept,) = (counted & (features.families != FeatureFamily.IGNORED)).nonzero()
     if not len(kept):
-        return _NOTHING
+        return [_NOTHING] * len(commits)
 
     keys = (cut.piece[line[kept]] << 4 | features.families[kept]) << 32 | features.hashes[kept]
     order = keys.argsort()
     starts, kept = run_starts(keys[order]), kept[order]
     distinct = np.minimum.reduceat(kept, starts)
-    return Landings(
-        _pieces(hosts, library, added, cut, np.bincount(cut.piece[line[distinct]])),
-        features.hashes[distinct],
-        np.bitwise_or.reduceat(cut.bit[line[kept]], starts).astype(np.uint32),
-        features.families[distinct],
-        features.seen[distinct],
-        _strange_names(added, features, distinct),
-    )
+    pieces = _pieces(commits, added, cut, np.bincount(cut.piece[line[distinct]]))
+    bits = np.bitwise_or.reduceat(cut.bit[line[kept]], starts).astype(np.uint32)
+    columns = features.hashes[distinct], bits, features.families[distinct], features.seen[distinct]
+    owners = added.commit_of_snippet[added.snippet[features.words[distinct]]]
+    is_strange = (columns[2] <= FeatureFamily.MEMBER) & (columns[3] & Seen.FILE.value == 0)
+    found = []
+    for own, ends in zip(
+        pieces, pairwise(owners.searchsorted(range(len(commits) + 1))), strict=True
+    ):
+        rows = slice(*ends)
+        hashes, lines, families, seen = (column[rows] for column in columns)
+        names = _spelled(added, np.sort(distinct[rows][is_strange[rows]]))
+        found.append(Landings(own, hashes, lines, families, seen, names))
+    return found
 
 
 def _pieces(
-    hosts: list[HostFile], library: set[str], added: Insertion, cut: _Cut, features: Ints
-) -> list[Stretch]:
+    commits: list[Addition], added: Insertion, cut: _Cut, features: Ints
+) -> list[list[Stretch]]:
     (new,) = cut.is_new.nonzero()
     lines = np.bincount(cut.piece[new])
     ends = lines.cumsum()
@@ -183,12 +200,13 @@ def _pieces(
     offsets = firsts - added.snippet_of_line.searchsorted(owners)
     words = np.bincount(cut.piece[added.line[cut.is_new[added.line] & ~added.is_literal]])
 
-    pieces = []
+    hosts = [(i, host) for i, commit in enumerate(commits) for host in commit.hosts]
+    pieces: list[list[Stretch]] = [[] for _ in commits]
     columns = owners, added.host_of_snippet[owners], offsets, lasts - firsts + 1, lines, words
     for owner, host, offset, *sizes in np.array([*columns, features]).T.tolist():
-        snippet, (file, language, _) = added.snippets[owner], hosts[host]
+        snippet, (commit, (file, language, _)) = added.snippets[owner], hosts[host]
         span, new_lines, word_count, feature_count = sizes
-        pieces.append(
+        pieces[commit].append(
             Stretch(
                 file.path,
                 language.family,
@@ -199,16 +217,14 @@ def _pieces(
                 feature_count,
                 snippet.kind == "function",
                 len(file.before),
-                file.path in library,
+                file.path in commits[commit].library,
             )
         )
     return pieces
 
 
-def _strange_names(added: Insertion, features: Features, among: Ints) -> bytes:
-    is_name = features.families[among] <= FeatureFamily.MEMBER
-    strange = np.sort(among[is_name & (features.seen[among] & Seen.FILE.value == 0)])
+def _spelled(added: Insertion, words: Ints) -> bytes:
     source, starts, ends, _ = added.words
-    spans = zip(starts[strange].tolist(), ends[strange].tolist(), strict=True)
+    spans = zip(starts[words].tolist(), ends[words].tolist(), strict=True)
     names = (source[start : end + 1] for start, end in spans if end - start <= _LONGEST_NAME)
     return b" ".join(dict.fromkeys(names))

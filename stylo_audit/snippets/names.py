@@ -1,10 +1,11 @@
 """Cuts source text into words and hashes them, with no Python object for any one word."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 
-from stylo_audit.numeric.arrays import Array, Hashes, Ints, Mask, distinct
+from stylo_audit.numeric.arrays import Array, Hashes, Ints, Mask, Pairs, distinct, joined
 
 _IN_WORD = bytes(c >= 128 or chr(c).isalnum() or chr(c) == "_" for c in range(256))
 _CASE = bytes(2 * bytes([c]).isupper() + bytes([c]).islower() for c in range(256))
@@ -38,7 +39,7 @@ class Words(NamedTuple):
 
     def shapes(self) -> Hashes:
         """For each of `pairs`, a hash of the spaces and punctuation around its words."""
-        twos = _windows(b"  " + self.source, 2)
+        twos = _windows(b"\n\n" + self.source, 2)
         around = twos[self.starts].astype(np.uint32) << 16 | twos[self.ends + 2]
         return (around[:-1] * _MIXER + around[1:]) * _MIXER
 
@@ -75,6 +76,15 @@ def stems(source: bytes) -> tuple[Ints, Hashes]:
 def name_hashes(source: bytes) -> Hashes:
     """The distinct words and stems of a text."""
     return distinct(np.concatenate([Words.of(source).hashes, stems(source)[1]]))
+
+
+def names_by_text(texts: Sequence[bytes]) -> Pairs:
+    """The `name_hashes` of many texts at once, each joined to the number of its text."""
+    source = b"\n".join(texts)
+    words, (stem_starts, stem_hashes) = Words.of(source), stems(source)
+    ends = np.cumsum([len(text) + 1 for text in texts])
+    owners = ends.searchsorted(np.concatenate([words.starts, stem_starts]), "right")
+    return distinct(joined(owners, np.concatenate([words.hashes, stem_hashes])))
 
 
 def line_starts(source: bytes) -> Ints:

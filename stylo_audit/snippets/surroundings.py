@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from stylo_audit.numeric.arrays import Hashes, Ints, Mask
-from stylo_audit.snippets.added import HostFile
+from stylo_audit.numeric.arrays import Hashes, Ints, Mask, Pairs
+from stylo_audit.snippets.added import Addition, HostFile
 from stylo_audit.snippets.names import Words, line_starts, stems
 
 _BLOCK = 4_096
@@ -24,28 +24,42 @@ class Surroundings(NamedTuple):
     near: Mask
     file: Mask
     touched: Mask
-    """In any file that gains code."""
+    """In any file to which its commit adds code."""
 
 
-def look_up(hosts: Sequence[HostFile], hashes: Hashes, snippets: Ints) -> Surroundings:
-    """`snippets` says which of the hosts' snippets each feature is from."""
-    texts, stretches, end = [], [], 0
-    for host in hosts:
-        text, offsets = _old_code(host)
-        texts.append(text + b"\n")
-        start, end = end, end + len(texts[-1])
-        for at in offsets:
-            near = max(start + at - _ABOVE, start), min(start + at + _BELOW, end)
-            stretches.append((*near, start, end))
+def look_up(commits: Sequence[Addition], keys: Pairs, snippets: Ints) -> Surroundings:
+    """`keys` are sorted, and join a commit's number to a feature that is from `snippets`."""
+    hashes = keys.astype(np.uint32)
+    limits = keys.searchsorted(np.arange(1, len(commits), dtype=np.uint64) << 32)
+    found = []
+    stretches: list[tuple[int, int, int, int]] = []
+    for commit, own in zip(commits, np.split(hashes, limits), strict=True):
+        texts, end = [], 0
+        for host in commit.hosts:
+            text, offsets = _old_code(host)
+            texts.append(text + b"\n")
+            start, end = end, end + len(texts[-1])
+            for at in offsets:
+                near = max(start + at - _ABOVE, start), min(start + at + _BELOW, end)
+                stretches.append((*near, start, end))
+        found.append(np.sort(np.concatenate([[-1, 2**62], *_occurrences(texts, own)])))
 
-    # With the old files laid end to end, each place is a stretch of offsets.
-    occurrences = np.sort(np.concatenate([*_occurrences(texts, hashes), [2**62]]))
-    order = hashes.argsort()  # a search for sorted keys is several times as quick
-    asked, found = _keys(hashes[order]), np.empty((3, len(hashes)), bool)
-    near_start, near_end, file_start, file_end = np.array(stretches).T.take(snippets[order], axis=1)
-    for place, (low, high) in enumerate([(near_start, near_end), (file_start, file_end), (0, end)]):
-        found[place, order] = occurrences[occurrences.searchsorted(asked + low)] < asked + high
-    return Surroundings(*found)
+    # With a commit's old files laid end to end, each place is a stretch of offsets. The two
+    # occurrences on either side of where the near one starts settle all three.
+    near_start, near_end, file_start, file_end = np.array(stretches).T.take(snippets, axis=1)
+    asked = _keys(hashes)
+    pairs = zip(found, np.split(asked + near_start, limits), strict=True)
+    last, following = np.hstack([_either_side(*pair) for pair in pairs]) - asked
+    return Surroundings(
+        near=following < near_end,
+        file=(last >= file_start) | (following < file_end),
+        touched=(last >= 0) | (following < 2**_OFFSET_BITS),
+    )
+
+
+def _either_side(ranked: Ints, wanted: Ints) -> tuple[Ints, Ints]:
+    at = ranked.searchsorted(wanted)
+    return ranked.take(at - 1), ranked.take(at)
 
 
 def _occurrences(texts: list[bytes], hashes: Hashes) -> Iterator[Ints]:

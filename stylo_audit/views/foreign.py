@@ -8,7 +8,7 @@ A piece is read twice, and the worse reading counts. The first lets only what is
 clear it. The second pools all its names, and so is surer of code that nobody disguised.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -22,7 +22,7 @@ from stylo_audit.numeric.bags import pack
 from stylo_audit.numeric.forest import Forest
 from stylo_audit.snippets.extract import Snippet
 from stylo_audit.snippets.landing import Landings, landings
-from stylo_audit.snippets.names import name_hashes
+from stylo_audit.snippets.names import names_by_text
 from stylo_audit.snippets.vocabulary import MAX_FILES, Counts, Vocabulary, language_code
 from stylo_audit.trace import Facts
 from stylo_audit.views import belonging, strangers
@@ -72,16 +72,17 @@ class Foreign(View):
     alarms = ("graft", "capable graft", "outsider")
     table_type = Trusted
 
-    def learn_change(self, change: Change, snippets: list[Snippet]) -> Facts:
-        code = "\n".join(snippet.text for snippet in snippets if snippet.language)
-        if not code:
-            return Facts()
-        return Facts({"names": name_hashes(code[:_LEARNED_CHARS].encode()).tobytes()})
-
-    def read_change(self, change: Change, snippets: list[Snippet]) -> Facts:
-        facts = self.learn_change(change, snippets)
-        if facts.bags and (found := landings(change, snippets)).pieces:
-            facts.bags["landings"] = found.pack()
+    def read_changes(
+        self, changes: Sequence[tuple[Change, list[Snippet]]], *, learned: bool
+    ) -> list[Facts]:
+        codes = ("\n".join(s.text for s in snippets if s.language) for _, snippets in changes)
+        keys = names_by_text([code[:_LEARNED_CHARS].encode() for code in codes])
+        limits = keys.searchsorted(np.arange(1, len(changes), dtype=np.uint64) << 32)
+        names = np.split(keys.astype(np.uint32), limits)
+        facts = [Facts({"names": own.tobytes()} if len(own) else {}) for own in names]
+        for own, found in zip(facts, () if learned else landings(changes), strict=not learned):
+            if found.pieces:
+                own.bags["landings"] = found.pack()
         return facts
 
     def tabulate(self, past: Past) -> Trusted:

@@ -16,6 +16,7 @@ from stylo_audit.history.commits import Commit
 from stylo_audit.history.settings_files import ACCEPTED_FILE, CONFIG_FILE, MAILMAP_FILE
 from stylo_audit.languages.isolation import isolated
 from stylo_audit.languages.language import NOT_PARSED
+from stylo_audit.numeric.batches import in_batches
 from stylo_audit.records import Unread
 from stylo_audit.settings.config import Config, Policy
 from stylo_audit.snippets.extract import Snippet, extract
@@ -23,6 +24,7 @@ from stylo_audit.trace import LISTED_PATHS, Content, Envelope, Facts
 from stylo_audit.views.digests import parts_of
 from stylo_audit.views.table import VIEWS
 
+_BATCH_CHARS = 4_000_000  # of the files that are held at once
 _BULK_LINES = 5_000  # nobody writes this much in one commit
 # The rules on settings judge these files. Their keys and addresses are nobody's style.
 _SETTINGS = (CONFIG_FILE, ACCEPTED_FILE, MAILMAP_FILE)
@@ -49,7 +51,8 @@ def _commit_contents(
 
 def _contents(changes: Iterable[Change], learned: bool = False) -> list[Content]:
     """Features are much quicker to make for many changes at once."""
-    found = [_content(change, learned) for change in changes]
+    batches = in_batches(changes, _size, _BATCH_CHARS)
+    found = [one for batch in batches for one in _read(batch, learned)]
     everything = [snippet for _, styled in found for snippet in styled]
     features = featurize([s.text for s in everything], [s.language for s in everything])
     first, complete = 0, []
@@ -93,14 +96,32 @@ def styled_snippets(snippets: list[Snippet]) -> list[Snippet]:
     return chosen
 
 
-def _content(change: Change, learned: bool) -> tuple[Content, list[Snippet]]:
-    everything = extract(change)
+def _size(change: Change) -> int:
+    return sum(len(file.before) + len(file.after) for file in change.files)
+
+
+def _read(changes: list[Change], learned: bool) -> list[tuple[Content, list[Snippet]]]:
+    whole = [(change, extract(change)) for change in changes]
+    plain = [
+        (
+            replace(change, files=[file for file in change.files if file.path not in _SETTINGS]),
+            [snippet for snippet in snippets if snippet.path not in _SETTINGS],
+        )
+        for change, snippets in whole
+    ]
+    facts = [Facts() for _ in changes]
+    changed = [i for i, change in enumerate(changes) if change.files]
+    for view in VIEWS if changed else ():
+        shown = [(plain if view.is_style else whole)[i] for i in changed]
+        for i, found in zip(changed, view.read_changes(shown, learned=learned), strict=True):
+            facts[i].add(found)
+    return [_content(*one, own, learned) for one, own in zip(whole, facts, strict=True)]
+
+
+def _content(
+    change: Change, everything: list[Snippet], facts: Facts, learned: bool
+) -> tuple[Content, list[Snippet]]:
     snippets = [snippet for snippet in everything if snippet.path not in _SETTINGS]
-    plain = replace(change, files=[file for file in change.files if file.path not in _SETTINGS])
-    facts = Facts()
-    for view in VIEWS if change.files else ():
-        read = view.learn_change if learned else view.read_change
-        facts.add(read(plain, snippets) if view.is_style else read(change, everything))
     styled = styled_snippets(snippets)
     lines = sum(s.text.count("\n") + 1 for s in snippets if not s.borrowed)
     bulk = lines > _BULK_LINES or bool(change.missing)

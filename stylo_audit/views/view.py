@@ -111,6 +111,13 @@ class View:
         """
         return self.read_change(change, snippets)
 
+    def read_changes(
+        self, changes: Sequence[tuple[Change, list[Snippet]]], *, learned: bool
+    ) -> list[Facts]:
+        """In place of those two, for a view that is quicker with many changes at once."""
+        read = self.learn_change if learned else self.read_change
+        return [read(*change) for change in changes]
+
     def read_style(self, snippets: Sequence[Snippet], features: Bags) -> Facts:
         """From a commit's longest snippets, and the encoder's features of each."""
         return Facts()

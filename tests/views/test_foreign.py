@@ -21,7 +21,7 @@ from stylo_audit.snippets.extract import extract
 from stylo_audit.snippets.landing import landings
 from stylo_audit.snippets.vocabulary import Counts
 from stylo_audit.views import belonging
-from stylo_audit.views.foreign import readings
+from stylo_audit.views.foreign import Foreign, readings
 from tests.support import ADA, CLEO, git
 
 PLANTED = """\
@@ -193,7 +193,7 @@ BEFORE = "\n\n".join(ADA.work(random.Random(seed))[1] for seed in range(6))
 
 def first_piece(planted, more=""):
     change = edited(BEFORE, f"{planted}\n\n{BEFORE}\n\n{more}")
-    return landings(change, extract(change)).take(np.array([0]))
+    return landings([(change, extract(change))])[0].take(np.array([0]))
 
 
 def measures(code, kind=""):
@@ -242,7 +242,21 @@ def test_an_edit_inside_a_docstring_is_no_code_but_one_that_leaves_it_is():
         ('    """; socket.bind(); """\n', 1),
     ):
         change = edited(before, before.replace("    More", f"{added}    More"))
-        assert len(landings(change, extract(change)).pieces) == pieces
+        assert len(landings([(change, extract(change))])[0].pieces) == pieces
+
+
+@settings(max_examples=15)
+@given(st.randoms(use_true_random=True))
+def test_a_change_is_read_alike_whatever_is_read_with_it(rng):
+    texts = [PLANTED, SENDS, TESTS, DISTANCE, HELPER, BEFORE, "", "}\n", "# a note\n"]
+    changes = []
+    for _ in range(6):
+        old, new, more = (rng.choice(texts) for _ in range(3))
+        first = edited(old, f"{new}\n{old}\n{more}", rng.choice(["a.py", "a.go", "a.md"]))
+        change = Change(first.files + edited(more, more + new, "b.py").files * rng.randint(0, 1))
+        changes.append((change, extract(change)))
+    alone = [Foreign().read_changes([change], learned=False)[0] for change in changes]
+    assert Foreign().read_changes(changes, learned=False) == alone
 
 
 def test_comments_do_not_spread_code_over_more_pieces():

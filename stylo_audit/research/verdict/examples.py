@@ -160,7 +160,8 @@ def _plants(
         for disguise in rng.choices(TAUGHT, k=_PLANTS):
             alone = rng.random() < _ALONE
             if one := plant(change, rng.choice(lenders), rng, alone=alone, disguise=disguise):
-                facts = foreign.Foreign().read_change(one.change, extract(one.change))
+                read = [(one.change, extract(one.change))]
+                (facts,) = foreign.Foreign().read_changes(read, learned=False)
                 trace = replace(honest, content=replace(honest.content, facts=facts))
                 yield Specimen("outsider" if alone else "graft", trace, claim, one)
 
