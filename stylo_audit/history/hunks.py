@@ -11,6 +11,8 @@ _CONTEXT = 5
 _PADDING = 2  # more blank lines than this are not the code's own
 _MARGIN = 600  # characters kept around the part that differs
 _MAX_DIFF_LINES = 20_000  # beyond this a line diff can take quadratic time; count lines instead
+_LONG = 2**15  # characters, from which a text is compared in parts
+_BLOCK = 2**11
 
 
 @dataclass(slots=True)
@@ -56,6 +58,50 @@ def diff(before: str, after: str) -> list[Hunk]:
         context = new[max(start - _CONTEXT, 0) : start] + new[end : end + _CONTEXT]
         hunks.append(Hunk(skipped + start + 1, new[start:end], removed, context, skipped + was + 1))
     return hunks
+
+
+def diff_in_parts(before: str, after: str) -> list[Hunk]:
+    """As `diff`, but what lies between the edits of a long text costs almost nothing."""
+    if min(len(before), len(after)) < _LONG:
+        return diff(before, after)
+    hunks = []
+    counted = line = gained = 0
+    for start, old, new in _parts(before, after):
+        line += before.count("\n", counted, start)
+        counted = start
+        for hunk in diff(old, new):
+            hunk.line += line + gained
+            hunk.old_line += line if hunk.old_line else 0
+            hunks.append(hunk)
+        gained += new.count("\n") - old.count("\n")
+    return hunks
+
+
+def _parts(a: str, b: str) -> Iterator[tuple[int, str, str]]:
+    """Stretches of whole lines outside which the texts are the same, and where each is in `a`."""
+    i = j = 0
+    while i < len(a) or j < len(b):
+        same = 0
+        while (block := a[i + same : i + same + _BLOCK]) == b[j + same : j + same + _BLOCK]:
+            if not block:
+                return
+            same += len(block)
+        skipped = max(a.rfind("\n", i, max(i + same - _MARGIN, 0)) + 1 - i, 0)
+        i, j, same = i + skipped, j + skipped, same - skipped
+        end_a, end_b = _meeting(a, b, i + same, j + same)
+        yield i, a[i:end_a], b[j:end_b]
+        i, j = end_a, end_b
+
+
+def _meeting(a: str, b: str, i: int, j: int) -> tuple[int, int]:
+    """The start of a line, after these places, around which both texts are the same again."""
+    reach = _BLOCK + _MARGIN
+    while 0 < (cut := a.find("\n", i + reach) + 1) <= len(a) - _MARGIN:
+        around, reach = a[cut - _MARGIN : cut + _MARGIN], cut - i
+        if a.count(around, i, i + 4 * reach) == b.count(around, j, j + 4 * reach) == 1:
+            return cut, b.index(around, j) + _MARGIN
+        reach += reach // 2
+    return len(a), len(b)
 
 
 def without_padding(hunks: list[Hunk]) -> list[Hunk]:

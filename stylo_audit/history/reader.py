@@ -9,7 +9,7 @@ import pygit2
 from stylo_audit.history import limits
 from stylo_audit.history.contents import Contents, contents_of
 from stylo_audit.history.file_change import MISSING, SUBMODULE, FileChange
-from stylo_audit.history.hunks import Hunk, diff, without_padding
+from stylo_audit.history.hunks import Hunk, diff_in_parts, without_padding
 from stylo_audit.history.objects import UNREADABLE, remembered
 from stylo_audit.history.trees import Delta, TreeEntry, UnwalkableError
 from stylo_audit.languages import carries_over
@@ -25,7 +25,7 @@ class _UnreadError(Exception):
 
 
 def _against_parent(olds: list[str], after: str) -> tuple[str, list[Hunk]]:
-    return olds[0], diff(olds[0], after)
+    return olds[0], diff_in_parts(olds[0], after)
 
 
 class Reader:

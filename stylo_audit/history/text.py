@@ -19,14 +19,14 @@ def decode_text(data: bytes, language: Language | None = None) -> str:
     words that the claimed encoding does not, the text is both readings, one after the other.
     """
     plain = plain_newlines(data.removeprefix(codecs.BOM_UTF8))
-    text = _lines(plain.decode(errors="replace"))
+    text = _lines(plain)
     if data.startswith(UTF16_MARKS + _UTF32_MARKS):
         claimed = decode(data, "utf-32" if data.startswith(_UTF32_MARKS) else "utf-16")
     elif language and language.encoding_line and (line := re.match(language.encoding_line, plain)):
         claimed = decode(plain, line[1].decode())
     else:
         return text
-    claimed = _lines(plain_newlines(claimed.encode()).decode())
+    claimed = _lines(plain_newlines(claimed.encode()))
     return text.lstrip("\ufffd") + claimed if _spells_more(text, claimed) else claimed
 
 
@@ -34,8 +34,10 @@ def plain_newlines(data: bytes) -> bytes:
     return data.replace(b"\r\n", b"\n").replace(b"\r", b"\n") if b"\r" in data else data
 
 
-def _lines(text: str) -> str:
-    text = text.replace("\0", "")  # as a shell does
+def _lines(data: bytes) -> str:
+    text = data.decode(errors="replace")
+    if b"\0" in data:
+        text = text.replace("\0", "")  # as a shell does
     return text if text.endswith("\n") or not text else text + "\n"
 
 

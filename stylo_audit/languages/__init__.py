@@ -53,9 +53,10 @@ def language_of(path: str, text: str = "") -> Language | None:
     if name.endswith(_TEMPLATES):
         name = name.rpartition(".")[0]
     if candidates := _BY_SUFFIX.get(name[name.rfind(".") :]):
-        usual, *rivals = candidates
-        start = text[:_SNIFFED_CHARS] if rivals else ""
-        return next((x for x in rivals if x.telltale and re.search(x.telltale, start)), usual)
+        for rival in candidates[1:]:
+            if rival.telltale and re.search(rival.telltale, text[:_SNIFFED_CHARS]):
+                return rival
+        return candidates[0]
     return _BY_FILE_NAME.get(name) or _declared(text)
 
 

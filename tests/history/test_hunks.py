@@ -1,9 +1,10 @@
 from random import Random
 
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from stylo_audit.history.hunks import diff, lines_of, new_lines
+from stylo_audit.history.hunks import diff, diff_in_parts, lines_of, new_lines
 
 LINES = st.lists(st.sampled_from(["", "a", "b", ")", "é\f\u2028", "\0", "x" * 90]), max_size=40)
 
@@ -58,6 +59,28 @@ def test_a_very_long_file_shows_one_more_or_one_less_of_a_line_that_it_has():
     hunks = diff(text(old), text(new))
     assert [line for hunk in hunks for line in hunk.added] == ["run()"]
     assert [line for hunk in hunks for line in hunk.removed] == ["check()", "last"]
+
+
+@pytest.mark.parametrize("seed", range(24))
+def test_a_long_text_is_compared_in_parts_that_miss_nothing(seed):
+    rng = Random(seed)
+    kinds = rng.choice([1, 40, 10**9])
+    old = [f"line {rng.randrange(kinds)} é" for _ in range(6_000)]
+    new = list(old)
+    for _ in range(rng.choice([1, 5, 60])):
+        at = rng.choice([0, len(new) - 1, rng.randrange(len(new)), rng.randrange(len(new))])
+        new[at : at + rng.choice([0, 1, 40])] = [f"new {at}"] * rng.choice([0, 1, 200])
+    hunks = diff_in_parts(text(old), text(new))
+    assert applied(old, hunks) == new
+    assert all(old[h.old_line - 1 :][: len(h.removed)] == h.removed for h in hunks)
+    if kinds > 40:
+        assert sum(len(hunk.removed) for hunk in hunks) == len(set(old) - set(new))
+
+
+def test_lines_that_swap_places_in_a_very_long_file_are_seen():
+    old = ["check()", "run()", *(f"line {i}" for i in range(30_000)), "end"]
+    new = ["run()", "check()", *old[2:-1], "stop"]
+    assert applied(old, diff_in_parts(text(old), text(new))) == new
 
 
 def test_new_lines_are_those_that_no_older_version_has():
