@@ -14,7 +14,7 @@ from stylo_audit.history.staged import staged_commit
 from stylo_audit.pipeline import checks
 from stylo_audit.pipeline.batch import Batch
 from stylo_audit.pipeline.run import Pipeline
-from stylo_audit.profiles import epochs
+from stylo_audit.profiles import epochs, references
 from stylo_audit.profiles.workers import Progress
 from stylo_audit.records import (
     Author,
@@ -83,11 +83,11 @@ class Auditor:
         return self.repo.head()
 
     def scan(self, trusted: str = "HEAD") -> Scan:
-        """Read every commit that the cache lacks, and calibrate for the next check."""
+        """Read what the next check will need, whoever its commits are by."""
         scorer = self.judge(self._tip(trusted)).scorer
         timeline, traces = scorer.timeline, scorer.traces
-        scorer.background(epochs.epoch_start(len(timeline)), self.progress)
-        traces.prepare((), self.progress, learned=timeline.shas(range(len(timeline))))
+        span = epochs.epoch_at(len(timeline), len(timeline))
+        references.prepare(timeline, traces, [(span, timeline.persons)], self.progress)
         commits = np.bincount(timeline.writer + 1)[1:]
         return Scan(
             commits=len(timeline),

@@ -90,19 +90,8 @@ ALARMS = {
 
 # Calibration
 
-CALIBRATION = 1_280
-"""How far back, in commits, a p-value looks. A cold check may have to read and score all these."""
-ORDINARY = 0.04
-"""A score that this share of the shipped ones reach is not compared with the repository's own.
-They could lower its p-value four times at most, which leaves it above the default budget."""
-PRIOR_COMMITS = 400
-"""The shipped scores weigh as much as this many of the repository's own."""
-MOST_LENIENCY = 12
-"""Odd commits in the past, which may be forgeries, raise a p-value by this factor at most."""
 TAIL = 0.02
 """The highest share of the shipped scores, to which a Pareto tail is fitted."""
-LOCAL_TAIL = 0.005
-"""A repository has too few scores past this share to say more than they say at it."""
 MARGIN = 1.25
 """Every p-value is raised by this. Calibration sees each commit just as it landed, and a commit
 under test is judged from further back, where 1.2 to 1.6 times as many honest ones stand out."""
@@ -150,8 +139,8 @@ anyone. Newcomers do not count, since a forger could make them up."""
 # Periods
 
 MAYBE_ON_TRUNK, MAYBE_ON_REF = 100, 20
-"""Commits from before a period that may be backdated ones of it: in the trusted history, whose
-scores the calibration needs anyway, and on each other ref. Only those that change files count."""
+"""Commits from before a period that may be backdated ones of it: in the trusted history, and on
+each other ref. Only those that change files count."""
 RECENT_DAYS = 90
 """An audit of the whole history shows the acceptances and deleted refs of so many days."""
 

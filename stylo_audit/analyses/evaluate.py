@@ -12,12 +12,12 @@ from stylo_audit.analyses.lenders import Lender
 from stylo_audit.errors import AuditError
 from stylo_audit.history.repo import Repo
 from stylo_audit.numeric.arrays import Array
-from stylo_audit.profiles import epochs
+from stylo_audit.profiles import epochs, references
 from stylo_audit.profiles.workers import Progress, run_all
 from stylo_audit.records import Evaluation, Rate
 from stylo_audit.scoring.judge import Judge
 from stylo_audit.snippets.vocabulary import Counts
-from stylo_audit.tuning import CALIBRATION, MIN_PROFILE
+from stylo_audit.tuning import MIN_PROFILE
 from stylo_audit.views.foreign import Foreign
 
 _DEPTH = 2_048
@@ -27,8 +27,7 @@ _SWAPPED, _PLANTED = 100, 40  # in each epoch
 def evaluate(judge: Judge, lender: Repo | None, progress: Progress | None) -> Evaluation:
     end = len(judge.scorer.timeline)
     spans = epochs.epochs(max(end - _DEPTH, 0), end)
-    if spans:
-        judge.scorer.scored(epochs.epochs(max(spans[0].start - CALIBRATION, 0), end), progress)
+    references.prepare_epochs(judge.scorer.timeline, judge.scorer.traces, spans, progress)
     found = defaultdict(list)
     common = Counts(**judge.scorer.model.views[Foreign.name].tables)
     if lender:
@@ -64,7 +63,7 @@ def _replay(judge: Judge, lender: Lender, span: range) -> list[tuple[str, float,
         return []
     levels, found, claims, _ = zip(*cases, strict=True)
     scores, _ = judge.scorer.assess(span, found, claims)
-    decider = judge.decider(span, None)
+    decider = judge.decider()
     return list(zip(levels, decider.p_values(scores), decider.flagged(scores), strict=True))
 
 

@@ -15,7 +15,7 @@ from stylo_audit.report.escape import plain
 def command(trusted: str, format: str, output: Path | None, **settings: Any) -> None:
     """Build or update the profiles. Other commands do this as they need to."""
     scan = options.open_auditor(**settings).scan(trusted)
-    text = f"{scan.commits:,} commits, {scan.read:,} of them new. "
+    text = f"{scan.commits:,} commits, {scan.read:,} of them read now. "
     text += f"{scan.profiles:,} of {scan.authors:,} authors have a profile.\n"
     if scan.missing_files:
         text += f"Skipped {scan.missing_files:,} file(s) missing from the object store.\n"

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from functools import partial
 from typing import NamedTuple
 
 from msgspec.structs import replace
@@ -29,17 +28,16 @@ class Examiner:
 
     def all(self, subjects: Sequence[Subject], progress: Progress | None) -> Iterator[Evidence]:
         groups = self.judge.groups(subjects, progress)
-        work = partial(self._group, progress=progress if len(groups) < 3 else None)
-        for found in run_all(work, groups, "Judging", progress):
+        for found in run_all(self._group, groups, "Judging", progress):
             yield from found
 
     def staged(self, commit: Commit, progress: Progress | None) -> Read:
         read = self.judge.read_staged(commit, progress)
         return self._with_rules(read, commit, len(self.ground.timeline))
 
-    def _group(self, group: Group, progress: Progress | None) -> list[Evidence]:
+    def _group(self, group: Group) -> list[Evidence]:
         found = []
-        reads = self.judge.read(group, progress, explain=self.explain)
+        reads = self.judge.read(group, explain=self.explain)
         for subject, read in zip(group.subjects, reads, strict=True):
             commit = read_commit(self.ground.objects, subject.sha)
             read = self._with_rules(read, commit, subject.limit)

@@ -17,7 +17,7 @@ from stylo_audit.history.commits import Commit, read_commit
 from stylo_audit.history.repo import Repo
 from stylo_audit.pipeline.batch import Batch
 from stylo_audit.pipeline.examine import Examiner, compared_with
-from stylo_audit.pipeline.subjects import neighbours_of, subjects_of, worth_settling
+from stylo_audit.pipeline.subjects import neighbours_of, subjects_of
 from stylo_audit.pipeline.trust import Trust
 from stylo_audit.profiles.store import Store
 from stylo_audit.profiles.traces import Traces
@@ -32,7 +32,6 @@ from stylo_audit.rules.runs import odd_runs
 from stylo_audit.rules.signing import Voucher
 from stylo_audit.rules.standing import Standing
 from stylo_audit.rules.table import HEADER_RULES, RULES
-from stylo_audit.scoring.decide import Doubt
 from stylo_audit.scoring.excerpts import with_excerpts
 from stylo_audit.scoring.judge import Judge, Subject
 from stylo_audit.scoring.model import shipped_model
@@ -116,10 +115,7 @@ class Pipeline:
         asked = set(batch.commits)
         subjects += neighbours_of(subjects, self.repo.objects, lineage, batch)
 
-        judged, doubts = self._own_evidence(examiner, subjects, more)
-        if again := worth_settling(doubts, Neighbourhood(judged, len(lineage)), asked):
-            judged |= self._own_evidence(examiner, subjects_of(again, lineage, batch), {})[0]
-
+        judged = self._own_evidence(examiner, subjects, more)
         verdicts = {sha: judged[sha].judgement for sha in batch.commits}
         signals = _from_neighbours(judged, examiner)
         for sha, found in repeats(
@@ -193,9 +189,9 @@ class Pipeline:
 
     def _own_evidence(
         self, examiner: Examiner, subjects: list[Subject], more: Mapping[str, list[Reading]]
-    ) -> tuple[dict[str, Judged], dict[str, Doubt]]:
-        """The verdict on each commit by itself, and the neighbours whose p-value is in doubt."""
-        judged, doubts, shown = {}, dict[str, Doubt](), []
+    ) -> dict[str, Judged]:
+        """The verdict on each commit by itself."""
+        judged, shown = {}, []
         for subject, parents, read in examiner.all(subjects, self.progress):
             sha, readings = subject.sha, [*read.readings, *more.get(subject.sha, ())]
             # A key costs a diff, so a commit gets one only if it may need it.
@@ -204,12 +200,10 @@ class Pipeline:
             cover = self.cover(sha, examiner.judge.policy) if needs_key else Cover()
             judgement, lines = resolve(readings, cover)
             judged[sha] = Judged(judgement, subject.limit, parents, read.paths)
-            if read.doubt is not Doubt.NONE:
-                doubts[sha] = read.doubt
             shown += [(judgement, lines)] if lines else []
         for judgement in self._with_excerpts(shown, examiner.judge.scorer.traces):
             judged[judgement.sha] = judged[judgement.sha]._replace(judgement=judgement)
-        return judged, doubts
+        return judged
 
     def _second_looks(self, batch: Batch, explain: bool) -> dict[str, list[Reading]]:
         readings: dict[str, list[Reading]] = defaultdict(list)

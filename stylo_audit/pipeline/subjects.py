@@ -1,16 +1,13 @@
 """Places a batch's commits in the trusted history, and adds their neighbours."""
 
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 
 import pygit2
 
 from stylo_audit.history.commits import read_commit
 from stylo_audit.history.lineage import Lineage
 from stylo_audit.pipeline.batch import Batch
-from stylo_audit.rules.follow_ups import may_follow
-from stylo_audit.rules.neighbours import Neighbourhood, within_reach
-from stylo_audit.rules.runs import suspect_runs
-from stylo_audit.scoring.decide import Doubt
+from stylo_audit.rules.neighbours import within_reach
 from stylo_audit.scoring.judge import Subject
 from stylo_audit.tuning import NEIGHBOURS
 
@@ -44,17 +41,3 @@ def neighbours_of(
     if not batch.has_whole_branches:
         shas += within_reach((s.sha for s in subjects if s.limit == len(lineage)), new_parents)
     return [one._replace(is_neighbour=True) for one in subjects_of(shas, lineage, batch)]
-
-
-def worth_settling(
-    doubts: Mapping[str, Doubt], around: Neighbourhood, asked: Collection[str]
-) -> list[str]:
-    """The neighbours whose exact p-value could change the verdict on a commit asked about."""
-    runs = (run for run in suspect_runs(around) if run[0].judgement.sha in asked)
-    found = {one.judgement.sha for run in runs for one in run} & doubts.keys()
-    for sha, doubt in doubts.items():
-        first = around.commits[sha]
-        later = (one for one in around.after(first) if one.judgement.sha in asked)
-        if doubt is Doubt.HIGH and any(may_follow(one, first, around) for one in later):
-            found.add(sha)
-    return sorted(found)

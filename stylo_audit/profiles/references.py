@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from functools import partial
+from itertools import chain
 
 import numpy as np
 
@@ -31,6 +32,14 @@ def prepare(
     """
     needed = [part for span, persons in fits for part in _positions(timeline, span, persons)]
     traces.prepare(judged, progress, learned=timeline.shas(distinct(np.concatenate(needed))))
+
+
+def prepare_epochs(
+    timeline: Timeline, traces: Traces, spans: Sequence[range], progress: Progress | None
+) -> None:
+    """The same, for judging every commit of these epochs."""
+    if fits := [(span, timeline.writer[span].tolist()) for span in spans]:
+        prepare(timeline, traces, fits, progress, timeline.shas(chain.from_iterable(spans)))
 
 
 def _positions(timeline: Timeline, span: range, persons: Iterable[int]) -> tuple[Ints, Ints]:

@@ -52,15 +52,6 @@ def follow_ups(
             )
 
 
-def may_follow(later: Judged, first: Judged, around: Neighbourhood) -> bool:
-    """False only if `later` would be no follow-up, whatever the verdict on `first`."""
-    return (
-        max(len(first.paths), len(later.paths)) >= LISTED_PATHS
-        or not set(first.paths).isdisjoint(later.paths)
-        or any(one is first for one in around.run_before(later))
-    )
-
-
 class _Planted:
     """The lines that a finding shows, and those that it took away."""
 

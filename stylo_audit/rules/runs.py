@@ -8,7 +8,7 @@ from stylo_audit.tuning import RUN_MEMBER
 from stylo_audit.verdict.runs import combined
 
 
-def suspect_runs(around: Neighbourhood) -> Iterator[list[Judged]]:
+def _suspect_runs(around: Neighbourhood) -> Iterator[list[Judged]]:
     """Each run that ends in a commit which is a little foreign and no finding, the latest first."""
     for last in around.commits.values():
         if not last.judgement.signals and _p_value(last) < RUN_MEMBER:
@@ -16,7 +16,7 @@ def suspect_runs(around: Neighbourhood) -> Iterator[list[Judged]]:
 
 
 def odd_runs(around: Neighbourhood, budget: float) -> Iterator[tuple[str, Signal]]:
-    for run in suspect_runs(around):
+    for run in _suspect_runs(around):
         sha = run[0].judgement.sha
         # A finding is reported by itself, and must not drag ordinary commits along.
         p_values = [max(_p_value(commit), budget) for commit in run]

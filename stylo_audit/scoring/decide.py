@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from enum import Enum, auto
 from functools import cached_property
 
 import numpy as np
@@ -11,7 +10,7 @@ from msgspec.structs import replace
 from stylo_audit import tuning
 from stylo_audit.content.reach import Reach
 from stylo_audit.history.commits import Commit
-from stylo_audit.numeric.arrays import Array, Floats
+from stylo_audit.numeric.arrays import Floats
 from stylo_audit.profiles.timeline import Timeline
 from stylo_audit.records import Judgement, Kind, Reason, Severity, Signal, Verdict
 from stylo_audit.scoring.counted import Counted
@@ -46,25 +45,7 @@ class Case:
     replaces: str | None = None
     """The trusted commit that it takes the place of, if the case is about what it adds to that."""
     is_neighbour: bool = False
-    """Nobody asked about it. It matters only whether it is `high`."""
-
-
-class Doubt(Enum):
-    """What could change if a neighbour's p-value were corrected, which costs a calibration."""
-
-    NONE = auto()
-    VALUE = auto()
-    HIGH = auto()
-    """Also whether it is `high`."""
-
-
-def _doubt(case: Case, uncorrected: float) -> Doubt:
-    if not case.is_neighbour or uncorrected >= tuning.ORDINARY:
-        return Doubt.NONE
-    is_plain = _risk(case.scores) in (None, Severity.LOW) and not case.claim.disguised
-    if is_plain and uncorrected >= 4 * tuning.HIGH[_reach(case.scores)]:
-        return Doubt.VALUE
-    return Doubt.HIGH
+    """Nobody asked about it. It needs reasons only if it may be `high`."""
 
 
 def without(scores: Floats, sources: Sequence[CommitPart]) -> Floats:
@@ -76,29 +57,20 @@ def without(scores: Floats, sources: Sequence[CommitPart]) -> Floats:
 
 @dataclass
 class Decider:
-    """For the commits of one epoch."""
-
     model: Model
     timeline: Timeline
     learned: Callable[[Sequence[str]], list[Trace]]
     """Gives the traces of trusted commits."""
     budget: float
-    background: Callable[[], Floats]
-    """Gives the scores of the repository's own earlier commits."""
     unknown: Sequence[CommitPart] = ()
     """What these commits do not have yet, as a staged change has no committer."""
     vouches: Vouches | None = None
 
-    def p_values(self, scores: Floats, under: Array | float = tuning.ORDINARY) -> list[float]:
-        found = self._calibration(self.model.fuse(self._kindly(scores)), under)
+    def p_values(self, scores: Floats) -> list[float]:
+        found = self._calibration(self.model.fuse(self._kindly(scores)))
         # Raising the odds keeps a p-value under 1, and keeps the order.
         factor = tuning.MARGIN * np.where(scores[:, REACH] == Reach.INERT, tuning.INERT_FACTOR, 1)
         return (found * factor / (1 + found * (factor - 1))).tolist()
-
-    def doubts(self, cases: Sequence[Case]) -> list[Doubt]:
-        """What hangs on each p-value that `read` leaves uncorrected."""
-        found = self._calibration.uncorrected(self.model.fuse(np.stack([c.scores for c in cases])))
-        return [*map(_doubt, cases, found)]
 
     def flagged(self, scores: Floats) -> list[bool]:
         """Which rows of scores give a signal."""
@@ -107,10 +79,7 @@ class Decider:
 
     def read(self, cases: Sequence[Case], *, explain: bool = False) -> list[Reading]:
         """A reading with signals gets its reasons. With `explain`, each gets all of them."""
-        # A commit without files shows no p-value.
-        is_shown = [bool(case.trace.content.files) and not case.is_neighbour for case in cases]
-        under = np.where(is_shown, tuning.ORDINARY, 0)
-        found = zip(cases, self.p_values(np.stack([c.scores for c in cases]), under), strict=True)
+        found = zip(cases, self.p_values(np.stack([c.scores for c in cases])), strict=True)
         return [self._reading(case, p, explain and not case.is_neighbour) for case, p in found]
 
     def _kindly(self, scores: Floats) -> Floats:
@@ -203,21 +172,13 @@ class Decider:
         }
 
     @cached_property
-    def _own(self) -> Floats:
-        return self.background()
-
-    @cached_property
     def _calibration(self) -> Calibration:
-        return Calibration(lambda: self.model.fuse(self._own), self.model.fuse(self.model.honest))
+        return Calibration(self.model.fuse(self.model.honest))
 
     @cached_property
     def _view_calibrations(self) -> dict[int, Calibration]:
-        honest = self.model.honest
-
-        def of(view: int) -> Calibration:
-            return Calibration(lambda: self._own[:, view], honest[:, view])
-
-        return {i: of(i) for i in range(len(VIEWS)) if not np.isnan(honest[:, i]).all()}
+        honest = self.model.honest[:, : len(VIEWS)].T
+        return {i: Calibration(own) for i, own in enumerate(honest) if not np.isnan(own).all()}
 
 
 def _columns(sources: Sequence[CommitPart]) -> list[int]:

@@ -9,14 +9,13 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from stylo_audit import tuning
 from stylo_audit.compare.comparison import Comparison
 from stylo_audit.compare.reference import Reference
 from stylo_audit.history.commits import Commit
 from stylo_audit.profiles import epochs, references, saved_reference
 from stylo_audit.profiles.workers import Progress
 from stylo_audit.records import Kind
-from stylo_audit.scoring.decide import HEADERS, Case, Decider, Doubt, Vouches, without
+from stylo_audit.scoring.decide import HEADERS, Case, Decider, Vouches, without
 from stylo_audit.scoring.model import COLUMNS, Explanations
 from stylo_audit.scoring.scorer import Scorer
 from stylo_audit.settings.config import Policy
@@ -27,7 +26,6 @@ from stylo_audit.views.reading import envelope
 from stylo_audit.views.view import FORGE, CommitPart
 
 _GROUP = 384  # commits that share a fit. A fit costs about as much as scoring this many
-_FEW = 3  # commits, among which one seldom stands out
 _ODDITY = COLUMNS.index("oddity")
 
 
@@ -50,12 +48,11 @@ class Group(NamedTuple):
     span: range
     subjects: list[Subject]
     is_kept: bool
-    """They are of the trusted history, whose scores the cache keeps."""
+    """They are a whole epoch of the trusted history, whose scores the cache keeps."""
 
 
 class Read(NamedTuple):
     readings: list[Reading]
-    doubt: Doubt
     paths: tuple[str, ...]
 
 
@@ -73,25 +70,21 @@ class Judge:
             by_span[epochs.epoch_at(subject.limit, end)].append(subject)
         kept, afresh = [], []
         for span, found in by_span.items():
-            if any(not (one.under_test or one.is_neighbour) for one in found):
-                kept.append(Group(span, [one for one in found if not one.under_test], True))
+            past = [one for one in found if not one.under_test]
+            if len(past) == len(span) and not all(one.is_neighbour for one in past):
+                kept.append(Group(span, past, True))
                 found = [one for one in found if one.under_test]
             parts = -(-len(found) // _GROUP)
             afresh += [Group(span, found[part::parts], False) for part in range(parts)]
-        scored = {group.span for group in kept}
-        # A worker that found its calibration missing would work it out on one core.
-        if len(kept) + len(afresh) > _FEW or sum(len(group.subjects) for group in kept) > _FEW:
-            for span in by_span:
-                scored.update(epochs.epochs(max(span.start - tuning.CALIBRATION, 0), span.start))
-        scorer.scored(sorted(scored, key=lambda span: span.start), progress)
+        scorer.scored([group.span for group in kept], progress)
         if afresh:
             landed = [one.sha for group in afresh for one in group.subjects if one.limit < end]
             fits = [(group.span, map(self._person, group.subjects)) for group in afresh]
             references.prepare(scorer.timeline, scorer.traces, fits, progress, landed)
         return kept + afresh
 
-    def read(self, group: Group, progress: Progress | None, *, explain: bool = False) -> list[Read]:
-        decider = self.decider(group.span, progress)
+    def read(self, group: Group, *, explain: bool = False) -> list[Read]:
+        decider = self.decider()
         if group.is_kept:
             return _read(self._kept_cases(group), decider, explain)
         timeline, traces = self.scorer.timeline, self.scorer.traces
@@ -114,10 +107,10 @@ class Judge:
         end, found = len(timeline), traces.of([commit])
         subject = Subject(commit.sha, end, under_test=True, on_branch=True)
         unknown = [CommitPart.COMMITTER, *([CommitPart.MESSAGE] if commit.message is None else [])]
+        decider = self.decider(unknown)
         exact = self._claim(commit, subject), epochs.epoch_at(end, end)
         for claim, span in dict.fromkeys([saved_reference.frozen(timeline, exact[0]), exact]):
             reference = saved_reference.fit(timeline, traces, span, claim, progress)
-            decider = self.decider(span, progress, unknown)
             (case,) = self._cases(reference, [subject], [commit], found, [claim])
             (read,) = _read([case], decider, explain=False)
             if squashed := self._squashed(reference, case, read.readings[0]):
@@ -126,15 +119,10 @@ class Judge:
                 break
         return read
 
-    def decider(
-        self, span: range, progress: Progress | None, unknown: Sequence[CommitPart] = ()
-    ) -> Decider:
+    def decider(self, unknown: Sequence[CommitPart] = ()) -> Decider:
         scorer, budget = self.scorer, self.policy.config.budget
-        background = partial(scorer.background, span.start, progress)
         learned = partial(scorer.traces.get, learned=True)
-        return Decider(
-            scorer.model, scorer.timeline, learned, budget, background, unknown, self.vouches
-        )
+        return Decider(scorer.model, scorer.timeline, learned, budget, unknown, self.vouches)
 
     def _person(self, subject: Subject) -> int:
         return self.scorer.timeline.person_of(
@@ -237,5 +225,5 @@ class Judge:
 
 
 def _read(cases: Sequence[Case], decider: Decider, explain: bool) -> list[Read]:
-    found = zip(cases, decider.read(cases, explain=explain), decider.doubts(cases), strict=True)
-    return [Read([reading], doubt, case.trace.content.paths) for case, reading, doubt in found]
+    found = zip(cases, decider.read(cases, explain=explain), strict=True)
+    return [Read([reading], case.trace.content.paths) for case, reading in found]

@@ -3,20 +3,18 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import chain
 
 import msgspec
 import numpy as np
 
-from stylo_audit import tuning
 from stylo_audit.compare.comparison import Comparison
 from stylo_audit.compare.reference import Premises
 from stylo_audit.numeric.arrays import Floats
-from stylo_audit.profiles import epochs, references
+from stylo_audit.profiles import references
 from stylo_audit.profiles.timeline import Timeline
 from stylo_audit.profiles.traces import Traces
 from stylo_audit.profiles.workers import Progress, run_all
-from stylo_audit.scoring.model import COLUMNS, PROFILE, SEVERITY, Assessment, Explanations, Model
+from stylo_audit.scoring.model import COLUMNS, SEVERITY, Assessment, Explanations, Model
 from stylo_audit.trace import Claim, Trace
 
 _EXPLAINED = 0.03
@@ -58,21 +56,10 @@ class Scorer:
                 if self.traces.still_hold(entry.premises):
                     found[span] = entry
         if lacking := [span for span in spans if span not in found]:
-            timeline = self.timeline
-            fits = [(span, timeline.writer[span].tolist()) for span in lacking]
-            judged = timeline.shas(chain.from_iterable(lacking))
-            references.prepare(timeline, self.traces, fits, progress, judged)
+            references.prepare_epochs(self.timeline, self.traces, lacking, progress)
             made = run_all(self._score, lacking, "Scoring history", progress)
             found |= zip(lacking, made, strict=True)
         return [found[span] for span in spans]
-
-    def background(self, start: int, progress: Progress | None) -> Floats:
-        """The scores that calibrate verdicts in the epoch that begins at `start`."""
-        spans = epochs.epochs(max(start - tuning.CALIBRATION, 0), start)
-        scores = [epoch.scores for epoch in self.scored(spans, progress)]
-        # The latest commits may belong to the burst that is under test.
-        rows = np.concatenate([np.empty((0, len(COLUMNS)), np.float32), *scores])[: -tuning.BURST]
-        return rows[rows[:, PROFILE] > 0]
 
     def _key(self, span: range) -> str:
         recipe = f"{self.traces.recipe}-{self.model.fingerprint}"

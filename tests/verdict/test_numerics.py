@@ -3,17 +3,15 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from stylo_audit import tuning
 from stylo_audit.numeric import ridge, sparse
 from stylo_audit.numeric.bags import pack_hashes
 from stylo_audit.numeric.forest import Forest
 from stylo_audit.scoring.model import COLUMNS, PROFILE, shipped_model
-from stylo_audit.settings.config import Config
 from stylo_audit.verdict.calibration import Calibration
 
 
-def p_values(scores, own, prior):
-    return Calibration(lambda: own, prior)(scores)
+def p_values(scores, honest):
+    return Calibration(honest)(scores)
 
 
 bags = st.lists(st.sets(st.sampled_from([*range(25), 2**32 - 1]), min_size=1), max_size=30)
@@ -71,35 +69,18 @@ def test_one_factor_solves_ridge_for_every_prefix(prefix):
     )
 
 
-@pytest.mark.parametrize("shift", [-0.5, 0, 0.7])
-def test_a_repository_s_own_past_corrects_a_prior_that_does_not_fit(shift):
-    rng = np.random.default_rng(0)
-    prior, own, new = (
-        rng.normal(m, 1, n) for m, n in ((0, 12_000), (shift, 1_800), (shift, 50_000))
-    )
-    assert 0.005 < (p_values(new, own, prior) < 0.01).mean() < 0.016
-
-
 def test_p_values_fall_strictly_even_past_everything_seen():
     prior = np.random.default_rng(0).normal(size=5_000)
-    found = p_values(np.linspace(-2, 60, 2_000), prior[:100], prior)
+    found = p_values(np.linspace(-2, 60, 2_000), prior)
     assert (np.diff(found) < 0).all()
     assert 0 < found[-1] < found[0] <= 1
-
-
-def test_past_forgeries_cannot_blind_the_calibration():
-    prior = np.random.default_rng(0).normal(size=5_000)
-    score = np.array([6.0])
-    clean, soiled = (p_values(score, np.full(n, 20.0), prior)[0] for n in (0, 100))
-    assert soiled == pytest.approx(tuning.MOST_LENIENCY * clean)
-    assert soiled < 0.01
 
 
 @pytest.mark.parametrize("shape", [0.05, 0.25])
 def test_the_tail_is_as_heavy_as_the_scores(shape):
     rng = np.random.default_rng(0)
     prior, new = (rng.pareto(1 / shape, size) for size in (16_000, 1_000_000))
-    found = p_values(new, np.empty(0), prior)
+    found = p_values(new, prior)
     for share in (1e-3, 1e-4):
         assert share / 3 < (found < share).mean() < share * 3
 
@@ -107,7 +88,7 @@ def test_the_tail_is_as_heavy_as_the_scores(shape):
 def test_the_shipped_honest_scores_fit_their_own_tail():
     model = shipped_model()
     scores = model.fuse(model.honest)
-    found = p_values(scores, np.empty(0), scores)
+    found = p_values(scores, scores)
     assert (found < 1e-3).sum() < 2e-3 * len(found)
     assert (found < 1e-5).sum() <= 1
 
@@ -118,7 +99,7 @@ def test_a_view_can_raise_the_alarm_whatever_the_clock_and_headers_say(view):
     scores = np.zeros((1, len(COLUMNS)), np.float32)
     scores[0, [COLUMNS.index("clock"), COLUMNS.index("headers")]] = -8
     scores[0, [COLUMNS.index(view), PROFILE]] = 11, 2
-    assert p_values(model.fuse(scores), np.empty(0), model.fuse(model.honest))[0] < 0.01
+    assert p_values(model.fuse(scores), model.fuse(model.honest))[0] < 0.01
 
 
 def test_a_score_is_credited_to_the_measure_that_raised_it():
@@ -128,18 +109,6 @@ def test_a_score_is_credited_to_the_measure_that_raised_it():
     assert forest.raised_by(np.array([1, 1, 1], np.float32)) == [0, 1]
     assert forest.raised_by(np.array([1, -1, 1], np.float32)) == [0]
     assert forest.raised_by(np.array([-1, 1, 1], np.float32)) == [1]
-
-
-def test_an_ordinary_score_needs_none_of_the_repository_s_own():
-    prior, asked = np.random.default_rng(0).normal(size=12_000), []
-    calibration = Calibration(lambda: asked.append(True) or prior[:1200] + 1, prior)
-    assert calibration(np.array([0.0, 1.6]))[1] == pytest.approx(0.055, abs=0.005) and not asked
-    assert (np.diff(calibration(np.linspace(-2, 6, 400))) < 0).all() and asked
-
-
-def test_no_past_could_make_an_ordinary_score_a_finding():
-    lowest = tuning.PRIOR_COMMITS / (tuning.PRIOR_COMMITS + tuning.CALIBRATION)
-    assert tuning.ORDINARY * lowest * tuning.MARGIN > Config().budget
 
 
 @pytest.mark.parametrize("value", [0, 1 / 3, 1, 250])

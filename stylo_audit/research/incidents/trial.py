@@ -70,7 +70,7 @@ def try_source(source: Source, variants: int, seed: int, work: Path | None) -> l
 def _by_views(judge: Judge, shas: Sequence[str]) -> dict[str, Judgement]:
     end = len(judge.scorer.timeline)
     subjects = [Subject(sha, end, under_test=True, on_branch=True) for sha in shas]
-    reads = (read for group in judge.groups(subjects, None) for read in judge.read(group, None))
+    reads = (read for group in judge.groups(subjects, None) for read in judge.read(group))
     verdicts = (resolve(read.readings, Cover())[0] for read in reads)
     return {one.sha: one for one in verdicts}
 

@@ -108,7 +108,7 @@ def tally(report: Report) -> Counter[str]:
 def _judged(judge: Judge, span: range, cases: list[forgeries.Specimen]) -> Examples:
     levels, traces, claims, plantings = zip(*cases, strict=True)
     scores, explain = judge.scorer.assess(span, traces, claims)
-    decider = judge.decider(span, None)
+    decider = judge.decider()
     flagged, shown = decider.flagged(scores), np.zeros(len(cases), bool)
     for i, planting in enumerate(plantings):
         if planting and flagged[i] and (said := explain(i).get(Foreign.name)) and said.place:

@@ -26,7 +26,7 @@ def p_values(judge: Judge) -> list[np.ndarray]:
         if runs := list(_runs(scorer, span, rng)):
             _, traces, claims, _ = zip(*(case for run in runs for case in run), strict=True)
             scores, _ = scorer.assess(span, traces, claims)
-            judged = np.array(judge.decider(span, None).p_values(scores))
+            judged = np.array(judge.decider().p_values(scores))
             edges = pairwise(np.cumsum([0, *map(len, runs)]))
             found += [judged[a:b].reshape(-1, 1 + len(forgeries.COLLEAGUES)) for a, b in edges]
     return found
