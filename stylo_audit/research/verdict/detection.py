@@ -49,13 +49,15 @@ class Benchmark:
         auditor = self.auditor(source)
         return auditor.judge(auditor.repo.resolve(source.head))
 
+    def _audited(self, source: Source) -> Report:
+        """With every branch and tag."""
+        return audit_all(source.path, trusted=source.head, cache=self.work)
+
     def audit(self, source: Source) -> Counter[str]:
-        return tally(self.auditor(source).audit(trusted=source.head))
+        return tally(self._audited(source))
 
     def reasons(self, source: Source) -> reasons.Outcome:
-        """On every branch and tag. It shares its cache with `audit`."""
-        report = audit_all(source.path, trusted=source.head, cache=self.work)
-        return reasons.check(self.auditor(source).repo, report)
+        return reasons.check(self.auditor(source).repo, self._audited(source))
 
     def pull_requests(self, source: Source) -> Counter[str]:
         """Merged pull requests, each checked against the commit that it landed on."""
