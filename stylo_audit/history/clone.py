@@ -33,19 +33,19 @@ def transfer(address: Address, *arguments: str, prompts: bool = True) -> bytes:
         git_dir = Path(arguments[1]) if arguments[0] == "--git-dir" else None
         watch = _watch(address.url, address.limit, git_dir)
     done = run_git(*arguments, config=config, environment=environment, watch=watch)
-    complaint = address.scrub(" ".join(os.fsdecode(done.stderr).split()))
-    if "shallow roots are not allowed" in complaint:  # git leaves such refs out, and exits 0
+    if b"shallow roots are not allowed" in done.stderr:  # git leaves such refs out, and exits 0
         raise AuditError(
             f"{address.url} is a shallow clone, and profiles need the whole history",
             "Run `git fetch --unshallow` there, or give the address that it was cloned from.",
         )
     if done.returncode:
         cure = "Check the address and your access, or clone it yourself and give the path."
-        if "Authentication failed" in complaint:
+        if b"Authentication failed" in done.stderr:
             cure = (
                 "The token or password is wrong or has expired; a GitHub App's lasts an hour. "
                 "Run the command again with a new one: it resumes."
             )
+        complaint = address.scrub(" ".join(os.fsdecode(done.stderr).split()))
         raise AuditError(f"could not clone {address.url}: {complaint}", cure)
     return done.stdout
 

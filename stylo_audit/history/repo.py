@@ -16,7 +16,7 @@ from stylo_audit.history.objects import UNREADABLE, incomplete, open_objects
 MAX_SETTINGS_BYTES = 4 * 2**20
 
 _REMOTE = re.compile(
-    r"(?:(?:https?|ssh|git)://(?:[^/]*@)?|[^@/]+@)([\w.-]+)(?::\d+/|[:/])([\w./~-]+)"
+    r"(?:(?:https?|ssh|git)://(?:[^/]*@)?|[^@/]+@)([\w.-]+)(?:(:\d+)/|[:/])([\w./~-]+)"
 )
 
 
@@ -219,7 +219,10 @@ class Repo:
         """Where `origin` can be browsed. Credentials in the remote's address are dropped."""
         remote = run_git("config", "remote.origin.url", cwd=self.path).stdout
         match = _REMOTE.fullmatch(os.fsdecode(remote).strip())
-        return f"https://{match[1]}/{match[2].strip('/').removesuffix('.git')}" if match else None
+        if not match:
+            return None
+        port = match[2] if match[2] and match[0].startswith("https:") else ""
+        return f"https://{match[1]}{port}/{match[3].strip('/').removesuffix('.git')}"
 
     @property
     def name(self) -> str:

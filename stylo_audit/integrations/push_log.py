@@ -9,14 +9,14 @@ from stylo_audit.forges.pushes import HOOK_LOG
 from stylo_audit.integrations.sharing import make_folder
 
 # GitLab, Gitea and Forgejo, gitolite, GitHub Enterprise, a web server, and sshd.
-_PUSHER = (
+PUSHER = (
     "GL_USERNAME", "GITEA_PUSHER_NAME", "GL_USER", "GITHUB_USER_LOGIN", "REMOTE_USER", "USER",
 )  # fmt: skip
 
 
 def append(git_dir: Path, updates: bytes) -> None:
     """`updates` are the `OLD NEW REF` lines that git gives the hook."""
-    pusher = next(filter(None, map(os.environ.get, _PUSHER)), None)
+    pusher = next(filter(None, map(os.environ.get, PUSHER)), None)
     is_merge = os.environ.get("GITEA_PR_ID", "0") not in ("", "0")
     shared = {
         "timestamp": f"{datetime.now(UTC):%Y-%m-%dT%H:%M:%SZ}",

@@ -8,6 +8,7 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from stylo_audit.files import replacing
+from stylo_audit.integrations.push_log import PUSHER
 from stylo_audit.integrations.sharing import make_folder
 from stylo_audit.records import Report
 from stylo_audit.report import render
@@ -18,11 +19,7 @@ MOST_RECORDS = 500
 LARGEST_FILE = 256 * 2**10
 
 _MOST_REFS = 100
-# What sshd, web servers, gitolite, GitLab, Gitea and GitHub Enterprise say of the pusher.
-_PUSHER = (
-    "USER", "SSH_CONNECTION", "REMOTE_USER", "REMOTE_ADDR", "GL_USER", "GL_USERNAME",
-    "GITEA_PUSHER_NAME", "GITHUB_USER_LOGIN",
-)  # fmt: skip
+_ADDRESS = ("SSH_CONNECTION", "REMOTE_ADDR")  # as sshd and web servers give the pusher's
 
 
 def record(git_dir: Path, updates: bytes, said: Sequence[str], report: Report | None) -> Path:
@@ -32,7 +29,7 @@ def record(git_dir: Path, updates: bytes, said: Sequence[str], report: Report | 
     file = folder / f"{now:%Y%m%dT%H%M%S%f}Z-{os.getpid()}.txt"
     refs = os.fsdecode(updates).split("\n")[:_MOST_REFS]
     head = [f"Rejected at {now:%Y-%m-%d %H:%M:%S} UTC"]
-    head += [f"{name}={os.environ[name]}" for name in _PUSHER if name in os.environ]
+    head += [f"{name}={os.environ[name]}" for name in (*PUSHER, *_ADDRESS) if name in os.environ]
     lines = [*(plain(line[:500]) for line in [*head, *refs]), *said]
     _write(file, "".join(f"{line}\n" for line in lines)[: LARGEST_FILE // 4])
     if report and (document := _as_json(report)):

@@ -53,6 +53,11 @@ def test_the_web_address_has_no_credentials(empty, remote):
     assert (repo.web_url, repo.name) == ("https://host.invalid/owner/name", "owner/name")
 
 
+def test_the_web_address_keeps_the_port_of_an_https_remote(empty):
+    git(empty.path, "remote", "add", "origin", "https://host.invalid:8443/owner/name.git")
+    assert Repo(empty.path).web_url == "https://host.invalid:8443/owner/name"
+
+
 def test_cloning(empty, tmp_path):
     empty.grow(2)
     assert is_url(empty.path.as_uri()) and not is_url(str(empty.path))
