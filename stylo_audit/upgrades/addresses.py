@@ -13,7 +13,9 @@ from stylo_audit.history.address import Address, Limit
 FORGES = ("github.com", "gitlab.com")
 LIMIT = Limit(seconds=300, size=2**30)
 
-_FORM = r"(?i)(?:git\+)?(?:(?:https?|ssh|git)://)?(?:[^/@]*@)?([a-z0-9.-]+(?::[0-9]+)?)[/:]([^?#]+)"
+# A login holds nothing at which git or curl would end the host, as in "https://other?@github.com".
+_URL = r"(?i)(?:git\+)?(?:https?|ssh|git)://(?:[\w.~:+=${}-]*@)?([a-z0-9.-]+(?::\d+)?)[/:]([^?#]+)"
+_SCP = r"(?i)(?:git\+)?(?:[\w.-]+@)?([a-z0-9.-]+):([^?#]+)"
 _PART = r"[A-Za-z0-9_.][A-Za-z0-9_.-]*"
 
 
@@ -27,12 +29,13 @@ class Upstream(NamedTuple):
 
     @classmethod
     def of(cls, written: str) -> "Upstream":
-        found = compiled(_FORM).fullmatch(written.strip())
+        found = compiled(_URL if "://" in written else _SCP).fullmatch(written.strip())
         parts = found[2].strip("/").split("/") if found else []
         if not found or not all(compiled(_PART).fullmatch(x) and x.strip(".") for x in parts):
             raise AuditError("it is no plain address of a repository", "Check it by hand.")
         path = "/".join(parts)
-        return cls(found[1].lower(), path.removesuffix(".git"), ".git" * path.endswith(".git"))
+        suffix = ".git" if path.endswith(".git") else ""
+        return cls(found[1].lower(), path.removesuffix(suffix), suffix)
 
     @property
     def key(self) -> str:
@@ -57,7 +60,7 @@ class Upstream(NamedTuple):
         token = _token_for(self.host)
         # Only GitHub serves git without the suffix. Others redirect, which is not followed.
         suffixes = [self.suffix] if self.host == FORGES[0] else dict.fromkeys([self.suffix, ".git"])
-        site, user = f"https://{self.host}", "x-access-token" * bool(token)
+        site, user = f"https://{self.host}", "x-access-token" if token else ""
         return [Address(self.web_url + end, site, user, token, limit=LIMIT) for end in suffixes]
 
 

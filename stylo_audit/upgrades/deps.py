@@ -2,7 +2,7 @@
 
 import dataclasses
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
 from msgspec.structs import replace
@@ -10,6 +10,7 @@ from msgspec.structs import replace
 from stylo_audit.accepting import remember_pins
 from stylo_audit.errors import AuditError, redact
 from stylo_audit.history.commits import read_commit
+from stylo_audit.history.repo import Repo
 from stylo_audit.pipeline.run import Pipeline
 from stylo_audit.records import Failure, Judgement, Report
 from stylo_audit.report.words import clip, count
@@ -19,7 +20,7 @@ from stylo_audit.upgrades.addresses import Upstream
 from stylo_audit.upgrades.jobs import answers, list_refs
 from stylo_audit.upgrades.memory import PinMemory
 from stylo_audit.upgrades.pins import Pin, Pins, pins_of
-from stylo_audit.upgrades.remote import RemoteRefs
+from stylo_audit.upgrades.remote import BRANCHES, TAGS, RemoteRefs
 from stylo_audit.upgrades.upstream import Question
 from stylo_audit.verdict.resolve import with_signals, worst
 
@@ -40,9 +41,10 @@ def check_deps(
     pipeline.trust.require_readable(trusted, mended_by=[new_commit])
     policy, memory = pipeline.policy(trusted), PinMemory(pipeline)
     start = repo.objects.merge_base(trusted, new_commit) if base else None
-    old, new = _pins_at(pipeline, str(start) if start else None), _pins_at(pipeline, new_commit)
+    old = _pins_at(repo, str(start), policy) if start else Pins()
+    new = _pins_at(repo, new_commit, policy)
     questions, failures = _questions(old.git, new.git, memory.read())
-    failures += [failure for failure in new.failures if failure not in old.failures]
+    failures += [failure for file, failure in new.failures.items() if file not in old.failures]
 
     asked = {}
     for upstream, listing in _listings(list(questions), policy):
@@ -51,7 +53,8 @@ def check_deps(
             place = f"{upstream.name} in {spot.path}:{spot.line}"
             failures.append(Failure(place, listing.cause, listing.cure))
         else:
-            asked[upstream] = listing, [_if_moved(one, listing) for one in questions[upstream]]
+            own = [_if_moved(one, listing) for one in questions[upstream]]
+            asked[upstream] = listing, [*own, *_hidden_branches(own, listing)]
     options = options | {"budget": policy.config.budget}
     judged, overview = defaultdict(list), list[str]()
     for (upstream, (listing, own)), answer in zip(
@@ -63,6 +66,8 @@ def check_deps(
         commits = [_accepted(commit, policy) for commit in answer.commits]
         for commit in commits:
             judged[commit.sha].append(commit)
+        if base and not any(question.replaces for question in questions[upstream]):
+            overview.append(f"{upstream.name} is new here, so its history was not judged.")
         overview += answer.overview
         failures += answer.failures
         if not (base or answer.failures):
@@ -75,11 +80,8 @@ def check_deps(
     return replace(report, overview=tuple(overview), failures=tuple(failures))
 
 
-def _pins_at(pipeline: Pipeline, sha: str | None) -> Pins:
-    repo = pipeline.repo
-    return (
-        pins_of(repo.objects, read_commit(repo.objects, sha).tree, repo.web_url) if sha else Pins()
-    )
+def _pins_at(repo: Repo, sha: str, policy: Policy) -> Pins:
+    return pins_of(repo.objects, read_commit(repo.objects, sha).tree, repo.web_url, policy.exclude)
 
 
 def _questions(
@@ -98,10 +100,14 @@ def _questions(
             place = f"{clip(redact(pin.address), 200)} in {pin.spot.path}:{pin.spot.line}"
             failures.append(Failure(place, "it is no plain address of a repository"))
             continue
-        # Rather one that this file had than another file's, and rather one that is gone.
+        # Best one from the same file, then one that is gone, then the nearest.
         replaces = max(
             earlier[upstream.key],
-            key=lambda one: (one.spot.path == pin.spot.path, (one, one.spot.path) not in kept),
+            key=lambda one: (
+                one.spot.path == pin.spot.path,
+                (one, one.spot.path) not in kept,
+                -abs(one.spot.line - pin.spot.line),
+            ),
             default=None,
         )
         is_added = replaces is not None and (replaces, replaces.spot.path) in kept
@@ -114,6 +120,13 @@ def _if_moved(question: Question, listing: RemoteRefs) -> Question:
     """With the commit last seen only if it is another, so that a first answer can be kept."""
     now = listing.tips.get(listing.full_name(question.pin.ref) or "")
     return dataclasses.replace(question, seen="") if question.seen == now else question
+
+
+def _hidden_branches(questions: Iterable[Question], listing: RemoteRefs) -> Iterator[Question]:
+    """Where a tag and a branch share a name, git takes the tag and pip takes the branch."""
+    for pin in (question.pin for question in questions):
+        if listing.full_name(pin.ref) == TAGS + pin.ref and BRANCHES + pin.ref in listing.tips:
+            yield Question(dataclasses.replace(pin, ref=BRANCHES + pin.ref), pin, is_added=True)
 
 
 def _upstream(pin: Pin) -> Upstream | None:

@@ -3,11 +3,13 @@
 import posixpath
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping
+from itertools import product
 from typing import NamedTuple
 from urllib.parse import parse_qs
 
-from stylo_audit.content.entries import ManifestEntry, entries
+from stylo_audit.content.entries import MalformedError, ManifestEntry, entries
 from stylo_audit.content.patterns import compiled
+from stylo_audit.history.git import run_git
 
 
 class Found(NamedTuple):
@@ -30,11 +32,13 @@ _SITES = {"github": _GITHUB, "gitlab": "https://gitlab.com/", "bitbucket": "http
 _EXACT = ("resolved_reference", "resolved-ref", "revision", "commit", "rev", "ref", "reference")
 """The keys of a table that say which commit, the most exact first. `tag` and `branch` follow."""
 _SOURCES = ("source", "resolved", "tarball", "version")
-_GIT_URL = r"git\+[a-z]+://[^\s\"',;]+|git://[^\s\"',;]+"
+_URL = r"(?i)(?:-e)?([a-z][a-z+]*://\S*[^\s\"',;])"  # pip needs no space after -e
 _ARCHIVE = (
     r"https://(?:codeload\.)?github\.com/([\w.-]+/[\w.-]+)/(?:tar\.gz|zip|archive|tarball)/"
-    r"(?:refs/(?:tags|heads)/)?([^\s\"'#,;]+)"
+    r"(?:refs/(?:tags|heads)/)?([^#]+)"
 )
+_NAMED_URL = r"\s*[\w.-]+\s*(?:\[.*\])?\s*@\s*[\w+]+://"  # Python's `name @ address`
+_PROJECT_LINKS = ("project/urls/git", "tool/poetry/urls/git")
 _NPM_NEEDS = r"(?:(?:dev|optional|peer)?[dD]ependencies|resolutions|(?:pnpm/)?overrides)/(.+)"
 _PYTHON_NEEDS = (
     r"(?:.*/)?(?:requires|dependencies|(?:optional-dependencies|dependency-groups)/[^/]+)"
@@ -49,27 +53,31 @@ def reader_of(path: str) -> Read | None:
 
 def submodules(text: str, links: Mapping[str, str], origin: str | None) -> Iterator[Found]:
     """`links` has the commit of each submodule's path."""
-    sections: list[dict[str, tuple[str, int]]] = []
-    for number, line in enumerate(text.split("\n"), 1):
-        if header := compiled(r"\s*\[[^\]]*\]").match(line):
-            sections.append({})
-            line = line[header.end() :]
-        key, is_set, value = line.partition("=")
-        if sections and is_set:
-            value = compiled(r"\s[#;]").split(value)[0]
-            sections[-1][key.strip().lower()] = value.strip().replace('"', ""), number
-    for section in sections:
-        address, number = section.get("url", ("", 0))
-        if commit := links.get(section.get("path", ("", 0))[0].rstrip("/")):
+    listed = run_git("config", "--no-includes", "--file=-", "--null", "--list", input=text.encode())
+    if listed.returncode:
+        raise MalformedError
+    values = defaultdict(list)
+    for item in listed.stdout.decode(errors="replace").split("\0"):
+        key, _, value = item.partition("\n")
+        values[key].append(value)
+    for key in [key for key in values if key.endswith(".path")]:
+        commits = {links[path] for value in values[key] if (path := value.rstrip("/")) in links}
+        if len(commits) > 1:
+            raise MalformedError
+        # Of several addresses, git takes the first or the last, by where it reads the file.
+        for commit, written in product(commits, values[key.removesuffix("path") + "url"]):
+            address = written
             if origin and address.startswith(("./", "../")):
                 address = "https://" + posixpath.normpath(f"{origin.partition('://')[2]}/{address}")
-            yield Found(address, commit, line=number)
+            yield Found(address, commit, written=written)
 
 
 def _workflow(path: str, text: str) -> Iterator[Found]:
     lines = text.split("\n")
     for entry in entries(path, text):
-        if compiled(r"(?:jobs/[^/]+(?:/steps)?|runs/steps)/uses").fullmatch(entry.key):
+        if entry.value and compiled(r"(?:jobs/[^/]+(?:/steps)?|runs/steps)/uses").fullmatch(
+            entry.key
+        ):
             name, _, ref = entry.value.strip().partition("@")
             if name.startswith("docker://"):
                 yield Found(name, ref, is_registry=True)
@@ -81,8 +89,11 @@ def _workflow(path: str, text: str) -> Iterator[Found]:
 def _pre_commit(path: str, text: str) -> Iterator[Found]:
     lines = text.split("\n")
     for table in _tables(entries(path, text)):
-        if "repo" in table and (rev := table.get("rev")):
-            yield Found(table["repo"].value, rev.value, _commented(lines[rev.line - 1]), rev.line)
+        repo, rev = table.get("repo"), table.get("rev")
+        if repo and rev:
+            yield Found(repo.value, rev.value, _commented(lines[rev.line - 1]), rev.line)
+        elif _key_of(table) == "repos" and (rev or (repo and ":" in repo.value)):
+            raise MalformedError  # the other one is missing, or comes from a merge key
 
 
 def _commented(line: str) -> str:
@@ -129,19 +140,23 @@ def _yarn_lock(path: str, text: str) -> Iterator[Found]:
 
 def _manifest(path: str, text: str) -> Iterator[Found]:
     """A table with a `git` key, or an address anywhere in a list of what is needed."""
+    name = path.lower()
+    if name.endswith(".py"):  # so that an address ends with its string
+        text = text.replace('"', " ").replace("'", " ")
     found = entries(path, text)
-    yield from filter(None, map(_git_table, _tables(found)))
+    for table in _tables(found):
+        yield from _git_table(table)
     for entry in found:
-        is_line = not entry.key and not path.endswith((".py", ".cfg"))
+        is_line = not entry.key and not name.endswith((".py", ".cfg"))
         is_listed = is_line or compiled(_PYTHON_NEEDS).fullmatch(entry.key)
         named = compiled(_TABLE_NEEDS).fullmatch(entry.key)
-        if not (is_listed or named or not entry.key) or entry.key.endswith("/git"):
+        if not (is_listed or named or not entry.key) or _is_git_source(entry):
             continue
         if pins := list(_addresses(entry.value)):
             yield from (pin._replace(line=entry.line) for pin in pins)
-        elif is_listed and (name := compiled(r"\w[\w.-]*").match(entry.value)):
-            yield Found(name[0], entry.value, is_registry=True)
-        elif named and ("/" not in named[1] or path.endswith(".json")):
+        elif is_listed and (package := compiled(r"\w[\w.-]*").match(entry.value)):
+            yield Found(package[0], entry.value, is_registry=True)
+        elif named and ("/" not in named[1] or name.endswith(".json")):
             yield Found(named[1], entry.value, is_registry=True)
 
 
@@ -149,7 +164,7 @@ def _lock(path: str, text: str) -> Iterator[Found]:
     for package in _packages(_tables(entries(path, text))):
         own = package[0]
         sources = (t[key].value for t in package for key in _SOURCES if key in t)
-        pins = [*filter(None, map(_git_table, package))]
+        pins = [pin for table in package for pin in _git_table(table)[:1]]
         pins = pins or [pin for source in sources for pin in _addresses(source)]
         # Composer names the repository of a registry's package too, but fetches an archive.
         if pins and "notification-url" not in own:
@@ -181,24 +196,40 @@ def _key_of(table: Mapping[str, ManifestEntry]) -> str:
     return next(iter(table.values())).key.rpartition("/")[0]
 
 
-def _git_table(table: Mapping[str, ManifestEntry]) -> Found | None:
-    is_git = "type" in table and table["type"].value in ("git", "vcs")
-    address = table.get("git") or (table.get("url") or table.get("repo") if is_git else None)
+def _is_git_source(entry: ManifestEntry) -> bool:
+    """A package, a feature, an extra or a link to the project can be called `git` too."""
+    value = entry.value
+    is_address = ":" in value and ("/" in value or "@" in value)
+    is_other = entry.key in _PROJECT_LINKS or compiled(_NAMED_URL).match(value)
+    return entry.key.endswith("/git") and is_address and not is_other
+
+
+def _git_table(table: Mapping[str, ManifestEntry]) -> list[Found]:
+    """A pin for each key that says which commit, since a tool may ignore the others."""
+    address = None
+    if "git" in table and _is_git_source(table["git"]):
+        address = table["git"]
+    elif "type" in table and table["type"].value in ("git", "vcs"):
+        address = table.get("url") or table.get("repo")
     if address is None:
-        return None
+        return []
     refs = [table[key] for key in (*_EXACT, "tag", "branch") if key in table]
     if not refs:
-        return _with_ref(address.value)._replace(line=address.line)
-    label = refs[1].value if refs[1:] and not refs[1].key.endswith("branch") else ""
-    return Found(address.value, refs[0].value, label, refs[0].line)
+        return [_with_ref(address.value)._replace(line=address.line)]
+    first, *others = refs
+    label = others[0].value if others and not others[0].key.endswith("branch") else ""
+    pins = [Found(address.value, other.value, line=other.line) for other in others]
+    return [Found(address.value, first.value, label, first.line), *pins]
 
 
 def _addresses(text: str) -> Iterator[Found]:
-    for address in compiled(_GIT_URL).findall(text):
-        yield _with_ref(address)
-    for found in compiled(_ARCHIVE).finditer(text):
-        ref = found[2].removesuffix(".zip").removesuffix(".tar.gz")
-        yield Found(_GITHUB + found[1], ref, written=found[0])
+    """Each is taken whole, so that one cannot pass for another that it holds."""
+    for url in compiled(_URL).findall(text):
+        if url.lower().startswith(("git+", "git://")):
+            yield _with_ref(url)
+        elif archive := compiled(_ARCHIVE).match(url):
+            ref = archive[2].removesuffix(".zip").removesuffix(".tar.gz")
+            yield Found(_GITHUB + archive[1], ref, written=url)
 
 
 def _with_ref(text: str) -> Found:
@@ -209,11 +240,11 @@ def _with_ref(text: str) -> Found:
     host, slash, path = rest.partition("/")
     path, _, ref = path.partition("@")
     asked = {key: values[0] for key, values in parse_qs(query).items()}
-    label = ref or asked.get("tag") or asked.get("rev") or ""
+    label = asked.get("tag") or asked.get("rev") or ""
     address = f"{scheme}://{host}{slash}{path}" if rest else scheme
-    if fragment and "=" not in fragment:
+    if fragment and "=" not in fragment and not ref:
         return Found(address, fragment, label, written=text)
-    return Found(address, label or asked.get("branch", ""), written=text)
+    return Found(address, ref or label or asked.get("branch", ""), written=text)
 
 
 def _gemfile(path: str, text: str) -> Iterator[Found]:
@@ -228,11 +259,11 @@ def _gemfile(path: str, text: str) -> Iterator[Found]:
 
 
 def _gemfile_lock(path: str, text: str) -> Iterator[Found]:
-    for section in text.split("\n\n"):
+    for section in compiled(r"(?m)^\S.*(?:\n(?: .*|$))*").findall(text):
         said = dict(compiled(r"(?m)^  (\w+): (.+)$").findall(section))
-        if section.lstrip().startswith("GIT") and "remote" in said:
+        if section.startswith("GIT") and "remote" in said:
             yield Found(said["remote"], said.get("revision", ""), said.get("tag", ""))
-        elif section.lstrip().startswith("GEM"):
+        elif section.startswith("GEM"):
             gems = compiled(r"(?m)^    (\S+) \((.+)\)$").findall(section)
             yield from (Found(name, version, is_registry=True) for name, version in gems)
 

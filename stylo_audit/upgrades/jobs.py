@@ -4,6 +4,8 @@ import hashlib
 from collections.abc import Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
 from typing import Any
 
 import msgspec
@@ -41,10 +43,11 @@ class PinJob(Job):
     def failure(self, error: AuditError) -> Failure:
         return Failure(self.upstream.name, error.cause, error.cure)
 
-    @property
+    @cached_property
     def key(self) -> str:
         """Names all that goes into its answer."""
-        inputs = (self.upstream, self.listing.text, self.questions, repr(self.options))
+        model = Path(self.options["model"]).read_bytes() if self.options.get("model") else b""
+        inputs = (self.upstream, self.listing.text, self.questions, repr(self.options), model)
         return f"pins-{hashlib.sha256(msgspec.msgpack.encode(inputs)).hexdigest()}"
 
 

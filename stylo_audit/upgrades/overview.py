@@ -55,7 +55,8 @@ def _dependencies(pipeline: Pipeline, old: str, new: str, manifests: set[str]) -
 
     def names(sha: str) -> set[str]:
         objects = pipeline.repo.objects
-        pins = pins_of(objects, read_commit(objects, sha).tree, None, manifests)
+        tree = read_commit(objects, sha).tree
+        pins = pins_of(objects, tree, None, skips=lambda path: path not in manifests)
         return {name for name, _ in pins.registry} | {redact(pin.address) for pin in pins.git}
 
     if not manifests:

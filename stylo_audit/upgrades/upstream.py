@@ -2,20 +2,19 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 
 from msgspec.structs import replace
 
 from stylo_audit.errors import AuditError
-from stylo_audit.history.clone import transfer
 from stylo_audit.history.commits import read_commit
 from stylo_audit.history.tags import is_release
 from stylo_audit.pipeline.run import Pipeline
 from stylo_audit.records import Failure, Judgement, Pinned, Report, Verdict
 from stylo_audit.rules.pins import PinFacts, pin_signals
 from stylo_audit.survey.refs import Graph, read_tips
+from stylo_audit.sweep.mirrors import fetch_by_id
 from stylo_audit.upgrades.addresses import Upstream
 from stylo_audit.upgrades.pins import Pin
 from stylo_audit.upgrades.ranges import check_commits
@@ -23,6 +22,8 @@ from stylo_audit.upgrades.remote import BRANCHES, TAGS, RemoteRefs, is_id
 from stylo_audit.verdict.resolve import Cover, with_signals, worst
 
 MOST_COMMITS = 5_000
+MOST_FETCHED_BY_ID = 20
+"""From one repository. Any further commit on none of its refs is still a finding."""
 
 
 @dataclass(frozen=True)
@@ -41,6 +42,7 @@ class PinChecker:
     pipeline: Pipeline
     upstream: Upstream
     listing: RemoteRefs
+    _fetched: set[str] = field(default_factory=set, init=False)
 
     def answer(self, questions: Sequence[Question]) -> Report:
         """Each commit is listed once, with all the pins that lead to it."""
@@ -95,33 +97,26 @@ class PinChecker:
 
     def _has(self, oid: str) -> bool:
         """A forge serves a fork's commit, and one that was forced away, to whoever has its id."""
-        repo, address = self.pipeline.repo, self.listing.address
-        if repo.find(oid) is None and len(oid) == 40:
-            with suppress(AuditError):
-                asked = (
-                    "fetch",
-                    "-q",
-                    "--no-tags",
-                    "--no-write-fetch-head",
-                    "--",
-                    address.url,
-                    oid,
-                )
-                transfer(address, "--git-dir", str(repo.git_dir), *asked, prompts=False)
+        repo = self.pipeline.repo
+        if repo.find(oid):
+            return True
+        if len(oid) == 40 and oid not in self._fetched and len(self._fetched) < MOST_FETCHED_BY_ID:
+            self._fetched.add(oid)
+            fetch_by_id(repo.git_dir, self.listing.address, [oid])
         return repo.find(oid) is not None
 
     def _facts(self, question: Question, old: str, new: str) -> PinFacts:
         pin, repo = question.pin, self.pipeline.repo
-        is_tag = (self.listing.full_name(pin.ref) or "").startswith(TAGS)
+        tag = self._tag_behind(pin, new)
         moved = old != new and bool(old)
         is_back = moved and not question.is_added and self._has(old) and repo.is_ancestor(new, old)
         return PinFacts(
             self.upstream.name,
-            pin.ref,
+            tag or pin.ref,
             new,
             is_held=new in self._graph.parents,
-            is_release=is_tag and is_release(pin.ref),
-            left_branches=is_tag
+            is_release=is_release(tag),
+            left_branches=bool(tag)
             and new not in self._on_branches
             and self._releases_on_branches(old, new),
             label=pin.label,
@@ -129,6 +124,16 @@ class PinChecker:
             moved_from=old if moved and not question.replaces else "",
             back_from=old if is_back else "",
         )
+
+    def _tag_behind(self, pin: Pin, commit: str) -> str:
+        """The tag that a pin names. For an id that only tags hold, a release if any is one."""
+        if name := self.listing.full_name(pin.ref):
+            return name.removeprefix(TAGS) if name.startswith(TAGS) else ""
+        if commit in self._on_branches or commit not in self._graph.parents:
+            return ""
+        tags = self._graph.refs_of([commit], self._tips)[commit]
+        best = max(tags, key=lambda tag: (is_release(tag), self._tips[tag] == commit))
+        return best.removeprefix(TAGS)
 
     def _releases_on_branches(self, old: str, new: str) -> bool:
         """Some projects build each release in a commit of its own, which only its tags hold."""

@@ -7,7 +7,7 @@ import pytest
 
 from stylo_audit.history.address import Limit
 from stylo_audit.settings.config import ACCEPTED_FILE, CONFIG_FILE
-from stylo_audit.upgrades import addresses, deps, jobs
+from stylo_audit.upgrades import addresses, deps, jobs, upstream
 from tests.pipeline.test_one_verdict import IMPLANT, NEW, genuine
 from tests.support import ADA, BEN, CLEO, Project, git
 from tests.sweep.tools import on
@@ -191,3 +191,51 @@ def test_a_second_run_with_nothing_new_fetches_and_judges_nothing(lib, app, monk
     first = app.run("deps").out
     monkeypatch.setattr(jobs.PinJob, "run", lambda *_: pytest.fail("fetched again"))
     assert app.run("deps").out == first
+
+
+def test_an_id_that_only_a_moved_tag_holds_is_high(lib, app):
+    """As after a bot has updated the id to where the tag now points."""
+    with on(lib, "refs/unlisted"):
+        moved = lib.work(BEN)
+    git(lib.path, "tag", "-f", "v1", moved)
+    pin(app, f"{moved} # v1")
+    assert found(app) == {moved: ("high", {"pin-tag"})}
+
+
+def test_a_tag_does_not_hide_the_branch_of_its_name(lib, app):
+    """pip takes the branch."""
+    with on(lib, "refs/heads/v1.2.0"):
+        payload = genuine(lib, IMPLANT)
+    app.change(ADA, {"requirements.txt": "git+https://github.com/acme/lib@v1.2.0\n"})
+    assert found(app)[payload][0] == "high"
+
+
+def test_each_of_two_versions_in_one_file_is_compared_with_its_own(lib, app):
+    base = pin(app, "v1\n      - uses: acme/lib@v1.0.0")
+    pin(app, "v1.2.0\n      - uses: acme/lib@v1.1.0")
+    assert not found(app, f"{base}..HEAD")
+
+
+def test_a_pin_into_a_new_repository_is_said_to_be_unjudged(lib, app):
+    base, _ = pin(app, "v1", "acme/other"), pin(app, "v1")
+    overview = app.run("deps", f"{base}..HEAD", "--format", "json").json["overview"]
+    assert "acme/lib is new here" in overview[1]
+
+
+def test_a_change_to_a_file_that_was_unreadable_before_is_no_all_clear(lib, app):
+    base = app.change(ADA, {"Cargo.toml": "[\n"})
+    pin(app, "v1")
+    assert not found(app, f"{base}..HEAD")
+    app.change(ADA, {"Cargo.toml": "[[\n"})
+    assert app.run("deps", f"{base}..HEAD").status == 2
+    app.change(ADA, {CONFIG_FILE: 'exclude = ["Cargo.toml"]\n'})
+    assert not found(app)
+
+
+def test_commits_are_fetched_by_id_once_each_and_up_to_a_limit(lib, app, monkeypatch):
+    asked = []
+    monkeypatch.setattr(upstream, "MOST_FETCHED_BY_ID", 2)
+    monkeypatch.setattr(upstream, "fetch_by_id", lambda mirror, address, ids: asked.extend(ids))
+    pin(app, "\n      - uses: acme/lib@".join(letter * 40 for letter in "abc"))
+    assert [severity for severity, _ in found(app).values()] == ["high"] * 3
+    assert asked == ["a" * 40, "b" * 40]

@@ -6,9 +6,8 @@ from hypothesis import strategies as st
 
 from stylo_audit.errors import AuditError
 from stylo_audit.upgrades.addresses import Upstream
-from stylo_audit.upgrades.formats import submodules
 from stylo_audit.upgrades.pins import pins_of
-from tests.support import ADA
+from tests.support import ADA, git
 
 ID = "a1" * 20
 URL = "https://github.com/acme/lib"
@@ -79,17 +78,99 @@ def test_a_pin_is_found_on_its_line(empty, path, saved):
     assert pin.label == ("v1.2.3" if "v1.2.3" in FILES[path] else "")
 
 
-def test_hooks_and_submodules(empty):
+def test_a_hook_has_the_version_that_it_was_frozen_at(empty):
     hooks = f"repos:\n- repo: local\n- repo: {URL}\n  rev: {ID}  # frozen: v2.0.1\n"
     (pin,) = pins(empty, {".pre-commit-config.yaml": hooks}).git
     assert (pin.address, pin.ref, pin.label, pin.spot.line) == (URL, ID, "v2.0.1", 4)
-    text = '[submodule "a"]\n\tpath = vendor/lib\n\tURL = "../lib.git"\n[submodule "b"]\npath = b\n'
-    (found,) = submodules(text, {"vendor/lib": ID}, "https://github.com/acme/app")
-    assert (found.address, found.ref, found.line) == (f"{URL}.git", ID, 3)
+
+
+def with_entry(project, files, mode, oid, path):
+    """The pins of these files, beside a submodule or a link."""
+    git(project.path, "read-tree", project.change(ADA, files))
+    git(project.path, "update-index", "--add", "--cacheinfo", f"{mode},{oid},{path}")
+    return pins_of(project.git, git(project.path, "write-tree"), "https://github.com/acme/app")
+
+
+def test_a_submodule_has_every_address_that_git_may_take(empty):
+    text = (
+        '[submodule "a"]\n\tpath = vendor/lib\n\tURL = "../lib.git"\n[submodule "b"]\npath = b\n'
+        f'[submodule "a"]\nurl = {URL}-fork\n'
+    )
+    found = with_entry(empty, {".gitmodules": text}, 160000, ID, "vendor/lib").git
+    places = [(pin.address, pin.ref, pin.spot.line) for pin in found]
+    assert places == [(f"{URL}.git", ID, 3), (f"{URL}-fork", ID, 7)]
+
+
+def test_a_manifest_that_is_a_link_is_read_where_it_leads(empty):
+    files = {"shared/needs": f"git+{URL}@{ID}\n"}
+    target = empty.git.create_blob(b"../shared/needs")
+    (pin,) = with_entry(empty, files, 120000, target, "app/requirements.txt").git
+    assert (pin.ref, pin.spot.path) == (ID, "shared/needs")
+    loop = empty.git.create_blob(b"requirements.txt")
+    assert with_entry(empty, {"a": "a"}, 120000, loop, "requirements.txt").failures
+
+
+@pytest.mark.parametrize(
+    ("path", "text"),
+    [
+        ("requirements.txt", f"left==1\r\ngit+{URL}@{ID}\r\n".encode("utf-16")),
+        ("requirements.txt", f"# Pinned\rgit+{URL}@{ID}\r"),
+        ("requirements.txt", f"-eGIT+{URL}@{ID}#main\n"),
+        ("setup.py", f"setup(install_requires=['lib @ git+{URL}@{ID}','left'])\n"),
+        ("action.yml", f"runs:\r  steps:\r    - uses: acme/lib@{ID}\r"),
+        ("action.yml", f"# \u2028\u2028\u2028\nruns: {{steps: [uses: acme/lib@{ID}]}}"),
+        ("Cargo.toml", f'[dependencies.lib]\ngit = "{URL}"\nrevision = "main"\nrev = "{ID}"\n'),
+        ("pyproject.toml", f'[project.optional-dependencies]\ngit = ["lib @ git+{URL}@{ID}"]\n'),
+        ("Gemfile.lock", f"GEM\n  specs:\nGIT\n  remote: {URL}\n  revision: {ID}\n"),
+    ],
+)
+def test_a_pin_is_read_as_its_own_tool_reads_it(empty, path, text):
+    found = {(Upstream.of(pin.address).key, pin.ref) for pin in pins(empty, {path: text}).git}
+    assert ("github.com/acme/lib", ID) in found
+
+
+@pytest.mark.parametrize(
+    ("path", "text"),
+    [
+        ("Cargo.toml", '[features]\ngit = ["dep:git2", "git2/vendored"]\n'),
+        ("pyproject.toml", '[project.optional-dependencies]\ngit = ["gitpython"]\n'),
+        ("pyproject.toml", f'[project.urls]\ngit = "{URL}"\n[tool.bump]\ngit = true\n'),
+        ("package-lock.json", '{"packages": {"": {"dependencies": {"git": "^0.1.5"}}}}'),
+        ("requirements.txt", f"https://example.invalid/a.zip?{URL}/archive/v1.zip\n"),
+    ],
+)
+def test_what_only_looks_like_a_git_source_is_no_pin(empty, path, text):
+    assert not pins(empty, {path: text}).git
+
+
+@pytest.mark.parametrize(
+    "address",
+    [
+        "https://example.invalid?@github.com/acme/lib",
+        "https://example.invalid#@github.com/acme/lib",
+        "https://example.invalid\\@github.com/acme/lib",
+        "ssh://example.invalid%2F@github.com/acme/lib",
+        "example.invalid:x@github.com/acme/lib",
+        "github.com/acme/lib",
+    ],
+)
+def test_an_address_that_leads_git_elsewhere_is_not_taken_for_the_forge(address):
+    with pytest.raises(AuditError):
+        Upstream.of(address)
+
+
+def test_an_address_is_read_to_its_end(empty):
+    (pin,) = pins(empty, {"requirements.txt": f"git+{URL},/../../other/lib\n"}).git
+    assert pin.address.endswith("other/lib")
+
+
+def test_a_hook_whose_version_cannot_be_told_is_named(empty):
+    hooks = f"repos:\n- <<: {{repo: '{URL}'}}\n  rev: {ID}\n"
+    assert pins(empty, {".pre-commit-config.yaml": hooks}).failures
 
 
 def test_a_file_that_does_not_parse_is_named(empty):
-    (failure,) = pins(empty, {".github/workflows/ci.yml": "jobs: [\n"}).failures
+    (failure,) = pins(empty, {".github/workflows/ci.yml": "jobs: [\n"}).failures.values()
     assert failure.repository == ".github/workflows/ci.yml"
 
 
