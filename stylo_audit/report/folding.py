@@ -15,9 +15,14 @@ class Folded(NamedTuple):
     folded: list[Entry]
 
     @property
+    def size(self) -> int:
+        """Of the folded commits."""
+        return sum(len(entry.commits) for entry in self.folded)
+
+    @property
     def sentence(self) -> str:
         """Counts the folded ones."""
-        number = sum(len(entry.commits) for entry in self.folded)
+        number = self.size
         differ = "differs" if number == 1 else "differ"
         return (
             f"{words.count(number, 'more commit' if self.shown else 'commit')} only {differ} "

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from stylo_audit.records import Judgement, Kind, Signal
+from stylo_audit.records import MOVED, PUSHER, Judgement, Kind, Signal
 
 
 class Wording(NamedTuple):
@@ -88,6 +88,23 @@ KINDS = {
     ),
 }
 
+# The predicate and advice for rules that their kind's words would describe wrongly.
+_BY_RULE = {
+    "follow-up": (
+        "carries on the work of another finding",
+        "Review that finding first, and then this commit with it.",
+    ),
+    PUSHER: (
+        "was pushed by an unexpected account",
+        "Ask the named author whether the commit is theirs, and the account's owner why they "
+        "pushed it.",
+    ),
+    MOVED: (
+        "came or went with a moved branch or tag",
+        "Compare the two commits with `git diff OLD NEW`, and ask who moved the ref.",
+    ),
+}
+
 
 def is_about_habits(signal: Signal) -> bool:
     """Odd headers get the rule "rarity" where the author has no habits to be unlike."""
@@ -98,9 +115,17 @@ def is_about_habits(signal: Signal) -> bool:
 
 def wording_of(commit: Judgement) -> Wording | None:
     """For the kind that set a finding's severity."""
-    if commit.signals and commit.signals[0].rule == "rarity" and is_about_habits(commit.signals[0]):
+    if not commit.kinds:
+        return None
+    wording, rule = KINDS[commit.kinds[0]], commit.signals[0].rule if commit.signals else ""
+    if rule == "rarity" and is_about_habits(commit.signals[0]):
         return KINDS[Kind.UNLIKE_AUTHOR]._replace(predicate="was made in an unusual way")
-    return KINDS[commit.kinds[0]] if commit.kinds else None
+    if rule in _BY_RULE:
+        predicate, advice = _BY_RULE[rule]
+        return wording._replace(predicate=predicate, advice=advice)
+    if not commit.hunk and wording.advice.startswith("Read the lines shown"):
+        return wording._replace(advice="Read the diff, and ask the author why it was made.")
+    return wording
 
 
 def kinds_of(commits: Iterable[Judgement]) -> list[Kind]:

@@ -102,6 +102,7 @@ class PageData:
                 positions[c.repository, c.sha] = at
         return {
             "verdicts": [*verdicts],
+            "verdictLabels": words.VERDICTS,
             "excuses": [visible(words.clip(excuse, 200)) for excuse in excuses],
             "identities": [visible(words.clip(" ".join(one), 400)).lower() for one in identities],
             "upstreams": [one and _home(*one) for one in upstreams],

@@ -89,9 +89,9 @@ def kinds_from_afar(commits: Sequence[Judgement]) -> list[Kind]:
 
 
 def refs(commits: Sequence[Judgement], most: int = FEW_REFS) -> str:
-    """The refs that hold any of the commits, with tags last."""
+    """The refs that hold any of the commits, with the main branch first and tags last."""
     names = sorted({ref for commit in commits for ref in commit.refs}, key=_version_order)
-    names.sort(key=lambda name: name.startswith("refs/tags/"))
+    names.sort(key=lambda name: (name.startswith("refs/tags/"), not words.is_main(name)))
     return words.listed((words.clip(words.ref(name), 100) for name in names), most)
 
 

@@ -49,7 +49,7 @@ def _secrets(commits: Sequence[Judgement]) -> Iterator[Advice]:
     if names:
         yield Advice(f"Replace the secrets that its jobs could read: {words.listed(names, 50)}.")
     else:
-        yield Advice("It has no workflow. Replace the secrets of any machine that built or ran it.")
+        yield Advice("Replace the secrets of any machine that built or ran it.")
 
 
 def _undo(commits: Sequence[Judgement]) -> Iterator[Advice]:
@@ -58,7 +58,7 @@ def _undo(commits: Sequence[Judgement]) -> Iterator[Advice]:
     for commit in commits:
         for undo in commit.fate.undo if commit.fate else ():
             on_ref.setdefault(_on_server(undo.ref), []).append((undo, commit.sha))
-    for target in sorted(on_ref)[:_REFS]:
+    for target in sorted(on_ref, key=lambda target: (not words.is_main(target[0]), target))[:_REFS]:
         found = [pair for pair in on_ref[target] if _REMOTE.match(pair[0].ref)] or on_ref[target]
         yield _restore(*target, sorted(found, key=lambda pair: pair[0].depth))
     if more := len(on_ref) - min(len(on_ref), _REFS):
@@ -100,5 +100,5 @@ def _close(commits: Sequence[Judgement]) -> Advice:
     ids = " ".join(commit.sha[:12] for commit in commits)
     unheld = " ".join(commit.sha for commit in commits if not commit.refs)
     fetch = f"git fetch origin {unheld}; " if unheld else ""
-    text = "Once the code is gone, add your reason, run this and commit the file that it writes."
+    text = "Once the code is gone, run this with your reason, and commit the file that it writes."
     return Advice(text, f"{fetch}stylo-audit close {ids} --reason")

@@ -51,8 +51,9 @@ def what_ran(report: Report) -> str:
             "content and author line" if is_staged else "content, author line and any signature"
         )
         styled = judged(report)
-        share = "all" if styled == read > 1 else f"{styled:,}" if styled else "none"
-        parts += [f"the {checks} of {words.count(read, 'commit')}", f"the style of {share}"]
+        share = "all" if styled == read else f"{styled:,}" if styled else "none"
+        style = "its style" if styled == read == 1 else f"the style of {share}"
+        parts += [f"the {checks} of {words.count(read, 'commit')}", style]
     return f"Checked: {'; '.join(parts)}." if parts else "There was no changed file to check."
 
 

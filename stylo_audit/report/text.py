@@ -13,7 +13,7 @@ from click import style
 from stylo_audit.records import Excerpt, Judgement, Report, Severity, Verdict
 from stylo_audit.report import steps, summary, telling, whereabouts, words
 from stylo_audit.report.escape import plain
-from stylo_audit.report.folding import fold
+from stylo_audit.report.folding import Folded, fold
 from stylo_audit.report.kinds import labels
 from stylo_audit.report.queue import FEW_REFS, Entry, refs
 
@@ -63,7 +63,7 @@ def _report(report: Report, width: int, unfold: Severity | None) -> Iterator[Lin
         yield from _wrap(sentence, width)
     if report.overview:
         yield BLANK
-    yield from _first_page(report, entries, width)
+    yield from _first_page(report, parts, width)
     if listed:
         yield from map(_one_line, report.commits)
         if entries:
@@ -100,12 +100,13 @@ def _report(report: Report, width: int, unfold: Severity | None) -> Iterator[Lin
         yield words.CAUTION, "dim"
 
 
-def _first_page(report: Report, entries: list[Entry], width: int) -> Iterator[Line]:
+def _first_page(report: Report, parts: Folded, width: int) -> Iterator[Line]:
     """An audit starts with what it found, before any evidence."""
-    highlights = summary.highlights(report)
+    entries, highlights = parts.shown, summary.highlights(report)
     index = entries[:DETAILED_FINDINGS] if report.command == "audit" and entries[1:] else []
     if index or highlights:
-        yield summary.headline(report), "bold"
+        minor = f" ({parts.size:,} of them minor, and not listed)" if parts.folded else ""
+        yield summary.headline(report) + minor, "bold"
         for rank, entry in enumerate(index, 1):
             yield f"{rank:3}. {_queue_line(report, entry)}", _colour(entry.lead)
         for note in highlights[:HIGHLIGHTS]:

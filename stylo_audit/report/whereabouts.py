@@ -4,10 +4,10 @@ from stylo_audit.records import Arrival, Judgement, Remainder
 from stylo_audit.report import words
 
 _ARRIVALS = {
-    Arrival.REF: "By a reflog or an earlier audit, it was first seen in the period.",
+    Arrival.REF: "It was first seen in the period, as a reflog or an earlier audit shows.",
     Arrival.DATE: "Its own dates put it in the period.",
     Arrival.ANCESTRY: "It is dated earlier, but builds on a commit of the period or came with one.",
-    Arrival.MAYBE: "It is dated before the period. It only may have arrived in it.",
+    Arrival.MAYBE: "It is dated earlier, but dates can be forged: it may have come in the period.",
     Arrival.EARLIER: "It was pushed before the period.",
 }
 _PLACES = 3
@@ -45,6 +45,7 @@ def pushed(commit: Judgement) -> str:
 
 
 def _place(place: Remainder) -> str:
-    refs = words.listed((words.clip(words.ref(ref), 100) for ref in place.refs), 5)
+    names = sorted(place.refs, key=words.is_main, reverse=True)
+    refs = words.listed((words.clip(words.ref(ref), 100) for ref in names), 5)
     path = words.clip(place.path, 200) + (f":{place.line}" if place.line else "")
     return f"{path} on {refs}" if path else f"on {refs}"

@@ -31,6 +31,15 @@ _VIEWS = {
     "headers": "commit headers",
     "content": "rare content",
 }
+VERDICTS = {
+    Verdict.MISMATCH: "to review",
+    Verdict.MATCH: "no finding",
+    Verdict.INSUFFICIENT: "not fully judged",
+    Verdict.UNKNOWN_AUTHOR: "new author",
+    Verdict.SKIPPED: "skipped",
+}
+"""For the HTML page, whose readers need not know the verdicts' names."""
+_MAIN = ("main", "master", "trunk")
 _STATISTICAL = {Kind.UNLIKE_AUTHOR, Kind.FOREIGN_CODE}
 
 
@@ -74,6 +83,11 @@ def ref(name: str) -> str:
         if name.startswith(prefix):
             return word + name.removeprefix(prefix)
     return name
+
+
+def is_main(name: str) -> bool:
+    """Whether a ref has the usual name of a default branch. Lists start with those."""
+    return not name.startswith("refs/tags/") and name.rpartition("/")[2] in _MAIN
 
 
 def view(name: View) -> str:

@@ -75,7 +75,7 @@ const MENUS = {
   repository: [(commit) => [commit.repository], data.merged ? indexed(data.repositories.map(({ name }) => name)) : []],
   ref: [refsOf, data.refs.map((ref, at) => [at, ...ref])],
   author: [(commit) => [commit.author], indexed(data.authors)],
-  verdict: [(commit) => [commit.verdict], named(data.verdicts)],
+  verdict: [(commit) => [commit.verdict], data.verdicts.map((verdict) => [verdict, verdict, data.verdictLabels[verdict]])],
 };
 const OF_ANY_COMMIT = ["repository", "author", "verdict"];
 const counted = new Map();
@@ -155,7 +155,8 @@ function periodWarning() {
 
 function term(name) {
   if (name === "only") return choice("ref") ? "on no other ref" : "on one ref only";
-  return `${name === "text" ? "search" : name} ${name === "kind" && Object.hasOwn(data.kinds, choice(name)) ? data.kinds[choice(name)] : choice(name)}`;
+  const labels = { kind: data.kinds, verdict: data.verdictLabels }[name] ?? {};
+  return `${name === "text" ? "search" : name} ${Object.hasOwn(labels, choice(name)) ? labels[choice(name)] : choice(name)}`;
 }
 
 // The forger writes the date and the name, so a filter never hides a finding in silence.

@@ -116,7 +116,7 @@ function showAuthors() {
 function commitRow(commit) {
   const id = html("code", { title: commit.sha }, commit.sha.slice(0, 10));
   const { commitUrl } = homeOf(commit);
-  const verdict = [commit.verdict, commit.finding?.severity, commit.finding?.code].filter(Boolean).join(", ");
+  const verdict = [data.verdictLabels[commit.verdict], commit.finding?.severity, commit.finding?.code].filter(Boolean).join(", ");
   return html("tr", {},
     html("td", {}, commitUrl && commit.sha !== data.staged ? html("a", { href: commitUrl + commit.sha }, id) : id),
     html("td", {}, clip(commit.subject, 300), html("small", {}, [homeName(commit), commit.excuse].filter(Boolean).join(" · "))),

@@ -114,7 +114,7 @@ function point(commit) {
   pointed = commit;
   make($("#timeline .cursor"), { cx: plot.x(commit), cy: plot.y(commit), r: 9 }, []);
   $("#pointed").textContent = [commit.sha.slice(0, 10), homeName(commit), authorOf(commit),
-    day(commit), commit.verdict, commit.finding?.severity, clip(commit.subject, 120)].filter(Boolean).join(" · ");
+    day(commit), data.verdictLabels[commit.verdict], commit.finding?.severity, clip(commit.subject, 120)].filter(Boolean).join(" · ");
 }
 
 function showPicked() {

@@ -89,6 +89,7 @@ def test_the_page_opens_with_the_outcome_and_filters_everything(show):
     assert shown(page, ".finding") == []
     assert shown(page, ".person h3") == ["Bo Demo"]
     assert page.locator("#timeline .hit").count() == 0
+    assert "1 new author" in shown(page, "#summary .legend li")
     page.select_option("#by-verdict", "insufficient")
     assert shown(page, "tbody code") == [sha(4)[:10]]
     page.click("#clear")

@@ -21,7 +21,7 @@ def test_each_commit_says_how_it_arrived_and_old_honest_ones_are_left_out(projec
     report = audit_all(project.path, since=since)
     arrivals = {old: Arrival.MAYBE, dated: Arrival.DATE, on_top: Arrival.ANCESTRY}
     assert {commit.sha: commit.arrival for commit in report.commits} == arrivals
-    assert "only may have arrived" in project.run("audit", "--since", since).out
+    assert "may have come in the period" in project.run("audit", "--since", since).out
 
 
 def test_empty_commits_hide_no_backdated_one_on_any_ref(project):
