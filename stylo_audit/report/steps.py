@@ -23,14 +23,14 @@ def heading(entry: Entry) -> str:
     return f"If {'they are' if entry.is_episode else 'it is'} hostile:"
 
 
-def steps(report: Report, entry: Entry) -> list[Advice]:
-    """Empty for a minor finding, and outside an audit."""
+def steps(report: Report, entry: Entry, most: int = _REFS) -> list[Advice]:
+    """Empty for a minor finding, and outside an audit. `most` refs get a command each."""
     if not (entry.lead.needs_response and entry.lead.fate):
         return []
     found = [_revoke(entry.commits)]
     for name, commits in entry.by_repository.items():
         where = f"In {name}: " if report.merged else ""
-        own = [*_secrets(commits), *_undo(commits), _close(commits)]
+        own = [*_secrets(commits), *_undo(commits, most), _close(commits)]
         found += (step._replace(text=where + step.text) for step in own)
     return found
 
@@ -52,17 +52,18 @@ def _secrets(commits: Sequence[Judgement]) -> Iterator[Advice]:
         yield Advice("Replace the secrets of any machine that built or ran it.")
 
 
-def _undo(commits: Sequence[Judgement]) -> Iterator[Advice]:
+def _undo(commits: Sequence[Judgement], most: int) -> Iterator[Advice]:
     """A step for each ref on the server. A clone may have a branch twice."""
     on_ref: dict[tuple[str, str], list[tuple[Undo, str]]] = {}
     for commit in commits:
         for undo in commit.fate.undo if commit.fate else ():
             on_ref.setdefault(_on_server(undo.ref), []).append((undo, commit.sha))
-    for target in sorted(on_ref, key=lambda target: (not words.is_main(target[0]), target))[:_REFS]:
+    for target in sorted(on_ref, key=lambda target: (not words.is_main(target[0]), target))[:most]:
         found = [pair for pair in on_ref[target] if _REMOTE.match(pair[0].ref)] or on_ref[target]
         yield _restore(*target, sorted(found, key=lambda pair: pair[0].depth))
-    if more := len(on_ref) - min(len(on_ref), _REFS):
-        yield Advice(f"Do the same for {words.count(more, 'more ref')}, which --format json lists.")
+    if more := len(on_ref) - min(len(on_ref), most):
+        text = f"Do the same for {words.count(more, 'more ref')}, which --format json lists."
+        yield Advice(text + " --format html has more of the commands." * (most < _REFS))
 
 
 def _on_server(ref: str) -> tuple[str, str]:

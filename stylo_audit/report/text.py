@@ -182,7 +182,7 @@ def _evidence(report: Report, entry: Entry, rank: str, width: int) -> Iterator[L
     if advice := telling.next_step(commit):
         yield BLANK
         yield from _wrap(advice, width, "   ")
-    if response := steps.steps(report, entry):
+    if response := steps.steps(report, entry, FEW_REFS):
         yield BLANK
         yield f"   {steps.heading(entry)}", "bold"
     for step in response:

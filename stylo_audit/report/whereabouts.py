@@ -10,7 +10,7 @@ _ARRIVALS = {
     Arrival.MAYBE: "It is dated earlier, but dates can be forged: it may have come in the period.",
     Arrival.EARLIER: "It was pushed before the period.",
 }
-_PLACES = 3
+_PLACES = _REFS = 3
 
 
 def facts(commit: Judgement) -> list[str]:
@@ -46,6 +46,6 @@ def pushed(commit: Judgement) -> str:
 
 def _place(place: Remainder) -> str:
     names = sorted(place.refs, key=words.is_main, reverse=True)
-    refs = words.listed((words.clip(words.ref(ref), 100) for ref in names), 5)
+    refs = words.listed((words.clip(words.ref(ref), 100) for ref in names), _REFS)
     path = words.clip(place.path, 200) + (f":{place.line}" if place.line else "")
     return f"{path} on {refs}" if path else f"on {refs}"

@@ -194,8 +194,9 @@ def excuse(commit: Judgement) -> str | None:
 
 
 def hunk_label(commit: Judgement) -> str:
-    """A hunk that a rule chose need not be the least typical."""
-    return "Least typical lines" if _STATISTICAL.issuperset(commit.kinds) else "Lines to review"
+    """Only where the doubt is about the author is the hunk a mere sample."""
+    is_sample = {Kind.UNLIKE_AUTHOR}.issuperset(commit.kinds)
+    return "Least typical lines" if is_sample else "Lines to review"
 
 
 def place(excerpt: Excerpt) -> str:
