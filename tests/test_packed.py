@@ -2,6 +2,8 @@
 
 import json
 import pickle
+import tracemalloc
+from random import Random
 
 import pytest
 from hypothesis import given
@@ -43,3 +45,16 @@ def test_a_large_sweep_gives_the_same_reports(project, established, tmp_path, mo
     assert {format: render(large, format) for format in FORMATS} == whole
     for text in (whole["json"], render(replace(large, commits=()), "json")):
         assert text == to_json(json.loads(text)) + "\n"
+
+
+def test_the_records_are_not_kept_in_memory(monkeypatch):
+    monkeypatch.setattr(packed, "_MOST_IN_MEMORY", 1_000)
+    monkeypatch.setattr(packed, "_spools", {})
+    rng, kept = Random(0), []
+    tracemalloc.start()
+    for _ in range(20):
+        made = Packed(bytes, (rng.randbytes(100) for _ in range(1_000)))
+        kept.append(pickle.loads(pickle.dumps(made)))
+    held, _ = tracemalloc.get_traced_memory()
+    tracemalloc.stop()
+    assert held < 200_000 and kept[0][0] == Random(0).randbytes(100)
