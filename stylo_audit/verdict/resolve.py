@@ -50,6 +50,8 @@ def resolve(readings: Sequence[Reading], cover: Cover) -> tuple[Judgement, Lines
 def worst(judged: Sequence[Judgement]) -> Judgement:
     """One verdict of several on the same commit, whatever their order."""
     first, *others = sorted(judged, key=_gravity, reverse=True)
+    for other in others:
+        first = _with_accepted(first, other.accepted_kinds, [other.accepted_severity])
     more = [signal for other in others for signal in other.signals]
     return with_signals(first, more, Cover()) if more else first
 
@@ -71,13 +73,8 @@ def with_signals(judged: Judgement, more: Iterable[Signal], cover: Cover) -> Jud
     if not (signals or quieted):
         return judged
     reasons = [reason for signal in signals or quieted for reason in signal.reasons]
-    levels = filter(None, [judged.accepted_severity, *(signal.severity for signal in quieted)])
-    judged = replace(
-        judged,
-        accepted_severity=max(levels, key=lambda level: level.rank, default=None),
-        reasons=tuple(dict.fromkeys([*reasons, *judged.reasons])),
-        accepted_kinds=tuple(dict.fromkeys([*judged.accepted_kinds, *_kinds(quieted)])),
-    )
+    judged = replace(judged, reasons=tuple(dict.fromkeys([*reasons, *judged.reasons])))
+    judged = _with_accepted(judged, _kinds(quieted), [signal.severity for signal in quieted])
     if not signals:
         judged = replace(judged, signals=(), severity=None, kinds=())
         why = "reviewed and accepted"
@@ -108,6 +105,17 @@ def with_closure(judged: Judgement, reason: str) -> Judgement:
         severity=None,
         kinds=(),
         p_value=None,
+    )
+
+
+def _with_accepted(
+    judged: Judgement, kinds: Iterable[Kind], severities: Iterable[Severity | None]
+) -> Judgement:
+    levels = filter(None, [judged.accepted_severity, *severities])
+    return replace(
+        judged,
+        accepted_kinds=tuple(dict.fromkeys([*judged.accepted_kinds, *kinds])),
+        accepted_severity=max(levels, key=lambda level: level.rank, default=None),
     )
 
 

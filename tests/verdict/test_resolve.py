@@ -69,3 +69,11 @@ def test_the_worst_reading_stands_in_any_order_and_its_first_signal_decides(foun
     )
     assert (one.severity.rank if one.severity else -1) == max(rank(own, cover) for own in found)
     assert one.severity is (one.signals[0].severity if one.signals else None)
+
+
+def test_what_was_accepted_in_any_reading_is_remembered():
+    cover = Cover("key", frozenset([Kind.UNLIKE_AUTHOR, Kind.RISKY_CONTENT]), "Read")
+    readings = [Reading(judgement(), (STYLE,)), Reading(judgement(), (STYLE, CONTENT))]
+    for order in (readings, readings[::-1]):
+        judged = resolve(order, cover)[0]
+        assert (judged.accepted_severity, {*judged.accepted_kinds}) == (HIGH, cover.kinds)
