@@ -63,11 +63,12 @@ class Hosted:
             cause = cause.replace(self.client.token, "") if self.client.token else cause
             rest = "the rest of " if new else ""
             gaps.append(f"{self.forge} did not give {rest}its record of pushes: {cause}.")
+        has_failed = bool(gaps)
         updates = _joined(new, fetched)[:MOST_UPDATES]
         if len(updates) == MOST_UPDATES and (since is None or updates[-1].time >= since):
             gaps.append(f"Only the last {MOST_UPDATES:,} pushes were read from {self.forge}.")
         source = "GitHub's activity log" if self.forge == "GitHub" else "GitLab's events"
-        return PushRecord(source, in_order([*reversed(updates)]), tuple(gaps)), fetched
+        return PushRecord(source, in_order([*reversed(updates)]), tuple(gaps), has_failed), fetched
 
     def _updates(self) -> Iterator[RefUpdate]:
         client = dataclasses.replace(self.client, patience=_PATIENCE)

@@ -4,6 +4,7 @@ import json
 import re
 from collections.abc import Iterator
 from datetime import UTC, datetime
+from functools import lru_cache
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -43,6 +44,8 @@ class PushRecord(Struct, frozen=True):
     """Oldest first."""
     gaps: tuple[str, ...] = ()
     """Sentences on what should be in it, and is not."""
+    has_failed: bool = False
+    """The source did not give all that it has, and the first gap says why."""
 
 
 class _Actor(Struct):
@@ -139,14 +142,22 @@ def record_in(file: Path, repository: str) -> PushRecord:
         names = [name for name in near if name.rpartition("/")[2].casefold() == short]
     if len(names) == 1:
         return records[names[0]]
-    return PushRecord(file.name, gaps=(f"{file.name} has no record of pushes for {repository}.",))
+    gap = f"{file.name} has no record of pushes for {repository}."
+    return PushRecord(file.name, gaps=(gap,), has_failed=True)
 
 
 def read_records(file: Path) -> dict[str, PushRecord]:
     try:
-        return parse_records(file.read_bytes(), file.name)
+        status = file.stat()
+        return _read_once(file, (status.st_ino, status.st_size, status.st_ctime_ns))
     except OSError as error:
         raise AuditError(f"cannot read {file}: {error.strerror}", "Check --pushes.") from None
+
+
+@lru_cache(1)
+def _read_once(file: Path, version: object) -> dict[str, PushRecord]:
+    """Every repository of a sweep looks in the same file."""
+    return parse_records(file.read_bytes(), file.name)
 
 
 def parse_records(data: bytes, name: str) -> dict[str, PushRecord]:

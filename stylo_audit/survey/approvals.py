@@ -4,9 +4,9 @@ import dataclasses
 import json
 import time
 from collections import defaultdict
-from collections.abc import Callable, Collection, Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable
 from datetime import UTC, datetime
-from functools import cache
+from functools import cache, lru_cache
 
 from msgspec.structs import replace
 
@@ -17,6 +17,9 @@ from stylo_audit.report.words import count, listed, pushers, short
 from stylo_audit.rules.signing import Voucher
 from stylo_audit.settings.items import ACCEPTED, CLOSED, Item
 from stylo_audit.tuning import MAYBE_ON_TRUNK, RECENT_DAYS
+
+Judged = dict[str, Judgement]
+"""By commit."""
 
 
 class Approvals:
@@ -42,18 +45,32 @@ class Approvals:
             for item in items
             if (commit := self._standing.grantors.get(item)) and is_doubtful(commit)
         }
+        """For each key that was accepted in the period with nothing to vouch for it, the commit."""
         self.withheld: set[str] = set()
         self._refused: dict[str, str] = {}
         """For a finding, the commit whose acceptance of it does not count."""
 
-    def withhold(self, judged: Collection[Judgement]) -> bool:
+    def verdicts(self, judge: Callable[[frozenset[str]], Judged]) -> Judged:
+        """With only the acceptances that count. `judge` takes the keys to treat as not accepted."""
+        judge = lru_cache(1)(judge)
+        judged, high = judge(frozenset()), set()
+        if any(one.accepted_kinds and one.key in self._doubtful for one in judged.values()):
+            # Signals that were each quieted as lesser ones may be `high` together.
+            unaccepted = judge(frozenset(self._doubtful))
+            high = {sha for sha, one in unaccepted.items() if one.severity is Severity.HIGH}
+        while self._withhold(judged.values(), high):
+            judged = judge(frozenset(self.withheld))
+        return judged | self._marked(judged)
+
+    def _withhold(self, judged: Collection[Judgement], high: Collection[str]) -> bool:
         """Whether more acceptances turn out not to count, so that the verdicts must be made again.
 
-        Accepted content makes its like usual, so that goes too where it was not judged here.
+        Accepted risky content makes its like usual. So its acceptance is withheld also where the
+        accepted commit is not in this audit.
         """
         before, used = len(self.withheld), {one.key for one in judged if one.accepted_kinds}
         for one in judged:
-            if one.accepted_severity is Severity.HIGH and one.key in self._doubtful:
+            if one.sha in high and one.accepted_kinds and one.key in self._doubtful:
                 self.withheld.add(one.key)
                 self._refused.setdefault(one.sha, self._doubtful[one.key])
         served = {item.part for key in used for item in self._entries.get(key, ())} - {""}
@@ -63,7 +80,7 @@ class Approvals:
                 self.withheld.add(key)
         return len(self.withheld) > before
 
-    def marked(self, judged: Mapping[str, Judgement]) -> dict[str, Judgement]:
+    def _marked(self, judged: Judged) -> Judged:
         """Those of `judged` that are `high` and were accepted lately, each with who accepted."""
         lineage = self._timeline.lineage
         first = min(lineage.first_since(self._recent), len(lineage) - MAYBE_ON_TRUNK)

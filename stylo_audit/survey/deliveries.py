@@ -29,11 +29,13 @@ class Deliveries:
         self._graph = graph
         self.brought: list[Brought] = []
         self.pushes: dict[str, list[RefUpdate]] = defaultdict(list)
-        """For each commit, the updates that brought it to a ref. The trunk's count only there."""
+        """For each commit, the updates that brought it to a ref, until the default had it."""
         self.first: dict[str, int] = {}
         """When each commit came, for those that did so on record."""
         self.earlier: dict[str, int] = {}
         """When some others were first seen to be there already."""
+        self._held: dict[str, tuple[str, set[str]]] = {}
+        """For a ref whose last update was forward: its tip, and the commits of its own."""
         starts = {update.ref: update.old for update in reversed(updates)}
         older = self._reach([*starts.values(), *settled])
         seen: set[str] = set()
@@ -45,6 +47,7 @@ class Deliveries:
             if update.ref == default:
                 on_default |= self._reach([update.old], on_default)
             if update.new not in graph.parents:
+                self._held.pop(update.ref, None)
                 continue
             # A ref that is new, or was somewhere unknown, starts from what the others had.
             has_start = update.old in graph.parents
@@ -55,8 +58,7 @@ class Deliveries:
                 reached = self._reach([update.new], on_default) if has_start else new
                 on_default |= reached
             elif has_start:
-                had = self._reach([update.old], on_default, older)
-                reached = new | self._reach([update.new], had, on_default, older)
+                reached = new | self._added(update, on_default, older)
             else:
                 reached = new
             for sha in reached | {update.new} if update.ref.startswith("refs/tags/") else reached:
@@ -68,6 +70,17 @@ class Deliveries:
 
     def _reach(self, starts: Sequence[str], *stops: Collection[str]) -> set[str]:
         return self._graph.reach((sha for sha in starts if sha in self._graph.parents), *stops)
+
+    def _added(self, update: RefUpdate, *shared: Collection[str]) -> set[str]:
+        """What an update adds to its ref, short of the `shared` commits."""
+        tip, held = self._held.pop(update.ref, ("", set()))
+        if tip != update.old:
+            held = self._reach([update.old], *shared)
+        added = self._reach([update.new], held, *shared)
+        if any(update.old in self._graph.parents[sha] for sha in added):
+            held |= added
+            self._held[update.ref] = update.new, held
+        return added
 
     def _split(self, update: RefUpdate, new: set[str]) -> Brought:
         direct, sha = [], update.new

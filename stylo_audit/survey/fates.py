@@ -23,6 +23,13 @@ _MOST_PLACES = 20
 _LONGEST_BRANCH = 200
 
 
+def has_outgrown_its_fate(before: Judgement, after: Judgement) -> bool:
+    """Whether spread made it a finding, or one grave enough for the steps to undo it."""
+    return bool(after.signals) and (
+        after.live is None or (after.needs_response and not before.needs_response)
+    )
+
+
 class Fates:
     """`tip` is the trusted commit. `graph` has it, `tips` and the findings."""
 

@@ -21,7 +21,7 @@ class RefHistory:
     ) -> None:
         self._repo, self._scope, self._state = repo, scope, state
         tips, record = state.tips, state.record
-        self.tips = tips
+        self.tips, self._defaults = tips, default_branches(repo)
         self.chosen = {ref: sha for ref, sha in tips.items() if scope.takes(ref)}
         recorded = filter(None, peel(repo, ids_of(record) if record else ()).values())
         olds = (move.old for move in state.moves if move.old)
@@ -48,9 +48,13 @@ class RefHistory:
     def period(self, since: int) -> Period:
         state, record = self._state, self.record
         earlier = record.came_before(since) if record else set()
+        fetched = moved_in(self.graph, state.tips, state.moves, since)
+        # What reached a default branch counts, though another ref may have had it before.
+        for ref in self._defaults.intersection(state.tips):
+            own = [move for move in state.moves if move.ref == ref and move.old]
+            fetched |= moved_in(self.graph, {ref: state.tips[ref]}, own, since)
         # A clone learns of a commit only when it fetches, and the record knows better.
-        fetched = moved_in(self.graph, state.tips, state.moves, since) - earlier
-        known = dict.fromkeys(fetched, Arrival.REF)
+        known = dict.fromkeys(fetched - earlier, Arrival.REF)
         known |= dict.fromkeys(record.came_since(since) if record else (), Arrival.PUSH)
         return Period(self._repo.objects, self.graph, since, known, earlier)
 
@@ -76,17 +80,20 @@ class RefHistory:
         return [sha for sha in self.graph.parents if sha in gone] if gone else []
 
     def _forced(self) -> list[Move]:
-        """The record's moves other than forward. Topics are rebased often, so only their last."""
+        """The record's moves other than forward. Topics are rebased often, so only their last.
+
+        A ref that was deleted and made again has moved too.
+        """
         if not self.record:
             return []
-        tips, defaults = self._state.tips, default_branches(self._repo)
+        tips, defaults = self._state.tips, self._defaults
         return [
             move
             for move in self.record.moves(self._lately)
-            if move.old and move.new and move.ref in tips and move.old != move.new
+            if move.old and move.ref in tips and move.old != move.new
             if move.ref.startswith("refs/tags/")
             or (
                 (move.ref in defaults or move.new == tips[move.ref])
-                and not self._repo.objects.descendant_of(move.new, move.old)
+                and not (move.new and self._repo.objects.descendant_of(move.new, move.old))
             )
         ]

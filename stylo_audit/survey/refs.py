@@ -1,5 +1,6 @@
 """A repository's branches, remote branches and tags, and the graph of their commits."""
 
+import re
 from collections.abc import Callable, Collection, Container, Iterable
 from contextlib import suppress
 
@@ -61,7 +62,8 @@ def trusted_tip(repo: Repo, trusted: str, tips: Tips) -> str | None:
 
 def default_branches(repo: Repo) -> set[str]:
     """The default branch as others see it. In a work tree, HEAD is only its owner's."""
-    found = set(repo.git("for-each-ref", "--format=%(symref)", "refs/remotes/*/HEAD").split())
+    listed = repo.git("for-each-ref", "--format=%(symref)", "refs/remotes/*/HEAD")
+    found = set(listed.split("\n")) - {""}
     if repo.work_tree is None:
         with suppress(AuditError):  # HEAD is detached
             found.add(repo.git("symbolic-ref", "HEAD"))
@@ -102,7 +104,8 @@ class Graph:
         return found
 
     def refs_of(self, shas: Collection[str], tips: Tips) -> dict[str, tuple[str, ...]]:
+        names = list(tips)
         return {
-            sha: tuple(ref for ref, bit in zip(tips, f"{bits:b}"[::-1], strict=False) if bit == "1")
+            sha: tuple(names[bit.start()] for bit in re.finditer("1", f"{bits:b}"[::-1]))
             for sha, bits in self.holders(shas, tips).items()
         }

@@ -19,7 +19,7 @@ from stylo_audit.rules.rewrites import Rewrite, moved_refs
 from stylo_audit.rules.spread import Copy, with_spread
 from stylo_audit.survey.approvals import Approvals
 from stylo_audit.survey.copies import parts_of, shown_part
-from stylo_audit.survey.fates import Fates
+from stylo_audit.survey.fates import Fates, has_outgrown_its_fate
 from stylo_audit.survey.highlights import with_highlights
 from stylo_audit.survey.past import RefHistory
 from stylo_audit.survey.period import Period
@@ -43,6 +43,8 @@ class Survey(Struct, frozen=True):
     """The patterns that match no ref."""
     accounts: list[str] = []
     """Those in the record of pushes, in lower case."""
+    unanswered: str = ""
+    """Why a record of pushes that the user asked for could not be had."""
 
     def packed(self) -> "Survey":
         """To be kept beside those of many other repositories."""
@@ -52,7 +54,7 @@ class Survey(Struct, frozen=True):
 
 def survey(pipeline: Pipeline, scope: Scope, state: State) -> Survey:
     if state.tip is None:
-        return Survey(pipeline.report("audit", "", None, []))
+        return Survey(pipeline.report("audit", "", None, [], ["It has no commit."]))
     return Surveyor(pipeline, scope, state, state.tip).survey()
 
 
@@ -117,14 +119,18 @@ class Surveyor:
         self._pipeline.trust.require_readable(self._tip, mended_by=shas)
         wanted = {*shas, *(self._alike(shas) if explain else ())}
         rewrites = [r for r in self._past.rewrites if not wanted.isdisjoint(r.commits)]
-        judged = self._judge(sorted(wanted), rewrites, explain=explain)
+        judged = self._judge(self._pipeline, sorted(wanted), rewrites, explain=explain)
         copies = self._copies(judged)
         judged = self._completed(judged, copies)
         raised, _ = with_spread(
             {("", sha): one for sha, one in judged.items()},
             {("", sha): copy for sha, copy in copies.items()},
         )
-        return list(with_episodes([raised.get(("", sha), judged[sha]) for sha in shas]))
+        final = {sha: raised.get(("", sha), one) for sha, one in judged.items()}
+        if stale := {sha for sha in shas if has_outgrown_its_fate(judged[sha], final[sha])}:
+            followed = self._with_fates([one for one in final.values() if one.signals])
+            final |= {one.sha: one for one in followed if one.sha in stale}
+        return list(with_episodes([final[sha] for sha in shas]))
 
     def _period(self, since: int) -> Period:
         period = self._past.period(since)
@@ -143,12 +149,14 @@ class Surveyor:
         return landed + [sha for sha in (*side, *past.gone) if not self._is_too_late(sha)]
 
     def _judge_all(self, wanted: Sequence[str], approvals: Approvals) -> dict[str, Judgement]:
-        self._pipeline.judge(self._tip).scorer.traces.prepare(wanted, self._pipeline.progress)
-        judged = self._judge(wanted, self._past.rewrites, has_whole_branches=True)
-        while approvals.withhold(judged.values()):
-            self._pipeline = self._pipeline.without(approvals.withheld)
-            judged = self._judge(wanted, self._past.rewrites, has_whole_branches=True)
-        judged |= approvals.marked(judged)
+        pipeline, rewrites = self._pipeline, self._past.rewrites
+        pipeline.judge(self._tip).scorer.traces.prepare(wanted, pipeline.progress)
+        judged = approvals.verdicts(
+            lambda keys: self._judge(
+                pipeline.without(keys), wanted, rewrites, has_whole_branches=True
+            )
+        )
+        self._pipeline = pipeline.without(approvals.withheld)
         return {sha: one for sha, one in judged.items() if not self._is_too_late(sha)}
 
     def _is_too_late(self, sha: str) -> bool:
@@ -157,13 +165,14 @@ class Surveyor:
 
     def _judge(
         self,
+        pipeline: Pipeline,
         shas: Iterable[str],
         rewrites: Sequence[Rewrite],
         *,
         has_whole_branches: bool = False,
         explain: bool = False,
     ) -> dict[str, Judgement]:
-        pipeline, wanted = self._pipeline, dict.fromkeys(shas)
+        wanted = dict.fromkeys(shas)
         for move in rewrites:
             wanted |= dict.fromkeys(move.commits if move.severity else move.amended)
         policy = pipeline.policy(self._tip)
@@ -243,13 +252,16 @@ class Surveyor:
         if past.record:
             judged = {sha: replace(one, pushes=past.pushes(sha)) for sha, one in judged.items()}
         findings = [replace(c, refs=copies[c.sha].refs) for c in judged.values() if c.signals]
-        if findings:
-            fates = Fates(self._pipeline, self._graph, self._tip, self._tips)
-            findings = fates.of(findings, past.rewrites)
         return judged | {
             one.sha: with_closure(one, closed[one.sha].reason) if one.sha in closed else one
-            for one in findings
+            for one in self._with_fates(findings)
         }
+
+    def _with_fates(self, findings: Sequence[Judgement]) -> list[Judgement]:
+        if not findings:
+            return []
+        fates = Fates(self._pipeline, self._graph, self._tip, self._tips)
+        return fates.of(findings, self._past.rewrites)
 
     def _order(self, commit: Judgement) -> tuple[bool, int, str]:
         """The trusted history as it landed, and then the rest by date."""

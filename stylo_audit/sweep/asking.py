@@ -33,6 +33,11 @@ class Asking:
     forge: "bool | Hosted | None" = None
     """None asks the forge only where the run talks to it anyway."""
 
+    @property
+    def is_explicit(self) -> bool:
+        """Whether the user gave an option for it."""
+        return bool(self.file) or self.forge is True
+
     def record(
         self, source: Source, repo: Repo, store: Store, since: int | None
     ) -> PushRecord | None:
@@ -43,10 +48,10 @@ class Asking:
         given = None if isinstance(self.forge, bool) else self.forge
         if project := given or source.listed or _project(source, repo):
             return _cached(project, store, since)
-        return PushRecord("a forge", gaps=(_NO_FORGE,)) if self.forge else None
+        return PushRecord("a forge", gaps=(_NO_FORGE,), has_failed=True) if self.forge else None
 
 
-def origin_of(source: Source, repo: Repo) -> Address | None:
+def _origin(source: Source, repo: Repo) -> Address | None:
     """The address that git fetches from, which its configuration may have rewritten."""
     given = source.address if source.is_remote else None
     found = run_git("ls-remote", "--get-url", "--", given.url if given else "origin", cwd=repo.path)
@@ -59,7 +64,7 @@ def origin_of(source: Source, repo: Repo) -> Address | None:
 
 
 def _project(source: Source, repo: Repo) -> "Hosted | None":
-    address = origin_of(source, repo)
+    address = _origin(source, repo)
     if address is None or address.url.startswith("file:"):
         return None
     from stylo_audit.forges.activity import project_at

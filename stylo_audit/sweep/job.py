@@ -44,7 +44,7 @@ class Job:
     options: dict[str, Any]
     """For `Auditor`."""
     alone: bool = False
-    """Then git may ask for a password."""
+    """It is the run's only job. Then git may ask for a password."""
     asking: Asking = field(default_factory=Asking)
 
     def attempt(self, progress: Progress | None = None) -> Survey | Failure:
@@ -69,6 +69,11 @@ class Job:
         auditor = self._open(progress)
         record = self._record(auditor, find)
         state = read_state(auditor.pipeline, self.scope, find, record)
+        if self.alone and not (state.tip or self.source.is_remote) and auditor.repo.git("remote"):
+            raise AuditError(
+                f"{self.source.label} has no commit, so nothing was checked",
+                "If its remote has some, run `git fetch` in it.",
+            )
         if self.scope.pusher and state.tip and not (state.record and state.record.updates):
             cause = " ".join(state.record.gaps if state.record else ()).rstrip(".")
             raise AuditError(
@@ -84,10 +89,14 @@ class Job:
                 "page", type(report), lambda: complete(auditor, found.report, ["html"])
             )
         report = complete(auditor, report, set(self.formats) - {"html"})
-        return replace(found, report=replace(report, notes=(*report.notes, *state.notes)))
+        found = replace(found, report=replace(report, notes=(*report.notes, *state.notes)))
+        is_required = state.tip and (self.asking.is_explicit or self.scope.pusher)
+        if is_required and record and record.has_failed:
+            return replace(found, unanswered=record.gaps[0].removesuffix("."))
+        return found
 
     def follow(self, findings: Sequence[Judgement]) -> list[Judgement]:
-        """Commits that only the other repositories showed to be findings, with their fates."""
+        """With their fates, once the other repositories have shown how grave they are."""
         pipeline = self._open(None).pipeline
         tip, tips, *_ = read_state(pipeline, self.scope, remember=False)
         shas = [finding.sha for finding in findings]
@@ -122,7 +131,7 @@ class Job:
         return record
 
     def _stamp(self, auditor: Auditor, *state: object) -> bytes:
-        """Names all that goes into a result, but for what the store's own name covers."""
+        """A digest of all that a result depends on. The store's name covers the other code."""
         options, repo = self.options, auditor.repo
         files = {
             name: options[name].read_bytes() for name in ("model", "config") if name in options
@@ -131,7 +140,8 @@ class Job:
         # A fetch may bring a file that was missing, and move no ref.
         counts = re.findall(r"(?m)^(?:count|in-pack): (\d+)", repo.git("count-objects", "-v"))
         names, objects = (repo.name, repo.web_url), sum(map(int, counts))
-        inputs = (code, self.scope, options.get("budget"), files, names, objects, state)
+        chosen = options.get("budget"), options.get("own_settings", True)
+        inputs = (code, self.scope, chosen, files, names, objects, state)
         return hashlib.sha256(msgspec.msgpack.encode(inputs)).digest()
 
 

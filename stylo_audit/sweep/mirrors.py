@@ -156,10 +156,10 @@ def _fetch(mirror: Path, address: Address, prompts: bool, others: Takes | None) 
     if others:
         listing = transfer(address, *here, "ls-remote", "--refs", "--", url, prompts=prompts)
         kept = run_git(*here, "for-each-ref", "--format=%(refname)").stdout  # these may be gone
-        remote = os.fsdecode(listing).split()[1::2]
-        names = [
-            ref for ref in (*remote, *os.fsdecode(kept).split()) if ref != _DETACHED and others(ref)
-        ]
+        # Split as bytes, since a ref's name may have white space other than ASCII's.
+        remote = set(map(os.fsdecode, listing.split()[1::2]))
+        known = remote.union(map(os.fsdecode, kept.split())) - {_DETACHED}
+        names = filter(others, known)
         refspecs.update(_family(ref) for ref in names if ref.count("/") > 1 or ref in remote)
     if branch := re.search(rb"^ref: (refs/heads/\S+)\tHEAD$", head, re.MULTILINE):
         transfer(address, *here, "fetch", *options, "--", url, *sorted(refspecs), prompts=prompts)

@@ -3,8 +3,10 @@
 import os
 import time
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from contextlib import ExitStack
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING, Any
 
 from msgspec.structs import replace
@@ -54,7 +56,8 @@ def audit_all(
     `AuditError`. `formats` are those that the report will be rendered in. `find` is for a single
     clone that is made anew for each run: it fetches what a ref held at the last audit.
     `pushes` is a file with a record of pushes. Without it, the forge of an address or of an
-    organisation is asked; `ask_forge` says otherwise, or names the project to ask about.
+    organisation is asked; `ask_forge` says otherwise, or names the project to ask about. With
+    `pushes`, `pusher` or `ask_forge=True`, a record that cannot be had is in `Report.failures`.
     """
     scope = Scope(
         trusted,
@@ -67,35 +70,52 @@ def audit_all(
         raise AuditError(f"{until!r} is before {since!r}", "Swap the dates.")
     started = _now()
     sources, failures, notes = gather(locations, organisations)
-    options = {
-        name: Path(value).absolute() if name in ("model", "config", "cache") else value
-        for name, value in options.items()
-        if value is not None
-    }
     alone = len(sources) == 1 and not failures
-    asking = Asking(Path(pushes).absolute() if pushes else None, ask_forge)
-    if asking.file and "" in read_records(asking.file) and len(sources) > 1:
-        raise AuditError(
-            f"{asking.file.name} is one repository's record of pushes, and there are several",
-            'Give a JSON object with a list for each, as in {"acme/api": [...]}.',
+    with ExitStack() as stack:
+        options = {name: value for name, value in options.items() if value is not None}
+        for name in options.keys() & {"model", "config", "cache"}:
+            options[name] = _lasting(options[name], stack)
+        asking = Asking(_lasting(pushes, stack) if pushes else None, ask_forge)
+        if asking.file and "" in read_records(asking.file) and len(sources) > 1:
+            raise AuditError(
+                f"{asking.file.name} is one repository's record of pushes, and there are several",
+                'Give a JSON object with a list for each, as in {"acme/api": [...]}.',
+            )
+        jobs = [Job(source, scope, tuple(formats), options, alone, asking) for source in sources]
+        if alone and not scheduler:
+            results: Sequence[Survey | Failure] = [jobs[0].run(progress, find)]
+        else:
+            results = _run(jobs, scheduler, progress)
+        failures += [result for result in results if isinstance(result, Failure)]
+        if alone and failures:
+            raise AuditError(failures[0].cause, failures[0].cure)
+        done = _named([(j, r) for j, r in zip(jobs, results, strict=True) if isinstance(r, Survey)])
+        surveys = {name: found for name, (_, found) in done.items()}
+        require_matches(scope, author, surveys.values(), failures)
+        report = _merged(surveys, failures, _scope_in_words(scope, since, until, author))
+        report = replace(report, notes=(*report.notes, *notes), made=started, pusher=scope.pusher)
+        return together(
+            report, surveys, scope, author, lambda name, found: done[name][0].follow(found)
         )
-    jobs = [Job(source, scope, tuple(formats), options, alone, asking) for source in sources]
-    if alone and not scheduler:
-        results: Sequence[Survey | Failure] = [jobs[0].run(progress, find)]
-    else:
-        results = _run(jobs, scheduler, progress)
-    failures += [result for result in results if isinstance(result, Failure)]
-    done = _named([(j, r) for j, r in zip(jobs, results, strict=True) if isinstance(r, Survey)])
-    if alone and failures:
-        raise AuditError(failures[0].cause, failures[0].cure)
-    surveys = {name: found for name, (_, found) in done.items()}
-    require_matches(scope, author, surveys.values(), failures)
 
-    words = _scope_in_words(scope, since, until, author)
-    parts = (replace(one.report, repository=name, scope=words) for name, one in surveys.items())
+
+def _lasting(location: Location, stack: ExitStack) -> Path:
+    """A path that every job can read. A pipe gives its contents only once, so they are copied."""
+    path = Path(location).absolute()
+    if not path.exists() or path.is_file() or path.is_dir():
+        return path
+    copy = Path(stack.enter_context(TemporaryDirectory()), path.name)
+    copy.write_bytes(path.read_bytes())
+    return copy
+
+
+def _merged(surveys: Mapping[str, Survey], failures: Sequence[Failure], scope: str) -> Report:
+    """A repository that lacks the record of pushes that was asked for fails, with its results."""
+    parts = (replace(one.report, repository=name, scope=scope) for name, one in surveys.items())
     report = merge(parts, failures)
-    report = replace(report, notes=(*report.notes, *notes), made=started, pusher=scope.pusher)
-    return together(report, surveys, scope, author, lambda name, found: done[name][0].follow(found))
+    cure = "Its commits were judged, but not who pushed them. Mend that, and run this again."
+    more = (Failure(name, one.unanswered, cure) for name, one in surveys.items() if one.unanswered)
+    return replace(report, failures=(*report.failures, *more))
 
 
 def _now() -> int:

@@ -9,6 +9,7 @@ from stylo_audit.errors import AuditError
 from stylo_audit.packed import collected
 from stylo_audit.records import Judgement, Report, Verdict
 from stylo_audit.rules.spread import Copy, with_spread
+from stylo_audit.survey.fates import has_outgrown_its_fate
 from stylo_audit.survey.record import was_pushed_by
 from stylo_audit.survey.repository import Survey
 from stylo_audit.survey.scope import Scope
@@ -32,11 +33,7 @@ def together(
     }
     known = {id: c for c in report.commits if (id := (c.repository, c.sha)) in copies}
     raised, changes = with_spread(known, copies)
-    new = [commit for commit in raised.values() if commit.signals and commit.live is None]
-    for name in sorted({commit.repository for commit in new}):
-        with suppress(AuditError, OSError):  # it is then reported without its state
-            followed = follow(name, [commit for commit in new if commit.repository == name])
-            raised |= {(name, commit.sha): commit for commit in followed}
+    raised |= _with_fates(known, raised, follow)
     commits = report.commits
     if account := scope.pusher:
         commits = [one for one in commits if was_pushed_by(one.pushes, account, scope.since)]
@@ -47,6 +44,22 @@ def together(
     grouped = with_episodes([c for c in current if c.verdict is Verdict.MISMATCH], changes)
     final = raised | {(commit.repository, commit.sha): commit for commit in grouped}
     return replace(report, commits=collected(Judgement, _replaced(commits, final)))
+
+
+def _with_fates(
+    before: Mapping[Id, Judgement], raised: Mapping[Id, Judgement], follow: Follow
+) -> dict[Id, Judgement]:
+    """Other grave findings are followed with them, so that none passes for a last good commit."""
+    stale = {id for id, commit in raised.items() if has_outgrown_its_fate(before[id], commit)}
+    groups: dict[str, list[Judgement]] = {name: [] for name, _ in sorted(stale)}
+    for id, commit in {**before, **raised}.items():
+        if id[0] in groups and (id in stale or commit.needs_response):
+            groups[id[0]].append(commit)
+    followed: dict[Id, Judgement] = {}
+    for name, findings in groups.items():
+        with suppress(AuditError, OSError):  # they are then reported without their state
+            followed |= {(name, commit.sha): commit for commit in follow(name, findings)}
+    return {id: commit for id, commit in followed.items() if id in stale}
 
 
 def _copies(surveys: Mapping[str, Survey]) -> Iterator[tuple[Id, Copy]]:

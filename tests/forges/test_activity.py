@@ -12,6 +12,7 @@ from stylo_audit.forges.pushes import parse_hook_log, parse_records
 from stylo_audit.history.address import Address
 from stylo_audit.history.recovery import recover
 from stylo_audit.integrations.checkout import Checkout
+from stylo_audit.sweep import audit_all
 from stylo_audit.sweep.asking import Asking
 from stylo_audit.sweep.sources import Source
 from tests.support import ADA, git
@@ -155,6 +156,16 @@ def test_a_poor_record_is_never_an_all_clear_in_silence(project, forge, trouble)
     outcome = project.run("audit", "--ask-forge", "--since", log.items[4]["timestamp"])
     assert "the record of pushes is incomplete" in outcome.out.splitlines()[0]
     assert "SEKRET" not in outcome.out + outcome.err
+    assert outcome.status == (2 if trouble in ("refuses", "fails") else 0)
+
+
+def test_a_record_is_required_only_where_it_was_asked_for(empty, forge):
+    empty.grow(1)
+    project = project_of(forge)  # which has no such repository
+    assert not audit_all(empty.path, ask_forge=project).failures
+    forge.paths[PATH], forge.troubles = items(150), [None, (403, {}, {})]
+    (failure,) = audit_all(empty.path, ask_forge=project, pusher="ada").failures
+    assert "did not give the rest" in failure.cause
 
 
 def test_a_clone_asks_no_forge_unless_told_to(project, forge):

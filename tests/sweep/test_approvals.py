@@ -8,8 +8,8 @@ from stylo_audit.settings.config import ACCEPTED_FILE
 from stylo_audit.sweep import audit_all
 from tests.signatures.signers import Ssh, home, signed
 from tests.support import ADA, BEN, git
-from tests.sweep.pushing import commit_entries, genuine, implant, next_day
-from tests.sweep.tools import findings
+from tests.sweep.pushing import Activity, commit_entries, genuine, implant, next_day
+from tests.sweep.tools import findings, slip
 
 BY_ADA = f"{ADA.name} <{ADA.email}>"
 
@@ -74,3 +74,16 @@ def test_a_config_that_holds_acceptances_replaces_the_repositorys(project, tmp_p
         assert (project.path / ACCEPTED_FILE).read_text() == before
         outcome = project.run("audit", "--config", config, "--since", since)
         assert outcome.status == 0 and "in the file of --config" in " ".join(outcome.out.split())
+
+
+def test_accepting_each_part_of_a_high_finding_does_not_pass_for_accepting_lesser_ones(project):
+    log, since = Activity(project), next_day(project)
+    forged = log.push("ben", slip(project))
+    log.push("ben", project.work(BEN))
+    log.push("ada", commit_entries(project, "accept", forged, "--kind", "identity"))
+    (finding,) = audit_all(project.path, since=since, pushes=log.file).findings
+    assert (finding.sha, finding.severity, finding.approval.counts) == (
+        forged,
+        Severity.HIGH,
+        False,
+    )

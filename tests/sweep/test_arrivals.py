@@ -1,11 +1,16 @@
 """What arrived in a period, what was taken away again, and who pushed it."""
 
 import json
+import os
 
 import pygit2
 
+from stylo_audit.forges.pushes import RefUpdate
 from stylo_audit.records import Arrival, Severity
+from stylo_audit.survey.deliveries import Deliveries
+from stylo_audit.survey.refs import Graph
 from stylo_audit.sweep import audit_all
+from tests.robustness.tools import linux_only
 from tests.support import ADA, BEN, CLEO, git, run
 from tests.sweep.pushing import Activity, genuine, implant, next_day
 from tests.sweep.tools import findings, on
@@ -90,6 +95,7 @@ def test_a_commit_on_record_that_cannot_be_had_is_named(project):
 def test_any_ref_can_be_asked_for_and_is_not_remembered(project):
     with on(project, "refs/pull/7/head"):
         payload = genuine(project, implant())
+    git(project.path, "branch", "a\u3000b")  # white space, though not to git
     for location in (project.path, project.path.as_uri()):
         (finding,) = audit_all(location, refs="refs/pull/*").findings
         assert (finding.sha, finding.refs) == (payload, ("refs/pull/7/head",))
@@ -114,8 +120,9 @@ def test_a_file_has_a_list_for_each_of_several_repositories(project, established
     both = ("audit", project.path, other.path, "--format", "json", "--pushes")
     assert run(tmp_path, *both, log.file).status == 2
     (tmp_path / "all.json").write_text(json.dumps({"acme/Project": log.items}))
-    sources = run(tmp_path, *both, "all.json").json["repositories"]
-    assert {one["name"]: one["pushers"] for one in sources} == {
+    outcome = run(tmp_path, *both, "all.json")
+    assert outcome.status == 2 and "no record of pushes for other" in outcome.err
+    assert {one["name"]: one["pushers"] for one in outcome.json["repositories"]} == {
         "other": "partial",
         "project": "known",
     }
@@ -132,3 +139,53 @@ def test_the_servers_hook_keeps_a_log_that_an_audit_reads(project, tmp_path):
         pushed,
         [("cleo", "refs/heads/main")],
     )
+
+
+def test_another_ref_does_not_hide_what_came_to_the_default_branch(empty, tmp_path):
+    empty.grow(2)
+    git(tmp_path, "clone", "-q", empty.path, "clone")
+    backdated = empty.work(ADA)
+    git(empty.path, "tag", "cover")  # it has no reflog, so it may always have been there
+    git(tmp_path / "clone", "fetch", "-q")
+    report = audit_all(tmp_path / "clone", since="1 day", trusted="origin/main")
+    assert [(c.sha, c.arrival) for c in report.commits] == [(backdated, Arrival.REF)]
+
+
+@linux_only
+def test_files_may_be_pipes(empty, tmp_path, monkeypatch):
+    monkeypatch.setenv("STYLO_AUDIT_WORKERS", "1")
+    empty.grow(3)
+    items, other = Activity(empty, 2).items, empty.copy(tmp_path / "other")
+
+    def piped(text):
+        reading, writing = os.pipe()
+        os.write(writing, text.encode())
+        os.close(writing)
+        return f"/dev/fd/{reading}"
+
+    for budget in (0.02, 0.03):
+        pushes = piped(json.dumps({"empty": items, "other": items}))
+        config = piped(f"budget = {budget}\n")
+        report = audit_all([empty.path, other.path], pushes=pushes, config=config)
+        assert [(one.pushers, one.budget) for one in report.repositories] == [("known", budget)] * 2
+
+
+def test_the_work_on_a_long_lived_branch_grows_with_its_pushes():
+    class Parents(dict):
+        reads = 0
+
+        def __getitem__(self, sha):
+            self.reads += 1
+            return super().__getitem__(sha)
+
+    graph, updates = Graph.__new__(Graph), []
+    graph.parents = Parents({"0": []} | {str(n + 1): [str(n)] for n in range(300)})
+    for n in range(300):
+        updates.append(RefUpdate(n, f"refs/heads/topic-{n}", "", str(n + 1), "ben"))
+        updates.append(RefUpdate(n, "refs/heads/develop", str(n), str(n + 1), "ada"))
+    for old, new in (("300", "100"), ("100", "200")):
+        updates.append(RefUpdate(300, "refs/heads/develop", old, new, "cleo"))
+    pushes = Deliveries(graph, updates, "refs/heads/main", ["0"]).pushes
+    pushers = [[update.pusher for update in pushes[sha]] for sha in ("100", "101", "201")]
+    assert pushers == [["ben", "ada"], ["ben", "ada", "cleo"], ["ben", "ada"]]
+    assert graph.parents.reads < 10 * len(updates)

@@ -9,7 +9,7 @@ from stylo_audit.report.queue import queue
 from stylo_audit.sweep import audit_all
 from tests.support import ADA, BEN, CLEO, git
 from tests.sweep.pushing import commit_entries, genuine, implant
-from tests.sweep.tools import findings, on
+from tests.sweep.tools import findings, on, slip
 
 (LINE,) = implant().values()
 MAIN = ("refs/heads/main",)
@@ -87,3 +87,14 @@ def test_closing_quiets_only_while_the_code_is_gone_and_a_repeat_is_high(project
     for who in (BEN, dataclasses.replace(CLEO, name="New Comer", email="new@example.invalid")):
         again = project.change(who, {f"{who.email[:3]}.py": change["helper.py"]}, message)
         assert project.check(again).severity is Severity.HIGH
+
+
+def test_a_finding_that_spread_makes_high_has_the_steps_to_undo_it(project):
+    with on(project, "refs/heads/work/0"):
+        spread = slip(project)
+    for number in range(1, 30):
+        project.git.references.create(f"refs/heads/work/{number}", spread)
+    found = finding(project, spread)
+    assert (found.severity, found.signals[0].rule) == (Severity.HIGH, "spread")
+    assert [undo.good for undo in found.fate.undo] == [project.tip] * 30
+    assert project.auditor().explain(spread).commits[0].fate == found.fate

@@ -90,3 +90,11 @@ def test_a_cluster_without_workers_is_not_waited_for_for_ever(outer, monkeypatch
     ):
         audit_all(outer, scheduler=cluster.scheduler_address)
     assert "Waiting" in caplog.text
+
+
+def test_a_clone_that_never_fetched_is_no_success_and_a_sweep_names_an_empty_one(outer, tmp_path):
+    git(tmp_path, "init", "-q", "new")
+    git(tmp_path / "new", "remote", "add", "origin", outer)
+    assert "git fetch" in refusal(tmp_path / "new", "audit")
+    outcome = run(tmp_path, "audit", outer, "new")
+    assert outcome.status == 0 and "new: It has no commit" in outcome.out

@@ -144,3 +144,9 @@ def test_new_since_shows_and_fails_on_what_is_new_alone(project, tmp_path):
     honest = project.work(CLEO)
     outcome = project.run("audit", "--format", "json", "--new-since", tmp_path / "old")
     assert (outcome.status, [c["sha"] for c in outcome.json["commits"]]) == (0, [honest])
+
+
+def test_a_kept_result_is_for_the_same_options_only(empty):
+    empty.change(ADA, {".stylo-audit.toml": "budget = 0.02\n"})
+    assert audit_all(empty.path).budget == 0.02
+    assert audit_all(empty.path, own_settings=False).budget == 0.01

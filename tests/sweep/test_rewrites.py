@@ -5,6 +5,7 @@ import shutil
 from stylo_audit.records import Kind, Severity
 from stylo_audit.sweep import audit_all
 from tests.support import ADA, BEN, CLEO, git
+from tests.sweep.pushing import Activity
 from tests.sweep.tools import amend, findings, on
 
 PAYLOAD = {"setup.py": f"import base64\nexec(base64.b64decode('{'UXp4V3Z1' * 40}'))\n"}
@@ -82,3 +83,13 @@ def test_an_honest_rebase_or_rewording_is_no_finding(project, tmp_path):
         project.work(CLEO)
     report = audit_all(url)
     assert not report.findings and sum("was rewritten" in note for note in report.notes) == 2
+
+
+def test_a_tag_that_was_deleted_and_made_again_has_moved(empty):
+    empty.grow(3)
+    log, tag = Activity(empty, 2), "refs/tags/v1.0.0"
+    git(empty.path, "update-ref", tag, log.push("ada", ref=tag))
+    log.delete("ben", tag)
+    older = git(empty.path, "rev-parse", "main~1")
+    git(empty.path, "update-ref", tag, log.push("ben", older, tag))
+    assert rewritten(audit_all(empty.path, pushes=log.file)) == {older: Severity.MEDIUM}

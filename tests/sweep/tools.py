@@ -31,6 +31,13 @@ def plant(project, claimed=ADA, time=None):
     return project.commit(author, {f"{path.removesuffix('.py')}_extra.py": code}, message)
 
 
+def slip(project):
+    """Only a little unlike Ada: her name, with Ben's hours and message and no code."""
+    own = project.signature(BEN)
+    author = pygit2.Signature(ADA.name, ADA.email, own.time, own.offset)
+    return project.commit(author, {"notes.txt": "More notes on the coming release\n"}, FOREIGN[2])
+
+
 def amend(project, sha, files, message=None):
     """Move `main` to a commit with the headers and parents of `sha`, and more in its tree."""
     old = project.git[sha]
