@@ -3,7 +3,7 @@
 import copy
 import os
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import lru_cache, partial
 from itertools import chain
@@ -76,8 +76,13 @@ class Pipeline:
 
     def without(self, keys: Collection[str]) -> "Pipeline":
         """The same, as if the findings with these keys had not been accepted."""
-        other, dropped = copy.copy(self), frozenset(keys)
-        other.standing = lru_cache(lambda trusted: self.standing(trusted).without(dropped))
+        dropped = frozenset(keys)
+        return self.as_if(lambda standing: standing.without(dropped))
+
+    def as_if(self, change: Callable[[Standing], Standing]) -> "Pipeline":
+        """The same, with a change to the settings that count."""
+        other = copy.copy(self)
+        other.standing = lru_cache(lambda trusted: change(self.standing(trusted)))
         return other
 
     def policy(self, trusted: str | None) -> Policy:

@@ -44,6 +44,11 @@ class Standing(msgspec.Struct, array_like=True, dict=True):
         force = {item: value for item, value in self.force.items() if item not in dropped}
         return msgspec.structs.replace(self, force=force)
 
+    def with_exclusions_of(self, other: "Standing") -> "Standing":
+        force = {item: value for item, value in self.force.items() if item.setting != "exclude"}
+        force |= {item: value for item, value in other.force.items() if item.setting == "exclude"}
+        return msgspec.structs.replace(self, force=force)
+
     @cached_property
     def policy(self) -> Policy:
         return policy_of(self.force)

@@ -1,4 +1,4 @@
-"""Keeps acceptances from being silent, since a stolen token can accept its own commit."""
+"""Keeps a stolen token from accepting its own commit in silence, or from excluding its files."""
 
 import dataclasses
 import json
@@ -8,6 +8,7 @@ from collections.abc import Callable, Collection, Iterable
 from datetime import UTC, datetime
 from functools import cache, lru_cache
 
+import numpy as np
 from msgspec.structs import replace
 
 from stylo_audit.history.commits import read_commit
@@ -15,6 +16,7 @@ from stylo_audit.pipeline.run import Pipeline
 from stylo_audit.records import Approval, Judgement, Kind, Push, Reason, Severity
 from stylo_audit.report.words import count, listed, pushers, short
 from stylo_audit.rules.signing import Voucher
+from stylo_audit.rules.standing import Standing
 from stylo_audit.settings.items import ACCEPTED, CLOSED, Item
 from stylo_audit.tuning import MAYBE_ON_TRUNK, RECENT_DAYS
 
@@ -30,7 +32,7 @@ class Approvals:
     ) -> None:
         recent = since or int(time.time()) - RECENT_DAYS * 86_400
         self._objects, self._arrived, self._recent = pipeline.repo.objects, arrived, recent
-        self._standing = pipeline.trust.standing(tip)
+        self._pipeline, self._standing = pipeline, pipeline.trust.standing(tip)
         policy = self._standing.policy
         self._timeline = pipeline.trust.timeline(tip, policy)
         self._voucher = Voucher(pipeline.repo, self._timeline, policy.config.certificates)
@@ -50,17 +52,44 @@ class Approvals:
         self._refused: dict[str, str] = {}
         """For a finding, the commit whose acceptance of it does not count."""
 
-    def verdicts(self, judge: Callable[[frozenset[str]], Judged]) -> Judged:
-        """With only the acceptances that count. `judge` takes the keys to treat as not accepted."""
-        judge = lru_cache(1)(judge)
-        judged, high = judge(frozenset()), set()
+    def verdicts(self, judge: Callable[[Pipeline], Judged]) -> Judged:
+        """With only the acceptances and exclusions that count."""
+        without = lru_cache(1)(lambda keys: judge(self._pipeline.without(keys)))
+        judged: Judged = without(frozenset())
+        high: set[str] = set()
         if any(one.accepted_kinds and one.key in self._doubtful for one in judged.values()):
             # Signals that were each quieted as lesser ones may be `high` together.
-            unaccepted = judge(frozenset(self._doubtful))
-            high = {sha for sha, one in unaccepted.items() if one.severity is Severity.HIGH}
+            high = _high(without(frozenset(self._doubtful)))
         while self._withhold(judged.values(), high):
-            judged = judge(frozenset(self.withheld))
-        return judged | self._marked(judged)
+            judged = without(frozenset(self.withheld))
+        return judged | self._marked(judged) | self._excluded(judge, _high(judged))
+
+    def _excluded(self, judge: Callable[[Pipeline], Judged], known: Collection[str]) -> Judged:
+        """The further `high` findings that show with `exclude` as it was before the period."""
+        if (found := self._first_exclusion()) is None:
+            return {}
+        commit, before = found
+        pipeline = self._pipeline.without(self._doubtful)
+        judged = judge(pipeline.as_if(lambda standing: standing.with_exclusions_of(before)))
+        text = f"the change to `exclude` in {short(commit)} came in this period and does not count"
+        return {
+            sha: replace(judged[sha], reasons=(*judged[sha].reasons, Reason("content", text)))
+            for sha in _high(judged).difference(known)
+        }
+
+    def _first_exclusion(self) -> tuple[str, Standing] | None:
+        """The first doubtful commit that changed `exclude`, and the settings before it."""
+        lineage, standing = self._timeline.lineage, self._pipeline.trust.standing
+        if not (self._arrived and self._standing.policy.config.exclude):
+            return None
+        for position in np.flatnonzero(lineage.rows["settings"]).tolist():
+            if (sha := lineage.sha(position)) in self._arrived:
+                start = lineage.landing_start(position)
+                before = standing(lineage.sha(start - 1) if start else None)
+                differs = before.policy.config.exclude != standing(sha).policy.config.exclude
+                if differs and self._is_doubtful(sha):
+                    return sha, before
+        return None
 
     def _withhold(self, judged: Collection[Judgement], high: Collection[str]) -> bool:
         """Whether more acceptances turn out not to count, so that the verdicts must be made again.
@@ -151,3 +180,7 @@ class Approvals:
     def _by(self, sha: str, counts: bool) -> Approval:
         author = read_commit(self._objects, sha).author
         return Approval(f"{author.name} <{author.email}>", sha, counts)
+
+
+def _high(judged: Judged) -> set[str]:
+    return {sha for sha, one in judged.items() if one.severity is Severity.HIGH}

@@ -86,7 +86,7 @@ class Surveyor:
         self._side = [sha for sha in past.graph.parents if sha in outside]
         last = range(len(self._lineage))[-2 * ALWAYS_RECENT :]
         self._fresh = outside.union(map(self._lineage.sha, last))
-        """The commits that a change may have spread to."""
+        """Those outside the trusted history and its last few: copies count as spread there."""
 
     def survey(self) -> Survey:
         scope, past = self._scope, self._past
@@ -152,9 +152,7 @@ class Surveyor:
         pipeline, rewrites = self._pipeline, self._past.rewrites
         pipeline.judge(self._tip).scorer.traces.prepare(wanted, pipeline.progress)
         judged = approvals.verdicts(
-            lambda keys: self._judge(
-                pipeline.without(keys), wanted, rewrites, has_whole_branches=True
-            )
+            lambda changed: self._judge(changed, wanted, rewrites, has_whole_branches=True)
         )
         self._pipeline = pipeline.without(approvals.withheld)
         return {sha: one for sha, one in judged.items() if not self._is_too_late(sha)}
@@ -229,7 +227,7 @@ class Surveyor:
         suspect = {foreign[sha] for sha in shas if judged[sha].signals}
 
         def cover(sha: str) -> Cover:
-            """A key costs a diff, so it is made only where spread may well make a finding."""
+            """A key takes a diff to make, so only a commit that is likely to need one gets it."""
             if not policy.accepted and judged[sha].key:
                 return Cover(judged[sha].key)
             is_latest = sha in ends or sha in self._trunk

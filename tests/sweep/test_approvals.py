@@ -87,3 +87,15 @@ def test_accepting_each_part_of_a_high_finding_does_not_pass_for_accepting_lesse
         Severity.HIGH,
         False,
     )
+
+
+def test_an_exclusion_hides_no_high_finding_in_its_own_period(project):
+    since = next_day(project)
+    exclusion = genuine(project, {".stylo-audit.toml": 'exclude = ["vendor/"]\n'})
+    payload = genuine(project, implant("vendor/app.js"))
+    report = audit_all(project.path, since=since)
+    assert "exclude" in report.settings
+    (finding,) = report.findings
+    assert (finding.sha, finding.severity, finding.live) == (payload, Severity.HIGH, True)
+    assert exclusion[:10] in finding.reasons[-1].text
+    assert not audit_all(project.path, since=next_day(project)).findings
