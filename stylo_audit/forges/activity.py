@@ -24,7 +24,7 @@ _SCP = re.compile(r"\A[\w.%-]+@([\w.-]+):(.*)")
 
 
 class Fetched(Struct, frozen=True):
-    """The start of a forge's list, with nothing left out. The cache keeps it."""
+    """The newest part of a forge's record, without a hole. The cache keeps it."""
 
     updates: tuple[RefUpdate, ...] = ()
     """Newest first."""

@@ -61,7 +61,7 @@ class Pushers:
         """The pushes that brought a person's work in any way, by account."""
 
     def signals(self, push: Delivery) -> dict[str, Signal]:
-        """A merge that names its maker truly answers for what it brings."""
+        """What a merge brings is looked at only if the merge itself has a borrowed name."""
         update = push.update
         if update.is_merge or update.is_bot or not update.pusher:
             return {}
@@ -144,7 +144,7 @@ class Pushers:
         return f"{said}; their work came in {others.total():,} earlier pushes, all by others"
 
     def _by_login(self, account: str, names: _Names) -> str | None:
-        """A forger can write any private address, so one speaks only against a push."""
+        """What private addresses say against a push. They clear none: a forger can write any."""
         theirs = {person for person, since in self._logins[account] if since < names.position}
         if {names.author, names.committer} & theirs:
             return None

@@ -15,7 +15,7 @@ class Rewrite:
     old: str
     new: str
     brought: tuple[str, ...]
-    """The commits that the move answers for, oldest first."""
+    """The commits that the move added to the ref, oldest first."""
     amended: tuple[str, ...]
     """Those that may be an amended commit of `old`'s."""
     severity: Severity | None

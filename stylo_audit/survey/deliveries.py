@@ -33,7 +33,7 @@ class Deliveries:
         self.first: dict[str, int] = {}
         """When each commit came, for those that did so on record."""
         self.earlier: dict[str, int] = {}
-        """When some others were first seen to be there already."""
+        """For a commit that no update brought, a time by which the server had it."""
         self._held: dict[str, tuple[str, set[str]]] = {}
         """For a ref whose last update was forward: its tip, and the commits of its own."""
         starts = {update.ref: update.old for update in reversed(updates)}

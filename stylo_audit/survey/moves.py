@@ -34,7 +34,7 @@ class Move(Struct, frozen=True, array_like=True, omit_defaults=True):
     """Empty for a new ref."""
     new: str = ""
     pusher: str = ""
-    """Only a record of pushes tells these two."""
+    """Only a record of pushes gives `new` and `pusher`."""
 
 
 class _Memory(Struct):

@@ -80,9 +80,9 @@ class RefHistory:
         return [sha for sha in self.graph.parents if sha in gone] if gone else []
 
     def _forced(self) -> list[Move]:
-        """The record's moves other than forward. Topics are rebased often, so only their last.
+        """The record's moves other than forward, also by deleting a ref and making it again.
 
-        A ref that was deleted and made again has moved too.
+        Topic branches are rebased often, so only their last move counts.
         """
         if not self.record:
             return []

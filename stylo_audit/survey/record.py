@@ -38,7 +38,7 @@ def hook_log(repo: Repo) -> PushRecord | None:
 
 
 def lately(record: PushRecord, since: int | None) -> int:
-    """From when on what refs held and did is of interest: in the period, or else of late."""
+    """The start of the period, or without one, of the record's last `RECENT_DAYS`."""
     last = min(record.updates[-1].time, int(time.time())) if record.updates else 0
     return since or last - RECENT_DAYS * 86_400
 
@@ -78,7 +78,7 @@ class OnRecord:
             for name, sha in tips.items()
             if name.startswith(self._prefix)
         }
-        """The server's, by its names for them."""
+        """The server's branches, under the names that the server has for them."""
         touched = {update.ref for update in self._updates}
         trusted = sorted(name for name, sha in tips.items() if sha == tip and "/tags/" not in name)
         names = (_REMOTE.sub(_HEADS, name) for name in (*sorted(default_branches(repo)), *trusted))

@@ -33,7 +33,7 @@ class Rewrites:
         last = {(move.ref, move.old): move for move in sorted(moves, key=lambda m: bool(m.new))}
         for ref, old, forward in _odd_moves(self.graph, chosen, moves):
             move = last[ref, old]
-            # A release's tag answers for where it is now. A record tells where a branch went.
+            # A tag is judged by where it is now, and a branch by where the record has it go.
             new = move.new if move.new and not ref.startswith(_TAGS) else chosen[ref]
             brought, amended = between(old, new)
             if not (severity := self._by_itself(ref, old, new, forward)):

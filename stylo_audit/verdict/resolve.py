@@ -57,7 +57,7 @@ def worst(judged: Sequence[Judgement]) -> Judgement:
 
 
 def mildest(readings: Sequence[Reading]) -> Reading:
-    """Of readings between which the commit's author can choose at no cost."""
+    """The least grave, for readings that the commit's author could choose between anyway."""
     return min(readings, key=lambda one: _gravity(with_signals(one.plain, one.signals, Cover())))
 
 
