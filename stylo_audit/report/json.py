@@ -285,7 +285,7 @@ def render(report: records.Report) -> str:
 
 
 def pieces(report: records.Report) -> Iterator[str]:
-    """The text, a few commits at a time. All those of a sweep at once would take gigabytes."""
+    """The text, a few commits at a time. Those of many repositories can take gigabytes."""
     fields = msgspec.structs.asdict(report) | {
         "schema_version": 1,
         "tool_version": __version__,

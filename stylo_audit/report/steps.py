@@ -57,7 +57,8 @@ def _undo(commits: Sequence[Judgement], most: int) -> Iterator[Advice]:
     on_ref: dict[tuple[str, str], list[tuple[Undo, str]]] = {}
     for commit in commits:
         for undo in commit.fate.undo if commit.fate else ():
-            on_ref.setdefault(_on_server(undo.ref), []).append((undo, commit.sha))
+            if undo.ref != "HEAD":  # a detached one is the clone's own
+                on_ref.setdefault(_on_server(undo.ref), []).append((undo, commit.sha))
     for target in sorted(on_ref, key=lambda target: (not words.is_main(target[0]), target))[:most]:
         found = [pair for pair in on_ref[target] if _REMOTE.match(pair[0].ref)] or on_ref[target]
         yield _restore(*target, sorted(found, key=lambda pair: pair[0].depth))

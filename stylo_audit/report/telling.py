@@ -90,7 +90,7 @@ def _in_turns(groups: Iterable[Sequence[Reason]]) -> list[Reason]:
 
 
 def _joined(reasons: Sequence[Reason]) -> list[Reason]:
-    """The content view gives a deed and then its count, which make one reason."""
+    """The content view says what a commit does and then gives a count, which make one reason."""
     joined: list[Reason] = []
     for reason in reasons:
         if joined and joined[-1].view == reason.view == "content" and _is_count(reason.text):

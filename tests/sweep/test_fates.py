@@ -70,6 +70,15 @@ def test_a_ref_name_stays_one_word_in_a_command(project):
     assert shlex.split(command)[-1] == f"{good}:{ref}"
 
 
+def test_a_detached_head_gets_no_step_of_its_own(project):
+    with on(project, "refs/heads/topic"):
+        payload = genuine(project, implant())
+    git(project.path, "switch", "--detach", payload)
+    report = audit_all(project.path)
+    assert "HEAD" in {undo.ref for undo in report.findings[0].fate.undo}
+    assert not any("HEAD has" in text for text, _ in steps.steps(report, queue(report)[0]))
+
+
 def test_closing_quiets_only_while_the_code_is_gone_and_a_repeat_is_high(project):
     path, code, message = BEN.work(project.rng)
     change = {"helper.py": f"# {path}\n{code}"}  # harmless, so only the closure speaks against it
