@@ -3,7 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 
-from stylo_audit.records import STAGED, Report, Severity, Verdict
+from stylo_audit.records import STAGED, Failure, Report, Severity, Verdict
 from stylo_audit.report import words
 from stylo_audit.report.queue import queue
 
@@ -18,9 +18,18 @@ def judged(report: Report) -> int:
 
 def headline(report: Report) -> str:
     """The outcome. It does not sound like a pass where something could not be read."""
-    failed = words.count(len(report.failures), "repository", "repositories")
-    text = _outcome(report) + (f"; {failed} could not be checked" if report.failures else "")
+    text = _outcome(report) + (f"; {failed(report)}" if report.failures else "")
     return text + (f"; {_PARTIAL}" if has_gaps(report) else "")
+
+
+def failed(report: Report) -> str:
+    number = words.count(len(report.failures), "repository", "repositories")
+    return f"{number} could not be checked{_in_full(report, report.failures)}"
+
+
+def _in_full(report: Report, failures: Sequence[Failure]) -> str:
+    """A repository whose record of pushes could not be had is checked all the same."""
+    return " in full" * any(one.repository in report.sources for one in failures)
 
 
 def has_gaps(report: Report) -> bool:
@@ -109,8 +118,8 @@ def chance(report: Report) -> str:
 
 def failures(report: Report) -> list[str]:
     return [
-        f"{failure.repository} was not checked: {failure.cause}. {failure.cure}".rstrip()
-        for failure in report.failures
+        f"{x.repository} was not checked{_in_full(report, [x])}: {x.cause}. {x.cure}".rstrip()
+        for x in report.failures
     ]
 
 

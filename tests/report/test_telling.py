@@ -3,9 +3,20 @@
 import json
 
 import pytest
+from msgspec.structs import replace
 
 from stylo_audit.integrations.gate import STAGES, Choices, Gate
-from stylo_audit.records import STAGED, Excerpt, Kind, Reason, Severity, Signal, Unread, Verdict
+from stylo_audit.records import (
+    STAGED,
+    Excerpt,
+    Failure,
+    Kind,
+    Reason,
+    Severity,
+    Signal,
+    Unread,
+    Verdict,
+)
 from stylo_audit.report import render, telling
 from stylo_audit.report.folding import fold
 from stylo_audit.report.summary import what_ran
@@ -130,3 +141,9 @@ def test_what_was_skipped_is_not_said_to_be_checked():
     assert "signature of 1 commit;" in what_ran(report(judgement(), skipped))
     assert "Checked" not in what_ran(report(skipped))
     assert what_ran(report(skipped, command="deps")).startswith("Checked: that each pin")
+
+
+def test_a_repository_without_its_record_of_pushes_is_not_called_unchecked():
+    made = report(finding(), trusted=sha(1))
+    made = replace(made, failures=(Failure(made.repository, "the forge refused"),))
+    assert "was not checked in full: the forge refused" in render(made, "text")

@@ -74,6 +74,7 @@ def test_a_detached_head_gets_no_step_of_its_own(project):
     with on(project, "refs/heads/topic"):
         payload = genuine(project, implant())
     git(project.path, "switch", "--detach", payload)
+    git(project.path, "branch", "-D", "topic")
     report = audit_all(project.path)
     assert "HEAD" in {undo.ref for undo in report.findings[0].fate.undo}
     assert not any("HEAD has" in text for text, _ in steps.steps(report, queue(report)[0]))
