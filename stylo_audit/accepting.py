@@ -53,7 +53,7 @@ def accept(
     pins, revisions = _pins_among(pipeline, revisions, kinds)
     for revision in revisions:
         base, shas = repo.expand(revision)
-        if ".." in revision:
+        if not repo.find(revision.removesuffix("^!")):
             flagged = [one for one in judge_groups(pipeline, {base: shas}).values() if one.signals]
             seen += flagged
             warnings += [] if flagged else [f"{revision} holds no finding."]

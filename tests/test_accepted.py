@@ -40,6 +40,17 @@ def test_a_finding_is_quiet_once_its_entry_is_trusted_and_after_a_rebase(project
     assert project.check(project.work(BEN, claimed=ADA)).accepted is None
 
 
+@pytest.mark.parametrize("ending", ["..{tip}", "^-"])
+def test_a_range_stands_for_its_findings_however_it_is_written(project, ending):
+    base, honest, forged = project.tip, project.work(CLEO), project.work(BEN, claimed=ADA)
+    tree = git(project.path, "rev-parse", f"{forged}^{{tree}}").strip()
+    merge = git(project.path, "commit-tree", tree, "-p", base, "-p", forged, "-m", "Merge").strip()
+    start = merge if ending == "^-" else base
+    project.auditor().accept(start + ending.format(tip=merge), "Paired with Ben")
+    accepted = {entry.commit for entry in entries(project)}
+    assert forged in accepted and honest not in accepted
+
+
 @pytest.mark.parametrize(
     "old",
     [b"", b"# Ours", codecs.BOM_UTF8 + b"# Ours\r\n[[accepted]]\r\nkey = 'k'\r\nreason = 'r'\r\n"],
