@@ -119,7 +119,10 @@ NEIGHBOURS = 32
 RUN_LENGTH = 10
 """The most commits that are taken together as a run."""
 RUN_CORRELATION = 0.4
-"""Between the commits of an honest run. At this value, 1% of honest runs are flagged."""
+"""Between the commits of an honest run. At this value, 1% of those have a p-value under 0.01."""
+RUN_BAR = 0.3
+"""A run's p-value must be under this share of the budget. Most such runs hold a finding already,
+so the rule then takes about a twentieth of the budget."""
 RUN_MEMBER = 0.1
 """A run speaks only against those of its commits whose own p-value is under this."""
 SPREAD_SHARE = 1 / 3

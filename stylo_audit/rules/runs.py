@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from stylo_audit.records import Kind, Reason, Severity, Signal
 from stylo_audit.rules.neighbours import Judged, Neighbourhood
-from stylo_audit.tuning import RUN_MEMBER
+from stylo_audit.tuning import RUN_BAR, RUN_MEMBER
 from stylo_audit.verdict.runs import combined
 
 
@@ -16,15 +16,16 @@ def _suspect_runs(around: Neighbourhood) -> Iterator[list[Judged]]:
 
 
 def odd_runs(around: Neighbourhood, budget: float) -> Iterator[tuple[str, Signal]]:
+    bar = budget * RUN_BAR
     for run in _suspect_runs(around):
         sha = run[0].judgement.sha
         # A finding is reported by itself, and must not drag ordinary commits along.
-        p_values = [max(_p_value(commit), budget) for commit in run]
+        p_values = [max(_p_value(commit), bar) for commit in run]
         # The branch counts by itself too, or its author's real work before it would dilute it.
         on_branch = sum(commit.limit == around.end for commit in run)
         sizes = {size for size in (on_branch, len(run)) if size > 1}
         p_value, size = min(((combined(p_values[:n]), n) for n in sizes), default=(1.0, 0))
-        if p_value < budget:
+        if p_value < bar:
             text = (
                 f"it ends a run of {size} commits under this name, from "
                 f"{run[size - 1].judgement.sha[:10]}, that together are unlike the author's work; "

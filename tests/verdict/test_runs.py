@@ -65,6 +65,19 @@ def test_mildly_foreign_commits_add_up_to_a_finding():
     assert not flagged_in_runs(mild, usual, mild, usual)
 
 
+def test_runs_take_a_small_part_of_the_budget():
+    rng = np.random.default_rng(0)
+    shared, own = rng.normal(size=(1_500, 1)), rng.normal(size=(1_500, 4))
+    scores = CORRELATION**0.5 * shared + (1 - CORRELATION) ** 0.5 * own
+    p_values = np.vectorize(NormalDist().cdf)(scores)
+    added = [
+        run[at] >= 0.01
+        for run in p_values[p_values.min(axis=1) < 0.1].tolist()
+        for at in flagged_in_runs(*(("Ada", p_value) for p_value in run))
+    ]
+    assert 0 < sum(added) < 0.0015 * p_values.size
+
+
 def test_one_finding_does_not_drag_an_ordinary_commit_along():
     assert not flagged_in_runs(("Ada", 1e-9), ("Ada", 0.09))
 
