@@ -3,18 +3,20 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from functools import lru_cache, partial
+from itertools import chain, islice
 
 from stylo_audit.content.added import Added
 from stylo_audit.content.entries import MalformedError, TooBigError, has_format
 from stylo_audit.content.flows import Options, follow
-from stylo_audit.content.gate import joins_files, may_flow
+from stylo_audit.content.gate import is_about_an_address, joins_files, joins_imports, may_flow
 from stylo_audit.content.manifests import hook_test, rules_for
 from stylo_audit.content.mark import Act, Deed, Role
-from stylo_audit.content.patterns import compiled, holds
+from stylo_audit.content.patterns import compiled, holds, matching
 from stylo_audit.content.project import Project
 from stylo_audit.content.rules import signs
 from stylo_audit.content.scripts import Script, scripts_in
 from stylo_audit.content.words import Ability, abilities, has_cue
+from stylo_audit.languages import Language
 
 _ORDINARY = {
     Ability.PROCESS: Act.STARTS_PROCESS,
@@ -24,13 +26,16 @@ _ORDINARY = {
     Ability.REQUEST: Act.READS_REQUEST,
 }
 _GENERATE = "//go:generate "
-_BUNDLE = 100_000  # characters
+_BUNDLE, _SCRIPT = 100_000, 20_000  # characters
+_MAX_RUN_FILES, _FEW_LINES = 10, 20
+_CALLED = {"make ": "Makefile", "npm ": "package.json", "yarn ": "package.json"}
 
 
 def behaviour(added: Added, project: Project) -> Iterator[tuple[Deed, bool]]:
     """Each deed on the touched lines, and whether the file did it before."""
     language = added.file.language
-    return _of_code(added, project) if language and language.name != "shell" else _of_scripts(added)
+    is_code = language and language.name != "shell"
+    return (_of_code if is_code else _of_scripts)(added, project)
 
 
 def _of_code(added: Added, project: Project) -> Iterator[tuple[Deed, bool]]:
@@ -42,11 +47,16 @@ def _of_code(added: Added, project: Project) -> Iterator[tuple[Deed, bool]]:
         commands = ((n, line) for n, line in added.lines.items() if line.startswith(_GENERATE))
         scripts = [Script(line.removeprefix(_GENERATE), number) for number, line in commands]
         yield from ((deed, False) for deed in follow(scripts, Options()))
-    if not may_flow(added):
+    loads = [deed.detail for deed in plain if deed.act is Act.LOADS]
+    is_joining = joins_files(added) or joins_imports(
+        added, project.imported(file.path, language, loads)
+    )
+    if not (is_joining or may_flow(added)):
         return
     dialect = "tsx" if "tsx" in language.aliases else ""
     rows, old_rows = _touched(added)
-    is_eager = Deed(Act.EVALUATES) in plain or joins_files(added)
+    evaluates = Deed(Act.EVALUATES) in plain
+    is_eager = evaluates or is_joining or is_about_an_address(added)
     is_test = added.role is Role.TEST
     options = Options(rows=frozenset(rows), is_eager=is_eager, is_test=is_test)
     if is_eager or not is_test:
@@ -56,6 +66,9 @@ def _of_code(added: Added, project: Project) -> Iterator[tuple[Deed, bool]]:
     for deed in now:
         if deed.act < Act.RUNS_FETCHED and not added.lines.keys().isdisjoint(deed.lines):
             yield deed, False
+    is_lost = evaluates and all(deed.act is not Act.EVALUATES for deed in now)
+    if is_lost and _live_abilities(file.after, language) & Ability.EVALUATE:
+        yield Deed(Act.RUNS_UNKNOWN, (added.line_with("eval", "exec"),)), False
     if flows:
         old = [Script(file.before, 1, language.name, dialect=dialect)]
         yield from _compared(added, flows, follow(old, options._replace(rows=frozenset(old_rows))))
@@ -66,9 +79,10 @@ def _by_words(added: Added) -> Iterator[Deed]:
     language, text, near = added.file.language, added.text, added.abilities
     assert language is not None
     if near and any(near & ability for ability in _ORDINARY):
-        code = compiled(signs.INERT[language.name in ("Python", "Ruby")]).sub(" ", text)
-        near = abilities(code, language)
+        near = _live_abilities(text, language)
         yield from (Deed(act) for ability, act in _ORDINARY.items() if near & ability)
+        if Ability.SOCKET | Ability.PROCESS in near and len(added.lines) <= _FEW_LINES:
+            yield Deed(Act.SERVES_PROCESS, (added.line_with("socket"),))
     if "HTTP_" in text and holds(signs.HEADER, text):
         yield Deed(Act.READS_REQUEST)
     if near and near & Ability.ENVIRONMENT and holds(signs.SECRET_WORD, text):
@@ -79,6 +93,11 @@ def _by_words(added: Added) -> Iterator[Deed]:
             for name in names:
                 line = added.line(found.end() - 1)
                 yield Deed(Act.LOADS, (line,), detail=name, language=language.name)
+
+
+def _live_abilities(text: str, language: Language) -> Ability:
+    inert = compiled(signs.INERT[language.name in ("Python", "Ruby")])
+    return abilities(inert.sub(" ", text), language)
 
 
 def _python_modules(package: str | None, names: str) -> list[str]:
@@ -97,7 +116,7 @@ def _touched(added: Added) -> tuple[list[int], list[int]]:
     return list(added.touched if added.is_retouched else added.lines), old
 
 
-def _of_scripts(added: Added) -> Iterator[tuple[Deed, bool]]:
+def _of_scripts(added: Added, project: Project) -> Iterator[tuple[Deed, bool]]:
     is_settings = has_format(added.name) and not rules_for(added.name) and added.role < Role.CI
     if is_settings and not (has_cue(added.file.after) or holds(signs.STARTS_FILE, added.text)):
         return
@@ -122,12 +141,53 @@ def _of_scripts(added: Added) -> Iterator[tuple[Deed, bool]]:
         now, old = (
             [x for x in scripts if x._replace(line=0) not in idle] for scripts in (now, old)
         )
-    deeds = _followed(tuple(now))
+    deeds = [x for x in _followed(tuple(now)) if not _is_own_file(x, added, project)]
+    text = added.text if has_format(added.name) else added.file.after
+    is_piped = added.file.language and holds(signs.STARTS_FILE, added.text) and "|" in added.text
+    if is_piped or matching((signs.COMMAND, signs.PIPED, "secrets"), text) or "://" in added.text:
+        yield from ((x, False) for x in _across_files(added, now, old, project))
     if any(deed.act >= Act.LOADS or deed.hosts for deed in deeds):
         yield from _compared(added, deeds, _followed(tuple(old)))
     else:
         is_whole = len(now) == 1 and added.file.status != "added"
         yield from ((x, False) for x in deeds if not is_whole or x.lines[-1] in added.lines)
+
+
+def _is_own_file(deed: Deed, added: Added, project: Project) -> bool:
+    """What runs after a download is unpacked need not come out of it."""
+    is_guess = deed.act in (Act.RUNS_FETCHED, Act.RUNS_UNPACKED) and deed.detail
+    return bool(is_guess and project.resolve(added.file.path, deed.detail, ""))
+
+
+def _across_files(
+    added: Added, now: Sequence[Script], old: Sequence[Script], project: Project
+) -> Iterator[Deed]:
+    """What scripts come to do with the project's files that they run, and neither does alone."""
+    deeds, here = _followed(tuple(now)), added.file.path
+    loads = {project.resolve(here, x.detail, x.language): x for x in deeds if x.act is Act.LOADS}
+    programs: dict[str, Script] = {}
+    for path in islice(filter(None, loads), _MAX_RUN_FILES):
+        if len((file := project.whole(path)).after) < _SCRIPT:
+            programs[path] = Script(file.after, 1, file.language.name if file.language else "shell")
+    steps = [*_given_secrets(added, project)] if "secrets" in added.text else []
+    options = Options(files=tuple((path, script.text) for path, script in programs.items()))
+    together = follow([*now, *steps], options) if programs or steps else []
+    known = {deed.gist for deed in deeds}
+    if new := [x for x in together if x.act >= Act.RUNS_FETCHED and x.gist not in known]:
+        alone = [_followed((script,)) for script in programs.values()]
+        known = {x.gist for x in chain(*alone, follow([*old, *steps], options))}
+        new = [x for x in new if x.gist not in known and x.act is not Act.RUNS_UNPACKED]
+        yield from (x for x in new if not _is_own_file(x, added, project))
+
+
+def _given_secrets(added: Added, project: Project) -> Iterator[Script]:
+    """The scripts of the project's own actions and build files, where a workflow calls them."""
+    text = added.file.after
+    actions = compiled(signs.OWN_ACTION).findall(text)[:_MAX_RUN_FILES]
+    paths = [x + name for x in actions for name in ("", "/action.yml", "/action.yaml")]
+    paths += [path for word, path in _CALLED.items() if word in added.text]
+    for path in filter(project.has, dict.fromkeys(paths)):
+        yield from _taken_out(path, project.whole(path).after)
 
 
 @lru_cache(maxsize=32)  # one commit's new version is a later one's old

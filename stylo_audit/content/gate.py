@@ -1,6 +1,8 @@
 """Tells by words alone whether a change to code is worth parsing. Few are."""
 
 import unicodedata
+from collections.abc import Iterable
+from itertools import islice
 
 from stylo_audit.content.added import Added
 from stylo_audit.content.hosts import bare_host, strangers
@@ -17,13 +19,14 @@ _PRIVATE = (Ability.ENVIRONMENT | Ability.SECRET | Ability.IDENTIFY).value
 _PROCESS, _EVALUATE, _DELETE = Ability.PROCESS.value, Ability.EVALUATE.value, Ability.DELETE.value
 _RUNS = _PROCESS | _EVALUATE
 _TELLING = (signs.ROUNDABOUT, signs.COMMAND)
+_GLUE = 10  # lines
 _AROUND = 40  # lines on either side of a hunk
 
 
 def may_flow(added: Added) -> bool:
     """Whether the new lines could be one end of a flow, or join its two ends."""
     text, near, is_live = added.probed, added.abilities.value, added.role >= Role.CODE
-    if near & _EVALUATE or joins_files(added) or matching(_TELLING, text):
+    if near & _EVALUATE or matching(_TELLING, text):
         return True
     if _has_styled_letters(added):
         return True
@@ -66,6 +69,11 @@ def may_teach(added: Added) -> bool:
     return added.role >= Role.CODE and _has_quoted_stranger(text) and bool(added.abilities)
 
 
+def is_about_an_address(added: Added) -> bool:
+    """A short change with a stranger's address in it is worth following into other files."""
+    return len(added.lines) <= _AROUND and _has_quoted_stranger(added.text)
+
+
 def joins_files(added: Added) -> bool:
     """Whether the file may pass what one file of the commit brings in to what another runs."""
     ours, theirs = added.abilities.value, added.borrowed.value
@@ -73,6 +81,20 @@ def joins_files(added: Added) -> bool:
         return False
     is_given = _joins(ours | theirs, theirs, _RUNS, _NETWORK | Ability.DECODE.value)
     return is_given or _joins(ours, theirs, _NETWORK, _PRIVATE)
+
+
+def joins_imports(added: Added, imported: Iterable[str]) -> bool:
+    """Whether a few lines may pass what one newly imported file brings in to what another runs."""
+    if len(added.lines) > _GLUE or added.role < Role.CODE:
+        return False
+    if not (theirs := "\n".join(islice(imported, _GLUE))):
+        return False
+    able = abilities(theirs, added.file.language).value | added.abilities.value
+    if able & _EVALUATE and able & Ability.DECODE.value:
+        return True
+    return bool(able & _RUNS or (able & _NETWORK and able & _PRIVATE)) and _has_quoted_stranger(
+        theirs
+    )
 
 
 def _joins(near: int, wide: int, one: int, other: int) -> bool:

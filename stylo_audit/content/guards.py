@@ -98,7 +98,8 @@ def _scanners_lost(added: Added, after: _After) -> Iterator[Deed]:
             for step in steps
         ]
         if not (all(kept) if is_own else any(kept)):
-            yield Deed(Act.DISABLES_AUDIT if is_own else Act.REMOVES_GUARD, detail=name)
+            act = Act.DISARMS_GUARD if after.scanners[name] else Act.REMOVES_GUARD
+            yield Deed(Act.DISABLES_AUDIT if is_own else act, detail=name)
 
 
 def _scanners(path: str, text: str) -> dict[str, set[_Scanner]]:

@@ -10,7 +10,8 @@ from stylo_audit.content.rules.hosts import FILE_SUFFIXES, FORGES, WELL_KNOWN
 TRUSTED = "*"
 """Stands for every host that could never be a stranger's."""
 
-_URL = r"""(?::\\?/\\?/(?:[^/\s"'?#]*@)?|\bgit@)([^\s"'`<>()|;,\\$@{}]+)"""
+_SLOT = r"(?:\$?\{[^}/]*\}|%s)[\w-]*\."  # a subdomain that is filled in later
+_URL = rf"""(?::\\?/\\?/(?:[^/\s"'?#]*@)?(?:{_SLOT})?|\bgit@)([^\s"'`<>()|;,\\$@{{}}]+)"""
 _PARTS = r"\.?(\[[\w:.]+\]|[\pL\pN_.-]+)(?::\d+)?(?:[/:]+([\w.-]+))?"
 _BARE = r"(?:[^@/\s]*@)?((?:\.?[\w-]+\.)+([a-zA-Z]{2,}|\d+)\.?(?:[:/?]\S*)?)"
 _EXAMPLES = ("192.0.2.0/24", "198.51.100.0/24", "203.0.113.0/24")  # stand for public addresses

@@ -63,7 +63,8 @@ def _newly_loaded(changed: Sequence[Read], project: Project) -> Iterator[Mark]:
             yield as_mark(loader, deed._replace(act=_use_of_binary(loader, deed), detail=path))
         if deed.act is Act.READS_FILE or file.kind in ("binary", "media"):
             continue
-        if is_hook and path in project.changed and project.changed[path].status == "added":
+        is_new = path in project.changed and project.changed[path].status == "added"
+        if is_hook and is_new and not path.endswith(".rs"):  # any crate may have a build script
             yield as_mark(loader, deed._replace(act=Act.HOOKS_NEW_FILE, detail=path))
         target = _as_loaded(file, loader.role, deed.language)
         if is_hook or _is_woken(file, target):

@@ -169,6 +169,7 @@ def _fact(path: str, key: str, value: str) -> _Fact | None:
             name, source, file = map(match.groupdict().get, ("name", "source", "path"))
             if source and act is Act.DEPENDENCY and not name:
                 name = _named_by(source)
+            source = None if source == name else source  # Go's way to pin a version
             name = name and name.lower().replace("_", "-").replace(".", "-")
             forge = "gitlab" if "gitlab-ci" in path else "github"
             return _Fact(act, name, source and _source(source, name, forge), file)

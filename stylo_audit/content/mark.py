@@ -31,6 +31,7 @@ class Act(IntEnum):
     CONNECTS = auto()
     EVALUATES = auto()
     DECODES = auto()
+    RUNS_UNKNOWN = auto()
     READS_SECRET = auto()
     READS_REQUEST = auto()
     LOADS = auto()
@@ -48,6 +49,7 @@ class Act(IntEnum):
     SENDS_IDENTITY = auto()
     REVEALS_SECRETS = auto()
     OPENS_SHELL = auto()
+    SERVES_PROCESS = auto()
     DESTROYS = auto()
     PERSISTS = auto()
     DISGUISES = auto()
@@ -80,6 +82,7 @@ class Act(IntEnum):
     # Guards.
     DISABLES_AUDIT = auto()
     DROPS_GUARD = auto()
+    DISARMS_GUARD = auto()
     REMOVES_GUARD = auto()
     NARROWS_REVIEW = auto()
     SKIPS_VERIFYING = auto()
@@ -94,6 +97,7 @@ class Act(IntEnum):
     RUNS_BINARY = auto()
     IN_MERGE = auto()
     UNREAD = auto()
+    EXCESSIVE = auto()
     NOT_FOLLOWED = auto()
 
 

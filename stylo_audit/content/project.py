@@ -10,6 +10,7 @@ from itertools import islice
 from typing import Any
 
 from stylo_audit.content.mark import Role
+from stylo_audit.content.patterns import compiled
 from stylo_audit.content.roles import role_of
 from stylo_audit.content.words import Ability, abilities, words_of
 from stylo_audit.errors import AuditError
@@ -26,6 +27,7 @@ MAX_SEARCHED_BYTES = 500_000
 MAX_BORROWED_CHARS = 2_000_000
 """Of the files whose functions one commit's calls are followed into."""
 _MAX_NEIGHBOURS = 60
+_SHORT = 5_000  # characters
 _MAX_LOOKUPS = 20_000
 _JAVASCRIPT = (".js", ".ts", ".mjs", ".cjs", "/index.js", "/index.ts")
 _SUFFIXES = {"JavaScript": _JAVASCRIPT, "TypeScript": _JAVASCRIPT, "Ruby": (".rb",)}
@@ -75,11 +77,19 @@ class Project:
         if not name.strip("./"):
             return None
         bases = dict.fromkeys((posixpath.join(folder, name), name.removeprefix("../")))
-        paths = (
+        paths = [
             posixpath.normpath(x) + y for x in bases for y in ("", *_SUFFIXES.get(language, ()))
-        )
+        ]
+        if language == "JavaScript" and not self.has(paths[0]):
+            paths += self._main(posixpath.normpath(name))
         # A script may have changed its folder first.
         return next(filter(self.has, paths), None) or self._by_name.get(posixpath.basename(name))
+
+    def _main(self, folder: str) -> list[str]:
+        """The file that Node loads for a folder with a manifest."""
+        text = self.whole(package).after if self.has(package := f"{folder}/package.json") else ""
+        found = compiled(r'"main"\s*:\s*"([^"]+)"').findall(text) if text else ()
+        return [posixpath.normpath(f"{folder}/{main}") for main in found[:1]]
 
     def defining(
         self, path: str, language: Language, name: str, modules: Sequence[str]
@@ -97,6 +107,12 @@ class Project:
                 if is_default or (name.encode() in words and _defines(text, name)):
                     self._room -= len(text)
                     yield from [text] * (self._room > 0)
+
+    def imported(self, path: str, language: Language, modules: Sequence[str]) -> Iterator[str]:
+        """The texts of those that are short files of the project, and reach outside themselves."""
+        for other in dict.fromkeys(self.resolve(path, x, language.name) for x in modules):
+            if other and 0 < len(text := self._helper(other)[0]) < _SHORT:
+                yield text
 
     def mentions(self, names: set[bytes]) -> Iterator[tuple[str, set[bytes]]]:
         """The live files that hold any of these words, each with those that it holds."""

@@ -10,10 +10,11 @@ from stylo_audit.content.bumps import is_bump, only_moves_pins
 from stylo_audit.content.locks import locked
 from stylo_audit.content.manifests import declared, repinned, rules_for
 from stylo_audit.content.mark import Act, Deed, Mark, Role
+from stylo_audit.content.patterns import holds
 from stylo_audit.content.project import Project
 from stylo_audit.content.prose import read_prose
 from stylo_audit.content.roles import is_named
-from stylo_audit.content.rules import files
+from stylo_audit.content.rules import files, signs
 from stylo_audit.content.rules.manifests import HOOK_FILES
 from stylo_audit.content.unreadable import unreadable
 from stylo_audit.history.changes import MISSING, ORDINARY_UNREAD, FileChange
@@ -58,6 +59,8 @@ def _poses_as_media(added: Added) -> bool:
 def is_program(added: Added) -> bool:
     if added.file.language or _poses_as_media(added):
         return True
+    if "/" not in added.name and added.name.endswith(".json") and added.role is Role.DATA:
+        return holds(signs.COMMAND, added.text)  # where tools keep their settings
     return added.role not in (Role.PROSE, Role.DATA, Role.LOCK) and not is_talk(added)
 
 
@@ -75,7 +78,8 @@ def _as_a_whole(added: Added, project: Project) -> Iterator[Deed]:
     yield Deed(Act.EDITS)
     # A gap in an old clone is not the author's doing.
     if file.unread and file.unread not in (MISSING, NOT_PARSED, *ORDINARY_UNREAD):
-        yield Deed(Act.UNREAD)
+        is_read = bool(file.after and file.language)  # by this view, which takes all of it
+        yield Deed(Act.EXCESSIVE, detail=file.unread) if is_read else Deed(Act.UNREAD)
     if file.kind == "binary":
         yield Deed(Act.BINARY)
     if file.kind == "link":

@@ -10,11 +10,12 @@ from functools import lru_cache
 from typing import Any, NamedTuple
 
 from stylo_audit.content.entries import ManifestEntry, TooBigError, entries, has_format
+from stylo_audit.content.mark import Role
 from stylo_audit.content.patterns import compiled, holds
-from stylo_audit.content.roles import is_named
+from stylo_audit.content.roles import is_named, role_of
 from stylo_audit.content.rules import manifests, signs
 from stylo_audit.content.rules.calls import OTHER
-from stylo_audit.content.words import abilities
+from stylo_audit.content.words import abilities, command_in
 
 _Table = dict[str, list[ManifestEntry]]
 _SHELL = "shell"
@@ -46,27 +47,46 @@ def scripts_in(path: str, text: str, is_hook: Callable[[ManifestEntry], bool]) -
     if has_format(path):
         found = entries(path, text)
         exported = _npm_settings(found) if is_named(path, r"(^|/)package\.json$") else ()
-        return [*exported, *_declared(found, is_hook)]
+        return [*exported, *_declared(found, is_hook, role_of(path) >= Role.BUILD)]
     read = next((read for pattern, read in _READERS if is_named(path, pattern)), _unknown)
     return list(read(text))
 
 
 def _declared(
-    found: Sequence[ManifestEntry], is_hook: Callable[[ManifestEntry], bool]
+    found: Sequence[ManifestEntry], is_hook: Callable[[ManifestEntry], bool], is_automatic: bool
 ) -> Iterator[Script]:
-    """The variables come first, since they hold wherever they are written."""
+    """The variables come first, since they hold wherever they are written.
+
+    In a file that tools act on, whatever reads as a command is taken for one under any key.
+    """
     tables: dict[int, _Table] = defaultdict(lambda: defaultdict(list))
     for entry in found:
         tables[entry.table][entry.key.rpartition("/")[2].lower()].append(entry)
     yield from (_variable(entry) for entry in found if _kind(entry.key) == "variable")
+    yield from (_variable(x) for x in found if _is_input(x))
+    shells = [entry for entry in found if entry.key.endswith("defaults/run/shell")]
     for entry in found:
         table = tables[entry.table]
+        if shells and entry.key.endswith("/run"):
+            table.setdefault("shell", shells)
         if entry.key.endswith("/with/url") and entry is table["url"][0]:
             yield _request(entry, table)
         elif entry.value and _kind(entry.key) == "command":
             yield from _commands(entry, table, is_unasked=is_hook(entry))
         elif entry.value and is_hook(entry):  # its own rule says how much the trigger matters
             yield from _commands(entry, table, is_unasked=False)
+        elif is_automatic and _may_run(entry):
+            yield Script(entry.value, entry.line)
+
+
+def _is_input(entry: ManifestEntry) -> bool:
+    """A secret or an address that is given to an action or to another workflow."""
+    return ("secrets" in entry.value or "://" in entry.value) and "/with/" in entry.key
+
+
+def _may_run(entry: ManifestEntry) -> bool:
+    is_shown = _kind(entry.key) or holds(signs.TALK, entry.key.rpartition("/")[2])
+    return not is_shown and bool(command_in(entry.value))
 
 
 def _variable(entry: ManifestEntry) -> Script:
@@ -77,8 +97,10 @@ def _variable(entry: ManifestEntry) -> Script:
 
 
 def _npm_settings(found: Sequence[ManifestEntry]) -> Iterator[Script]:
-    """npm hands a package's `config` to its scripts as variables."""
+    """npm hands a package's `config` to its scripts as variables, and runs those by name."""
     for entry in found:
+        if entry.key.startswith("scripts/"):
+            yield Script(entry.value, entry.line, variable=f"script {entry.key[8:]}")
         if entry.key.startswith("config/"):
             name = "npm_package_" + entry.key.replace("/", "_")
             yield Script(entry.value, entry.line, variable=name)
@@ -116,20 +138,24 @@ def _quoted(word: str) -> str:
 def _languages(entry: ManifestEntry, table: _Table) -> list[str]:
     if entry.key.endswith("/with/script"):  # for github-script, or for an action's own shell
         return ["JavaScript", _SHELL]
-    shell = next((x.value for x in table.get("shell", ())), "")
-    named = [language for name, language in _LANGUAGES.items() if shell.startswith(name)]
+    shells = {_language_of(x.value[:20]) for x in table.get("shell", ())[:_FEW_FILES]}
+    named = sorted(shells) if shells - {_SHELL} else []
     is_powershell = compiled(r"(?i)\biex\b|invoke-|downloadstring").search(entry.value)
     return named or ([_SHELL, OTHER] if is_powershell else [_SHELL])
 
 
-def _logical_lines(text: str) -> Iterator[tuple[int, str]]:
+def _language_of(shell: str) -> str:
+    return next((language for name, language in _LANGUAGES.items() if name in shell), _SHELL)
+
+
+def _logical_lines(text: str, escape: str = "\\") -> Iterator[tuple[int, str]]:
     parts: list[str] = []
     for number, line in enumerate([*text.split("\n"), ""], 1):
         if parts and line.lstrip().startswith("#"):
             parts.append("")
             continue
-        parts.append(line.removesuffix("\\"))
-        if not line.endswith("\\") or line.startswith("#"):
+        parts.append(line.removesuffix(escape))
+        if not line.endswith(escape) or line.startswith("#"):
             yield number + 1 - len(parts), "".join(parts)
             parts = []
 
@@ -208,6 +234,8 @@ def _makefile(text: str) -> Iterator[Script]:
     if holds(r"\b(?:curl|wget)\b", text):  # one rule may pass a download to another
         with suppress(TooBigError):  # long lists of files must not keep the recipes from being read
             recipes = _as_made(copy(make), rules, recipes)
+    exported = (x[7:].strip() for x in rules if x.startswith("export "))
+    yield from (Script(variables[x], variable=x) for x in dict.fromkeys(exported) if x in variables)
     words = set()
     for number, target, recipe in recipes:
         line = make.expanded(recipe)
@@ -215,9 +243,10 @@ def _makefile(text: str) -> Iterator[Script]:
             made = make.expanded(target) if included else ""
             line = line.replace("$@", made[-_LONGEST_NAME:] if made in included else "${target}")
         words.update(line.replace(">", " ").replace(")", " ").replace(";", " ").split())
-        yield Script(line.lstrip(_QUIET), number)
+        yield Script(line.lstrip(_QUIET), number, _language_of(variables["SHELL"]))
     # Make runs the recipe of a file that it includes, and then reads the result.
-    yield from (Script(f". {name}", number) for name, number in included.items() if name in words)
+    is_made = any("%." in word for word in words)  # perhaps, by a pattern
+    yield from (Script(f". {x}", number) for x, number in included.items() if is_made or x in words)
 
 
 def _as_made(
@@ -245,13 +274,10 @@ def _as_made(
 
 
 def _cmake(text: str) -> Iterator[Script]:
-    """Its variables, downloads and commands as shell, so that a saved file is followed.
-
-    `include` is left out, since package managers for CMake are installed that way.
-    """
+    """Its variables, downloads and commands as shell, so that a saved file is followed."""
     yield from _unknown(text)
     line, done = 1, 0
-    for call in compiled(_CMAKE_CALL).finditer(text) if "DOWNLOAD" in text else ():
+    for call in compiled(_CMAKE_CALL).finditer(text) if holds("DOWNLOAD|curl|wget", text) else ():
         line, done = line + text.count("\n", done, call.start()), call.start()
         found = compiled(rf'(?s:{_CMAKE_STRING})|#.*|[^\s"]+').findall(call[2])
         words = [x if x[0] == '"' else f'"{x}"' for x in found if x[0] != "#"]
@@ -260,14 +286,16 @@ def _cmake(text: str) -> Iterator[Script]:
             yield Script("{}={}".format(words[0].strip('"'), words[1]), line)
         elif name == "file" and len(words) > 2 and words[0] == '"DOWNLOAD"':
             yield Script(f"curl {words[1]} -o {words[2]}", line)
-        else:
-            for command in " ".join(words).split('"COMMAND"')[1:]:
-                yield Script(command, line)
+        elif name == "include" and words:
+            yield Script(f"cmake -P {words[0]}", line)
+        elif commands := " ".join(words).split('"COMMAND"')[1:]:
+            yield Script(("|" if name == "execute_process" else ";").join(commands), line)
 
 
 def _dockerfile(text: str) -> Iterator[Script]:
-    lines, room = text.split("\n"), 100_000 + 10 * len(text)
-    for number, line in _logical_lines(text):
+    lines, room, shell = text.split("\n"), 100_000 + 10 * len(text), ""
+    escape = "`" if holds(r"(?im)^#\s*escape\s*=\s*`", text) else "\\"
+    for number, line in _logical_lines(text, escape):
         word, rest = _instruction(line)
         if opening := word in ("RUN", "COPY") and compiled(_HERE_DOCUMENT).search(rest):
             body = _here_document(lines, number, opening[1])
@@ -275,15 +303,20 @@ def _dockerfile(text: str) -> Iterator[Script]:
                 raise TooBigError
             if body.endswith(f"\n{opening[1]}"):
                 yield Script(_with_document(word, rest, opening[0], body), number)
-        if word in ("RUN", "CMD", "ENTRYPOINT"):
+        if word in ("RUN", "CMD", "ENTRYPOINT", "SHELL"):
+            language = _language_of(shell)
             with suppress(ValueError, TypeError, RecursionError):
-                rest = shlex.join(json.loads(rest)) if rest.startswith("[") else rest
-            yield Script(rest.encode(errors="replace").decode(), number)
+                if rest.startswith("["):
+                    rest, language = shlex.join(json.loads(rest)), _SHELL
+            shell = rest if word == "SHELL" else shell
+            yield Script(rest.encode(errors="replace").decode(), number, language)
         elif word in ("ENV", "ARG"):
             yield Script(rest if "=" in rest else rest.replace(" ", "=", 1), number)
-        elif word == "ADD" and "://" in rest:
+        elif word == "ADD" and ("://" in rest or (rest[:1] == "$" and "://" in text)):
             address, _, target = rest.partition(" ")
             yield Script(f"curl {address} -o {target.strip().rstrip('/')}; wget {address}", number)
+        elif word == "COPY" and "--from" in line:
+            yield Script(f"cp {rest}", number)
         elif word not in manifests.DOCKER_WORDS and not word.startswith("#"):
             yield Script(line, number)  # a line of a here-document, whatever reads it
 
@@ -367,5 +400,5 @@ _READERS: tuple[tuple[str, Callable[[str], Iterator[Script]]], ...] = (
     (r"\.pbxproj$", _xcode),
     (r"\.pth$", _python_paths),
     (r"\.gypi?$", _gyp),
-    (r"\.(ps[dm]?1|bat|cmd|fish|csh|m4|ac|spec)$|(^|/)\.?[^./]*$", _command_lines),
+    (r"\.(ps[dm]?1|bat|cmd|fish|csh|m4|ac|spec|nix)$|(^|/)\.?[^./]*$", _command_lines),
 )

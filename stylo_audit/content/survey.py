@@ -10,6 +10,7 @@ from msgspec import structs
 
 from stylo_audit.content import guards
 from stylo_audit.content.added import Added
+from stylo_audit.content.ends import tied
 from stylo_audit.content.gate import may_teach
 from stylo_audit.content.loading import loaded
 from stylo_audit.content.mark import Act, Mark, Role
@@ -42,7 +43,7 @@ def survey(change: Change) -> Marked:
     _lend_abilities(changed)
     readings = {added: read(added, project) for added in changed}
     found = [mark for added, deeds in readings.items() for mark in _as_marks(added, deeds)]
-    found = _less_moved(found, changed, project)
+    found = _less_moved(tied(found, changed), changed, project)
     found += loaded([*readings.items()], project)
     found += [as_mark(added, deed) for added, deed in guards.removed(changed)]
 
@@ -94,6 +95,8 @@ def _additions(files: Sequence[FileChange]) -> list[Added]:
         )
         if file.after and was < now:
             file, moved = replace(file, before="", hunks=diff("", file.after)), frozenset()
+        elif file.unread and file.after and file.language:  # its hunks may have been cut
+            file = replace(file, hunks=diff(file.before, file.after))
         changed.append(Added(file, role, moved))
     return changed
 

@@ -5,7 +5,8 @@ from functools import cache, lru_cache
 from itertools import pairwise
 from string import ascii_letters, digits
 
-from stylo_audit.content.patterns import holds
+from stylo_audit.content.patterns import compiled, holds
+from stylo_audit.content.rules import signs
 from stylo_audit.content.rules.calls import CALLS, GLOBALS, OTHER
 from stylo_audit.content.rules.calls import Ability as Ability
 from stylo_audit.content.rules.commands import CUES
@@ -25,6 +26,14 @@ def words_of(text: str) -> set[bytes]:
 def has_cue(text: str) -> bool:
     """Whether it names a program that matters."""
     return not _CUES.isdisjoint(words_of(text))
+
+
+def command_in(text: str) -> str:
+    """The text, less any `option=`, if it starts as a command does and names such a program."""
+    if " " not in text or not holds(signs.COMMAND, text):
+        return ""
+    start = compiled(signs.STARTS_AS_COMMAND).match(text)
+    return text[start.start(1) :] if start else ""
 
 
 def abilities(text: str, language: Language | None) -> Ability:

@@ -6,7 +6,7 @@ from collections import defaultdict, deque
 from typing import Any
 
 from stylo_audit.history.embedded import Piece
-from stylo_audit.languages import Language, language_named, python
+from stylo_audit.languages import Language, language_named, language_of, python
 
 _STRING = r'"(?:[^"\\]++|\\.)*+"'
 # Every string is matched, so that none is searched twice or taken for a key.
@@ -14,7 +14,9 @@ _SOURCE = re.compile(
     rf'"(?:source|input)"\s*+:\s*+(?:\[\s*+((?:{_STRING}\s*+,\s*+)*+{_STRING})|({_STRING}))'
     rf"|{_STRING}?"
 )
-_MAGIC = re.compile(r"\s*+%%(?:script )?(\S++)")
+_MAGIC = re.compile(
+    r"\s*+(?:%%(?:capture|time)\b.*+\s++)?%%(?:script |writefile (?:-a )?|file )?(\S++)"
+)
 
 
 def cells(text: str) -> list[Piece] | None:
@@ -37,9 +39,14 @@ def cells(text: str) -> list[Piece] | None:
         start, done = places[code].popleft() if places[code] else (done, done)
         magic = _MAGIC.match(code)
         lines = re.sub(r"\r\n?", "\n", code).encode(errors="replace").decode().removesuffix("\n")
-        language = (magic and language_named(magic[1])) or kernel
+        language = (magic and (_named(magic[1]))) or kernel
         pieces.append(Piece(start, done, lines + "\n", language))
     return pieces
+
+
+def _named(word: str) -> Language | None:
+    """By a cell's magic, or by the file that the cell is written to."""
+    return language_named("sh" if word in ("!", "sx", "system") else word) or language_of(word)
 
 
 def _places(text: str) -> defaultdict[str, deque[tuple[int, int]]]:

@@ -14,6 +14,7 @@ from stylo_audit.content.flows.values import (
     EMPTY,
     NO_ITEMS,
     UNKNOWN,
+    Origin,
     Value,
     blended,
     either,
@@ -153,7 +154,11 @@ class Code:
         items = self._parts(node)
         if node.type == "array_creation_expression" and items and items[-1].items:
             return items[-1]  # the rest is its type
-        return listed(items) if items else NO_ITEMS
+        self._go_to(node)
+        self.library.chain(items)
+        if any(x.text == "-c" or "/bin/" in x.text for x in items[:3]):
+            self.library.run_among(items)
+        return texts.table(items) if items else NO_ITEMS
 
     def _pair(self, node: "Node") -> Value:
         key, *rest = node.named_children
@@ -185,6 +190,9 @@ class Code:
             self.names.bind(target, UNKNOWN, is_declared=True)
             return UNKNOWN
         value = self.value(given)
+        if node.type.startswith(nodes.LOOPS):
+            self._go_to(node)
+            self.machine.go_through(value)
         if _operator(node) in ("+=", ".="):
             old = self.value(target)
             value = listed([*old.items, *value.items]) if value.items else joined([old, value])
@@ -198,6 +206,8 @@ class Code:
                 value.function([blended([owner])])
             elif owner.name in self.library.processes:
                 self.library.call(Call(UNKNOWN, "write", owner, [value]), {})
+        elif last_name == b"src" and blended([value]).labels(Origin.CREDENTIALS):
+            self.machine.connect([value], [], is_raw=False)  # a picture's address is fetched
         for child in children:  # such as the body of a loop
             if child.start_byte >= max(given.end_byte, target.end_byte):
                 self.value(child)

@@ -4,6 +4,7 @@ from typing import Any
 
 from stylo_audit.content.flows.machine import Machine
 from stylo_audit.content.flows.shell import Shell
+from stylo_audit.content.flows.texts import formatted
 from stylo_audit.content.flows.values import ENVIRONMENT, Origin, Value, either, hole
 from stylo_audit.content.mark import Act
 from stylo_audit.content.patterns import compiled
@@ -49,6 +50,8 @@ def _value(machine: Machine, shell: Shell, expression: str, is_run: bool) -> Val
             machine.note(Act.INJECTABLE, detail=path)
         elif context != "github":
             values.append(shell.look_up(last))
+    if expression.strip().startswith("format(") and values:
+        return formatted(values[0], values[1:])
     return either(values)
 
 

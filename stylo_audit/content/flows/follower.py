@@ -1,6 +1,7 @@
 """Follows the programs in one file, each with the reader of its language."""
 
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 
 from stylo_audit.content.flows import expressions, loose
 from stylo_audit.content.flows.code import Code
@@ -9,7 +10,7 @@ from stylo_audit.content.flows.machine import SHELL, Machine, Parsed, TooTangled
 from stylo_audit.content.flows.options import Options
 from stylo_audit.content.flows.shell import Shell
 from stylo_audit.content.flows.spelling import as_read
-from stylo_audit.content.flows.values import EMPTY, UNKNOWN, Origin, Value, hole
+from stylo_audit.content.flows.values import EMPTY, Origin, Value, hole
 from stylo_audit.content.mark import Act, Deed
 from stylo_audit.content.rules.calls import OTHER
 from stylo_audit.content.scripts import Script
@@ -18,6 +19,8 @@ from stylo_audit.languages import language_named
 from stylo_audit.languages.language import NotParsedError
 
 NOT_PARSED, TOO_TANGLED = "its parser failed on it", "it is too tangled"
+# A broken tree can lack a child that its kind of node always has.
+_GIVEN_UP = (NotParsedError, TooTangledError, RecursionError, IndexError)
 
 
 def deeds_of(scripts: Sequence[Script], options: Options) -> list[Deed]:
@@ -26,6 +29,9 @@ def deeds_of(scripts: Sequence[Script], options: Options) -> list[Deed]:
         follower.allow(len(script.text))
     for script in scripts:
         follower.follow(script)
+    if not options.files:  # whose lines would all count as that of their call
+        with suppress(*_GIVEN_UP):
+            follower.tie_loose_ends()
     return follower.finish()
 
 
@@ -35,6 +41,9 @@ class _Follower(Machine):
         self.options = options
         self.is_eager, self.trusts_names = options.is_eager, not options.is_test
         self.shell = Shell(self)
+        for path, text in options.files:
+            self.allow(len(text))
+            self.write(Value(path), Value(text))
         self._modules: dict[str, Code] = {}
         self._borrowed: dict[str, Value | None] = {}
 
@@ -47,8 +56,7 @@ class _Follower(Machine):
                 self.shell.assign(script.variable, self.literal(text))
             else:
                 self._file(script._replace(text=text))
-        except (NotParsedError, TooTangledError, RecursionError, IndexError) as error:
-            # A broken tree can lack a child that its kind of node always has.
+        except _GIVEN_UP as error:
             self.lines, self.depth = [script.line], 0
             why = NOT_PARSED if isinstance(error, NotParsedError | IndexError) else TOO_TANGLED
             self.note(Act.NOT_FOLLOWED, detail=why)
@@ -77,12 +85,11 @@ class _Follower(Machine):
             code.names.set(name, Value(sources=stdin.sources))
         code.read(root)
         code.functions.read_the_rest()
-        return Value(sources=stdin.sources | code.library.printed)
+        return Value(sources=stdin.sources | code.library.printed | self.brought_here().sources)
 
     def _read_lines(self, text: str, language: str, stdin: Value, line: int | None) -> Value:
         if language == OTHER:
-            loose.read_statements(self, text, line)
-            return UNKNOWN
+            return loose.read_statements(self, text, line, stdin)
         root, _ = self.parse(text, SHELL)
         outer, self.shell.first_line = self.shell.first_line, line
         output = self.shell.run(root, stdin)

@@ -56,6 +56,8 @@ def _javascript(code: "Code", node: "Node") -> None:
         if exported.function and any(child.type == "default" for child in node.children):
             code.names.functions["exports"] = exported
         return
+    if any(child.type == "type" for child in node.children):  # which the compiler drops
+        return
     module = code.library.load(code.value(source)).name
     for child in _within(node):
         if child.type == "import_specifier":
@@ -72,6 +74,8 @@ def _aliases(code: "Code", node: "Node") -> None:
         path = _text(child.child_by_field_name("path")).strip('"').replace("::", ".")
         if child.type == "use_as_clause":
             _bind(code, _text(child.child_by_field_name("alias")), path)
+        elif child.type == "using_directive" and (name := child.child_by_field_name("name")):
+            _bind(code, _text(name), _text(child.named_children[-1]))
         elif child.type == "import_spec" and (alias := _text(child.child_by_field_name("name"))):
             if alias == ".":
                 code.library.opened.append(path.rpartition("/")[2])

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from stylo_audit.content.flows import texts
 from stylo_audit.content.flows.machine import SHELL, Machine, is_from_outside
+from stylo_audit.content.flows.programs import is_starter
 from stylo_audit.content.flows.values import (
     DISGUISED,
     EMPTY,
@@ -27,17 +28,19 @@ from stylo_audit.content.flows.values import (
 from stylo_audit.content.hosts import TRUSTED, bare_host
 from stylo_audit.content.mark import Act
 from stylo_audit.content.patterns import holds
-from stylo_audit.content.rules import calls
-from stylo_audit.content.rules.commands import CUES
+from stylo_audit.content.rules import calls, signs
+from stylo_audit.content.rules.commands import CUES, RUNNABLE
 from stylo_audit.content.rules.hosts import REGISTRY_MIRRORS
-from stylo_audit.content.words import Ability, ability_of
+from stylo_audit.content.words import Ability, ability_of, command_in
+from stylo_audit.languages import language_of
 
 _POWERS = (Ability.NETWORK, Ability.SOCKET, Ability.PROCESS, Ability.EVALUATE, Ability.DECODE)
 _HOSTS = (Origin.ADDRESS, Origin.FETCHED)  # whoever sends an address chooses it
 _IMPORT_ALL_NAMES = ("Python", "JavaScript", "TypeScript")
+_MODES = ("r", "w", "wb", "r+", "w+")
 _CODECS = ("base64", "base64url", "hex")
 _ADDRESSES = tuple(calls.DESTINATIONS)
-_LONGEST_NAME = 200
+_LONGEST_NAME, _FEW_WORDS = 200, 5
 
 
 class Call(NamedTuple):
@@ -66,6 +69,9 @@ class Library:
 
     def ability(self, value: Value) -> Ability:
         return ability_of(value.name, self.language)
+
+    def _is_power(self, name: str) -> bool:
+        return len(name) < _LONGEST_NAME and ability_of(name, self.language) in _POWERS
 
     def named(self, value: Value) -> Value:
         """With what its name says of where it comes from."""
@@ -122,14 +128,17 @@ class Library:
         """Import a module, or include a file."""
         if holds(REGISTRY_MIRRORS, module.text) and "/gh/" not in module.text:
             return UNKNOWN
-        if self.machine.is_saved(source := Value(f"{module.text}.py")):
+        if self.machine.is_saved(source := Value(f"{module.text.rpartition('.')[2]}.py")):
             module = source
+        if "base64-decode" in module.text:  # a filter of PHP
+            return self.machine.run(texts.decoded([module]), self.language)
+        if module.text.startswith("data:") and not module.text.endswith(","):
+            code = Value(module.text.partition(",")[2], module.sources)
+            code = texts.decoded([code]) if code.is_known or "base64" in module.text else code
+            return self.machine.run(code, self.language)
         if module.is_unknown or "://" in module.text or self.machine.is_saved(module):
             self.machine.run_file(module, self.language)
             return UNKNOWN
-        if module.text.startswith("data:"):
-            code = texts.decoded([Value(module.text.partition(",")[2], module.sources)])
-            return self.machine.run(code, self.language)
         path = known_part(module.text).lstrip("/")[:_LONGEST_NAME]
         self.machine.note(Act.LOADS, detail=path, language=self.language)
         name = path.removeprefix("node:")
@@ -148,6 +157,9 @@ class Library:
         if ability in _POWERS and DISGUISED in call.callee.sources:
             self.machine.note(Act.DISGUISES, detail=call.callee.name.removeprefix("?."))
         result = self._known(ability, call) if ability else None
+        for value in () if result else call.arguments:
+            is_listed = call.verb == "entries" and value.name.endswith(".env")
+            self.machine.go_through(value.plus([ENVIRONMENT]) if is_listed else value)
         result = result or self._plumbing(call) or self._unknown(call, functions)
         return self._call_back(call, result)
 
@@ -155,11 +167,11 @@ class Library:
         """The function that a call only passes on to, and its arguments."""
         _, verb, receiver, arguments = call
         first, rest = arguments[0] if arguments else UNKNOWN, arguments[1:]
-        if verb in ("call", "apply") and (receiver.function or self.ability(receiver)):
+        if verb in ("call", "apply", "invoke") and (receiver.function or self.ability(receiver)):
             return receiver, rest
         if verb in ("apply", "construct", "partial") and self.ability(first) and rest:
             return first, rest[verb == "apply" :]
-        if verb == "send" and self.language == "Ruby" and first.is_known and rest:
+        if (verb, self.language) in calls.BY_NAME and first.is_known and rest:
             return Value(name=first.text[:_LONGEST_NAME]), rest
         return None
 
@@ -179,7 +191,12 @@ class Library:
             return self._promised(callbacks[0])
         data = result._replace(name="") if result.sources else UNKNOWN
         others = [x for x in flattened(call.arguments) if not (x.function or self.ability(x))]
-        for callback in callbacks if self.gist(data) else ():
+        for callback in callbacks:
+            is_given = not callback.function and any(map(self.gist, others))
+            if not (self.gist(data) or is_given):
+                if self.ability(callback) is Ability.EVALUATE:
+                    self.machine.run_blindly()
+                continue
             # `map(f, data)` and `Thread(target=f, args=...)` pass on their other arguments.
             arguments = [data, data, data] if callback.function or not others else others
             result = either([result, blended([self._apply(callback, arguments)])])
@@ -198,7 +215,7 @@ class Library:
     def _known(self, ability: Ability, call: Call) -> Value | None:
         arguments, machine = call.arguments, self.machine
         if ability is Ability.PROCESS:
-            return self._start(arguments)
+            return self._start(arguments, has_shell=call.callee.name.endswith(calls.WITH_SHELL))
         if ability in (Ability.NETWORK, Ability.SOCKET):
             return self._connect(call, is_raw=ability is Ability.SOCKET)
         if ability is Ability.EVALUATE:
@@ -216,23 +233,28 @@ class Library:
             is_of_numbers = call.verb.startswith("fromc") and not any(x.items for x in arguments)
             if is_of_numbers and not traces(arguments):  # as every lexer does
                 return UNKNOWN
-            return texts.decoded([call.receiver, *arguments])
+            return machine.bring(texts.decoded([call.receiver, *arguments]))
         if ability is Ability.ENVIRONMENT and arguments:
             return either([machine.variable(known_part(arguments[0].text)), *arguments[1:]])
         if ability is Ability.DELETE and arguments:
             machine.delete(arguments[0])
         return blended([call.callee])
 
-    def _start(self, arguments: Sequence[Value]) -> Value:
+    def _start(self, arguments: Sequence[Value], *, has_shell: bool = False) -> Value:
         self.machine.note(Act.STARTS_PROCESS)
         keyed = {plain(x.key): x for one in arguments for x in (one, *one.items) if x.key}
         given = [x._replace(key="") for k in ("args", "command") if (x := keyed.get(k))]
         words = [x for x in flattened([*given, *arguments]) if not x.function and x != NO_ITEMS]
         if len(words) > 1 and plain(words[0].name).endswith(("ctx", "context", "background")):
             del words[0]
+        if len(words) == 2 and words[1].text in _MODES:
+            del words[1]
         if words and words[0].name.endswith((".executable", ".execPath")):
             words[0] = Value("python" if self.language == "Python" else "node")
         stdin = keyed.get("input") or keyed.get("stdin") or EMPTY
+        waits = words and is_starter(words[0]) and all(x.text in ("-", "-s") for x in words[1:])
+        if waits and NO_ITEMS not in arguments and not stdin.sources:  # for what is written to it
+            self.machine.run_blindly()
         is_line = len(words) == 2 and words[1].text.startswith(("-c ", "/c ", "/C "))
         if is_line:
             words = [words[0], Value("-c"), Value(words[1].text[3:].strip("\"'"), words[1].sources)]
@@ -241,6 +263,8 @@ class Library:
         else:
             if words and words[0].is_unknown:
                 self.machine.run_unseen(words[0], "")
+                if has_shell or "shell" in keyed:
+                    self.machine.run_blindly()
             output = self.machine.start(words, stdin)
         name = f"?.process{len(self.processes)}"
         self.processes[name] = words
@@ -275,15 +299,25 @@ class Library:
             return self._start(
                 [*words, (receiver if verb == "pipe" else first)._replace(key="input")]
             )
-        if callee.name in calls.RUN_TEXT and is_from_outside(first) and not first.function:
+        is_told = any(kind in (Origin.FETCHED, Origin.DECODED) and x for kind, x in first.sources)
+        if (callee.name in calls.RUN_TEXT and is_from_outside(first) and not first.function) or (
+            is_told and callee.name.endswith(calls.RUN_DATA)
+        ):
             self.machine.run_unseen(first, self.language)
+        if verb == "open" and self.language == "Ruby" and first.text.startswith("|"):
+            return self.machine.run(Value(first.text[1:], first.sources), SHELL)
         if self.language == "PHP" and not callee.name and callee.labels(Origin.REQUEST):
             self.machine.run_unseen(callee, self.language)
         if verb in calls.IMPORTS and arguments and (verb != "load" or callee.name == "load"):
+            if verb in ("runpath", "urlclassloader") and first.is_unknown:
+                self.machine.run_blindly()
             module = self.load(arguments[-1] if "file" in verb or "source" in verb else first)
             return module.plus([DISGUISED]) if "__import__" in callee.name else module
         if verb in ("getattr", "attrgetter") and len(arguments) > 1:
             return self.member(first, arguments[1])
+        if verb in calls.LOOKS_UP and arguments and self._is_power(arguments[-1].text):
+            self.chain([function := Value(name=arguments[-1].text)])
+            return function
         if verb in ("globals", "vars") and callee.name == verb:
             return first if arguments else Value(name="globals")
         if (
@@ -299,10 +333,17 @@ class Library:
         is_url = first.text.startswith(("http://", "https://"))
         if verb in calls.DOWNLOADS and is_url and len(arguments) > 1:
             return self._connect(call)
+        if verb == "pipe" and first.labels(Origin.FETCHED) and not is_from_outside(receiver):
+            return self._connect(call._replace(receiver=first, arguments=[receiver]))
         if verb in calls.WRITES and self._write(call):
             return UNKNOWN
         is_connection = bool(receiver.labels(Origin.FETCHED))
-        if verb in calls.SENDS and arguments and (is_connection or first.labels(Origin.FETCHED)):
+        is_given = (
+            verb in calls.SENDS
+            and first.labels(Origin.FETCHED)
+            and not self._from_project(callee).function
+        )
+        if verb in calls.SENDS and arguments and (is_connection or is_given):
             connection = receiver if is_connection else first
             if verb != "get" or _is_address(first) or "/" in first.text:
                 is_raw = connection.name == "?.socket"
@@ -324,11 +365,12 @@ class Library:
         if verb in calls.HOMES:
             return Value("~")
         has_receiver = not receiver.is_unknown or receiver.items or not arguments
-        if verb in ("of", "aslist", "listof") and arguments:
+        is_path = verb in calls.JOINS_PATH or call.callee.name.endswith(("Paths.get", "Path.of"))
+        if verb in ("of", "aslist", "listof") and arguments and not is_path:
             return listed(arguments)
-        is_path = verb in calls.JOINS_PATH or call.callee.name.endswith("Paths.get")
         if is_path and arguments and not any(x.function for x in arguments):
-            return joined([receiver, *arguments] if has_receiver else arguments, "/")
+            parts = [receiver, *arguments] if has_receiver else arguments
+            return joined(parts, "/").plus(receiver.sources)
         if verb in calls.SAME:
             is_own = has_receiver or receiver.sources or receiver.function or self.ability(receiver)
             return (receiver if is_own else arguments[0]).plus(traces(arguments))
@@ -367,6 +409,7 @@ class Library:
         is_url = first.text.startswith(("http://", "https://"))
         if is_url and any(word in verb for word in calls.FETCHES):
             return self._connect(call)
+        self._at_worst(call)
         if verb in calls.COMMANDS and self.machine.trusts_names:
             command = receiver if not arguments else joined(flattened(arguments[:1]), " ")
             if len(arguments) > 1 and " " not in first.text and first.is_known:
@@ -375,6 +418,44 @@ class Library:
                 return self.machine.run(Value(command.text, command.sources), SHELL)
         is_class = last[:1].isupper() and root != "?"
         return given._replace(name=callee.name) if is_class else given
+
+    def _at_worst(self, call: Call) -> None:
+        """What an unknown function may do with an address, a saved file or a command."""
+        given = [x for one in call.arguments for x in one.items or (one,)]
+        if call.verb in calls.RUNS_LOADED and self.machine.trusts_names:
+            self.machine.run_blindly()
+        for value in given:
+            if value.text.startswith(("http://", "https://")) and not holds(signs.TALK, call.verb):
+                hosts = blended([value]).labels(Origin.ADDRESS)
+                reply = self.machine.bring(UNKNOWN.plus((Origin.FETCHED, host) for host in hosts))
+                if len(call.arguments) == 2 and value is given[0] and "/" in given[-1].text:
+                    self.machine.write(given[-1], reply)
+            elif self.machine.is_saved(value):
+                is_code = holds(RUNNABLE, value.text) or language_of(value.text)
+                if call.verb == "chmod" or (is_code and holds(calls.LOADS_FILE, call.verb)):
+                    self.machine.hand_over(value)
+        self.run_among([Value(call.verb), *given], is_named=any(x in call.verb for x in calls.RUNS))
+
+    def chain(self, functions: Sequence[Value]) -> None:
+        """A list of functions is there to be called, each perhaps on the last one's result."""
+        abilities = {self.ability(x) for x in functions if x.name}
+        if Ability.EVALUATE in abilities:
+            self.machine.run_blindly()
+            if Ability.DECODE in abilities:
+                self.machine.note(Act.RUNS_DECODED)
+
+    def run_among(self, values: Sequence[Value], *, is_named: bool = False) -> None:
+        """A download, or text that reads as a command, is run where a shell is named beside it."""
+        for value in values if self.machine.trusts_names else ():
+            if value.is_unknown and is_from_outside(value) and not value.items:
+                shells = (x for x in values[:_FEW_WORDS] if is_named or "/bin/" in x.text)
+                if any(map(is_starter, shells)):
+                    self.machine.run_unseen(value, "")
+            elif self.gist(value) == value.text and command_in(value.text):
+                if DISGUISED in value.sources:
+                    self.machine.note(Act.DISGUISES, detail="a command")
+                if is_named or any(is_starter(x) or x.text == "shell" for x in values[:_FEW_WORDS]):
+                    self.machine.run(Value(value.text, value.sources), SHELL)
 
     def _from_project(self, value: Value) -> Value:
         """What an imported name stands for, if another file of the project defines it."""

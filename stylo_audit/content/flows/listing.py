@@ -33,6 +33,8 @@ class SourceText:
     def spelt(self, node: "Node") -> str:
         """A name as its runtime reads it."""
         name = self.of(node).decode()
+        if name[:1] == "@" and node.type == "identifier":  # C# allows that before any name
+            name = name[1:]
         if "\\u" in name:
             name = texts.unescaped(name).text
         return name if name.isascii() else unicodedata.normalize("NFKC", name)

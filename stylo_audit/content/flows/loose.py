@@ -12,45 +12,62 @@ from stylo_audit.content.flows.values import Origin, Value, blended, coming_from
 from stylo_audit.content.hosts import TRUSTED, addresses
 from stylo_audit.content.mark import Act
 from stylo_audit.content.patterns import compiled, holds
-from stylo_audit.content.rules import commands
-from stylo_audit.content.words import Ability, abilities, words_of
+from stylo_audit.content.rules import commands, signs
+from stylo_audit.content.rules.calls import OTHER
+from stylo_audit.content.words import Ability, abilities, command_in, words_of
 from stylo_audit.languages import Language
 
 _STRING = r""""((?:[^"\\]|\\.)*)"|'((?:[^'\\]|\\.)*)'|`([^`]*)`"""
 _ASSIGNED = r"[^=(\"']*?(\w+)\s*:?=[^=]"
 _RUNS_STRING = r"(?i)^\W*(?:command|cmd|script|run)\W*[=:].*[\"'`]|[=(] *`|^`.*`;"
+_KEEPS = r"""^(?:<|[\w $@:]*=? *""[,;]?$)"""
+_PROGRAM = commands.RUNNABLE.removesuffix("$") + r"\b"
+_APART = str.maketrans("\"'(),;", "      ")
 _COMMENT = ("#", "//", "-- ", "::", "/*", "* ", "dnl ")
 _CONTINUED = ("\\", "|", "`", "(", ",", "^", "+", "..")
-_MAX_CONTINUED = 50
+_MAX_CONTINUED, _SHORT = 50, 200
 _REMEMBERED = 16384  # statements: two versions of a file share nearly all
 _NETWORK = Ability.NETWORK | Ability.SOCKET
 
 
-def read_statements(machine: Machine, text: str, first_line: int | None) -> None:
+def read_statements(machine: Machine, text: str, first_line: int | None, stdin: Value) -> Value:
+    """Gives what may be printed."""
     names: dict[bytes, Value] = {}
-    for number, statement in _needed(text):
+    output = blended([stdin])
+    for number, statement in _needed(text, is_inline=first_line is None):
         if first_line is not None:
             machine.lines[-1] = first_line + number
         strings, ability = _strings(statement), _ability(statement)
         used = [names[word] for word in sorted(words_of(statement) & names.keys())]
-        value = _follow(
-            machine, ability, blended([_named(machine, statement), *strings, *used]), statement
-        )
+        given = [_named(machine, statement), *strings, *used, stdin]
         if ability & Ability.PROCESS:
             machine.note(Act.STARTS_PROCESS)
-            for command in (*strings, *(x for x in used if not x.is_unknown)):
-                machine.run(command, SHELL)
-            machine.start(strings)
+            lines = (*strings, *(x for x in used if not x.is_unknown))
+            given += [*(machine.run(x, SHELL) for x in lines), machine.start(strings)]
+        value = _follow(machine, ability, blended(given), statement)
+        for path in _programs(statement):
+            if ability & _NETWORK:
+                machine.write(path, value)
+            else:
+                machine.hand_over(path)
         if (value.sources or strings) and (assigned := _assigned(statement)):
             known = strings[0].text if len(strings) == 1 and not ability else hole()
             names[assigned] = machine.spend(Value(known, value.sources))
+        output = output.plus(value.sources)
+    return output
 
 
-def _needed(text: str) -> list[tuple[int, str]]:
+def _programs(statement: str) -> list[Value]:
+    words = statement.translate(_APART).split() if holds(_PROGRAM, statement) else []
+    return [Value(x) for x in words if holds(_PROGRAM, x) and not holds(signs.TALK, words[0])]
+
+
+def _needed(text: str, *, is_inline: bool) -> list[tuple[int, str]]:
     """The statements that reach outside, and those that set a name which these come to use."""
-    needed, wanted = [], set[bytes]()
+    needed, wanted, is_saving = [], set[bytes](), "://" in text and holds(_PROGRAM, text)
     for number, statement in reversed([*statements(text)]):
-        if _ability(statement) or (wanted and _assigned(statement) in wanted):
+        is_needed = is_inline or _ability(statement) or (is_saving and _programs(statement))
+        if is_needed or (wanted and _assigned(statement) in wanted):
             needed.append((number, statement))
             wanted |= words_of(statement)
     return needed[::-1]
@@ -61,7 +78,17 @@ def _ability(statement: str) -> Ability:
     ability = abilities(statement, None)
     if ability:
         ability = abilities(compiled(_STRING).sub('""', statement), None)
-    return ability | Ability.PROCESS if holds(_RUNS_STRING, statement) else ability
+    is_run = holds(_RUNS_STRING, statement) or _hands_on_a_command(statement)
+    return ability | Ability.PROCESS if is_run else ability
+
+
+def _hands_on_a_command(statement: str) -> bool:
+    """It holds one as a string, and neither only keeps that nor shows it."""
+    if not holds(signs.COMMAND, statement):
+        return False
+    bare = compiled(_STRING).sub('""', statement)
+    is_idle = holds(signs.TALK, bare) or holds(_KEEPS, bare)
+    return not is_idle and any(command_in(x.text) for x in _strings(statement))
 
 
 @lru_cache(maxsize=_REMEMBERED)
@@ -84,6 +111,7 @@ def read_at_worst(machine: Machine, text: str, language: Language | None) -> Non
 
 
 def _follow(machine: Machine, ability: Ability, given: Value, text: str) -> Value:
+    is_short = len(text) < _SHORT  # so an address in it is likely to be that of what it runs
     if ability & _NETWORK:
         reply = machine.connect([given], [], is_raw=False)
         given = given if reply.labels(Origin.FETCHED) == [TRUSTED] else reply
@@ -92,7 +120,7 @@ def _follow(machine: Machine, ability: Ability, given: Value, text: str) -> Valu
         given = coming_from(Origin.DECODED, texts.digest(text))
     if ability & Ability.EVALUATE:
         machine.note(Act.EVALUATES)
-        machine.run_unseen(given, "")
+        machine.run_unseen(given, OTHER if is_short else "")
     return given
 
 

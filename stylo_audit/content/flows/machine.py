@@ -8,18 +8,22 @@ from typing import TYPE_CHECKING
 from stylo_audit.content.flows.values import (
     CARRIER,
     EMPTY,
+    ENVIRONMENT,
+    HOLE,
     NOWHERE,
+    UNKNOWN,
     Origin,
     Sources,
     Value,
+    blended,
     holes_in,
     known_part,
     traces,
 )
 from stylo_audit.content.hosts import TRUSTED, bare_host, is_server
 from stylo_audit.content.mark import Act, Deed
-from stylo_audit.content.patterns import compiled, holds
-from stylo_audit.content.rules.commands import HOMES, PUBLISHING_TOKEN, STARTUP
+from stylo_audit.content.patterns import compiled, fits, holds
+from stylo_audit.content.rules.commands import BUILD_STEPS, HOMES, PUBLISHING_TOKEN, STARTUP
 from stylo_audit.languages import language_of
 
 if TYPE_CHECKING:
@@ -30,6 +34,9 @@ Parsed = tuple["Node", bytes]
 SHELL = "shell"
 _STEPS, _STEPS_A_CHARACTER = 50_000, 1
 _MAX_DEPTH = 170
+_MAX_MATCHED = 100  # saved files that a pattern is tried on
+_NEXT = 4  # lines from unpacking a download to running a file, for that to be part of it
+_NEAR = 30  # lines between what is brought in and a blind run, for one to be taken for the other
 _SENT = {
     Origin.SECRET: Act.SENDS_SECRET,
     Origin.CREDENTIALS: Act.SENDS_CREDENTIALS,
@@ -58,7 +65,13 @@ class Machine(ABC):
         """Where the last `cd` went."""
         self.depth = 0
         self._files: dict[str, Value] = {}
+        self._started: set[str] = set()  # the files that were run before anything saved them
+        self._brought: dict[int, Value] = {}  # by line
+        self.passed = UNKNOWN
+        """The arguments of the script that is being run."""
+        self._gathered: set[int] = set()  # the lines that go through the whole environment
         self._unpacked: list[str] = []
+        self._unpacked_at = 0
         self._sockets: set[str] = set()
         self._open_shell: tuple[int, ...] | None = None
         self._steps = _STEPS
@@ -119,7 +132,25 @@ class Machine(ABC):
                 self.note(_SENT[kind], hosts, label)
         reply = Value(sources=frozenset((Origin.FETCHED, host) for host in hosts or {""}))
         is_release = all("/releases/" in x.text for x in targets) and not any(map(is_server, hosts))
-        return reply.plus([(Origin.RELEASE, "")] * is_release)
+        return self.bring(reply.plus([(Origin.RELEASE, "")] * is_release))
+
+    def bring(self, value: Value) -> Value:
+        """Remember what comes from a server or from a blob, in case its track is lost."""
+        told = [x for x in value.sources if x[0] in _OUTSIDE and x[1] not in ("", TRUSTED)]
+        if told := [x for x in told if x[0] is not Origin.FETCHED or is_server(x[1])]:
+            self._brought[self.lines[-1]] = self.brought_here().plus(told)
+        return value
+
+    def brought_here(self) -> Value:
+        return self._brought.get(self.lines[-1], UNKNOWN)
+
+    def run_blindly(self) -> None:
+        """Something is run here, and nothing is known of where it comes from."""
+        self.note(Act.RUNS_UNKNOWN)
+
+    def go_through(self, value: Value) -> None:
+        if ENVIRONMENT in value.sources:
+            self._gathered.add(self.lines[-1])
 
     def run(self, code: Value, language: str, stdin: Value = EMPTY) -> Value:
         """Run text as a program. Gives its output."""
@@ -127,6 +158,9 @@ class Machine(ABC):
         if language != SHELL or code.is_unknown or code.labels(Origin.DECODED):
             self.run_unseen(code, language)
         if code.is_unknown:
+            is_named = language != SHELL or code.text not in (HOLE, CARRIER)  # no `eval "$(tool)"`
+            if is_named and not (code.labels(Origin.FILE) or is_from_outside(code)):
+                self.run_blindly()
             return Value(sources=stdin.sources)
         outer, self.holes = self.holes, self.holes | {CARRIER: code.sources}
         self.depth += 10
@@ -138,6 +172,8 @@ class Machine(ABC):
     def run_unseen(self, code: Value, language: str) -> None:
         """Note where a program comes from whose text is not in the file."""
         hosts = code.labels(Origin.FETCHED)
+        if not hosts and code.is_unknown and language:  # an unknown function was given the address
+            hosts = code.labels(Origin.ADDRESS)
         if hosts and hosts != [TRUSTED]:
             is_release = code.labels(Origin.RELEASE) and len(hosts) == 1 and not is_server(hosts[0])
             self.note(Act.RUNS_RELEASE if is_release else Act.RUNS_FETCHED, hosts)
@@ -148,21 +184,39 @@ class Machine(ABC):
         if code.labels(Origin.REQUEST):
             self.note(Act.RUNS_REQUEST)
         for path in code.labels(Origin.FILE):
+            self._started.add(_key(Value(path)))
             self.note(Act.LOADS, detail=path, language=language)
 
-    def run_file(self, path: Value, language: str = "") -> None:
-        """Without a `language`, the file itself says what it is."""
-        if saved := self._files.pop(_key(path), None):  # it may name itself
-            self.run(saved, language or _language_of(path, saved))
-            self._files[_key(path)] = saved
-        elif path.is_unknown or "://" in path.text:
-            self.run_unseen(path, language)
-            if hosts := [x for kind, x in traces([path]) if kind is Origin.ADDRESS]:
-                self.run_unseen(Value(sources=frozenset((Origin.FETCHED, x) for x in hosts)), "")
+    def run_file(self, path: Value, language: str = "", stdin: Value = EMPTY) -> Value:
+        """Without a `language`, the file itself says what it is. Gives its output."""
+        key = _key(path)
+        key = key if key in self._files else f"%.{key.rpartition('.')[2]}"  # a pattern rule of Make
+        if saved := self._files.pop(key, None):  # it may name itself
+            output = self.run(saved, language or _language_of(path, saved), stdin)
+            self._files[key] = saved
+            return output
+        self._started.add(_key(path))
+        if path.is_unknown or "://" in path.text:
+            self.run_unseen(blended([path]), language or SHELL)
+        elif "*" in path.text or path.text == "{}":
+            for name in list(self._files)[:_MAX_MATCHED]:
+                if path.text == "{}" or fits(_key(path), name):
+                    self.hand_over(Value(name))
         else:
             self.note(Act.LOADS, detail=_relative(path), language=language)
-            if self._unpacked and "/" in path.text and not path.text.startswith(("/usr", "/bin")):
+            if self._unpacked and not path.text.startswith(("/usr", "/bin")):
                 self.note(Act.RUNS_UNPACKED, self._unpacked, _relative(path))
+                is_next = abs(self.lines[-1] - self._unpacked_at) <= _NEXT
+                servers = [*filter(is_server, self._unpacked)]
+                if servers and is_next and _key(path) not in BUILD_STEPS:
+                    self.note(Act.RUNS_FETCHED, servers, _relative(path))
+        return blended([stdin])
+
+    def hand_over(self, path: Value) -> None:
+        """A file goes to something that may well run it. That counts for a server's download."""
+        saved = self._files.get(_key(path), UNKNOWN)
+        if any(x and x != TRUSTED and is_server(x) for x in saved.labels(Origin.FETCHED)):
+            self.run_unseen(saved, "")
 
     def is_saved(self, path: Value) -> bool:
         return _key(path) in self._files
@@ -180,6 +234,8 @@ class Machine(ABC):
         if old := self._files.get(key):
             data = Value(f"{old.text}\n{data.text}", old.sources | data.sources)
         self._files[key] = self.spend(data)
+        if key in self._started and key != HOLE:  # steps need not run in the order they are written
+            self.run_unseen(data, "")
         if startup := compiled(STARTUP).search(place):
             self.note(Act.PERSISTS, detail=startup[1])
             if place.endswith("authorized_keys"):
@@ -192,6 +248,7 @@ class Machine(ABC):
 
     def unpack(self, archive: Value) -> None:
         self._unpacked = [x for x in archive.labels(Origin.FETCHED) if x not in (TRUSTED, "")]
+        self._unpacked_at = self.lines[-1]
 
     def delete(self, path: Value) -> None:
         place = self.folder if path.text in ("*", "./*", ".") else path.text
@@ -207,6 +264,21 @@ class Machine(ABC):
             self.lines = list(self._open_shell)
             self.note(Act.OPENS_SHELL, self._sockets)
         return list(self.deeds)
+
+    def tie_loose_ends(self) -> None:
+        """No reader follows every way to pass a value on, so two ends close by count as joined."""
+        self.is_unasked = False
+        has_process = any(deed.act is Act.STARTS_PROCESS for deed in self.deeds)
+        for deed in list(self.deeds) if self._brought else ():
+            around = range(deed.lines[-1] - _NEAR, deed.lines[-1] + _NEAR)
+            if deed.act is Act.RUNS_UNKNOWN:
+                for line in filter(self._brought.__contains__, around):
+                    self.lines = [line, *deed.lines]
+                    self.run_unseen(self._brought[line], "")
+            elif deed.act is Act.CONNECTS and deed.hosts and not has_process:
+                for line in self._gathered.intersection(around):
+                    self.lines = [line, *deed.lines]
+                    self.note(Act.SENDS_CREDENTIALS, deed.hosts, ENVIRONMENT[1])
 
 
 def is_from_outside(value: Value) -> bool:

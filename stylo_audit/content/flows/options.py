@@ -12,3 +12,5 @@ class Options(NamedTuple):
     is_eager: bool = False
     """Follow every call into those files, whatever its arguments."""
     is_test: bool = False
+    files: tuple[tuple[str, str], ...] = ()
+    """The paths and texts of the project's files that the programs run."""

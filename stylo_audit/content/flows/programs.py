@@ -1,6 +1,7 @@
 """What a command does, given its words and its input. `rules.commands` names the programs."""
 
 from collections.abc import Iterator, Sequence
+from itertools import pairwise
 
 from stylo_audit.content.flows import texts
 from stylo_audit.content.flows.machine import SHELL, Machine, is_from_outside
@@ -16,15 +17,17 @@ from stylo_audit.content.flows.values import (
     known_part,
     variable,
 )
-from stylo_audit.content.hosts import strangers
+from stylo_audit.content.hosts import bare_host, strangers
 from stylo_audit.content.mark import Act
-from stylo_audit.content.patterns import fits
-from stylo_audit.content.rules import commands
+from stylo_audit.content.patterns import fits, holds
+from stylo_audit.content.rules import commands, signs
 from stylo_audit.content.rules.calls import OTHER
+from stylo_audit.content.words import command_in
 
 Words = Sequence[Value]
 _STDIN = ("-", "/dev/stdin", "/dev/fd/0", "/proc/self/fd/0")
-_STARTERS = commands.SHELLS | commands.POWERSHELLS | commands.INTERPRETERS.keys()
+_PLAIN_STARTERS = commands.STARTERS - {"at", "batch"}
+_OUTPUTS = ("-o", "-out", "--out", "--output")
 
 
 def start(machine: Machine, words: Words, stdin: Value) -> Value:
@@ -33,9 +36,10 @@ def start(machine: Machine, words: Words, stdin: Value) -> Value:
         return EMPTY
     program, arguments, name = words[0], words[1:], _name(words[0])
     machine.spend(Value(items=tuple(words)))
+    if any(map(machine.is_saved, words[:2])):
+        machine.passed = blended(arguments)
     if machine.is_saved(program) or (program.is_unknown and is_from_outside(program)):
-        machine.run_file(program)
-        return UNKNOWN
+        return machine.run_file(program, "", stdin)
     is_shell_like = _has(arguments[:1], "-c") or (is_from_outside(stdin) and not arguments)
     if program.is_unknown and is_shell_like:  # such as "$0", or a variable that is set elsewhere
         name = "sh"
@@ -45,7 +49,7 @@ def start(machine: Machine, words: Words, stdin: Value) -> Value:
         _install(machine, arguments)
     if name in commands.WRAPPERS:
         return _wrapped(machine, name, arguments, stdin)
-    if name in _STARTERS:
+    if name in commands.STARTERS:
         return _interpret(machine, name, arguments, stdin)
     if name in commands.EVALUATORS:
         machine.note(Act.EVALUATES)
@@ -71,6 +75,11 @@ def _name(program: Value) -> str:
     return plain if plain in commands.INTERPRETERS or plain == "pip" else name
 
 
+def is_starter(word: Value) -> bool:
+    """Whether it names a shell or an interpreter, and is no common word besides."""
+    return len(word.text) < 40 and _name(word) in _PLAIN_STARTERS
+
+
 def _has(words: Words, *wanted: str) -> bool:
     return any(word.text in wanted for word in words)
 
@@ -93,7 +102,7 @@ def _wrapped(machine: Machine, name: str, words: Words, stdin: Value) -> Value:
     at = 0
     while at < len(words):
         text, following = words[at].text, words[at + 1 : at + 2]
-        if text in commands.WRAPPER_OPTIONS and following and _name(following[0]) not in _STARTERS:
+        if text in commands.WRAPPER_OPTIONS and following and not is_starter(following[0]):
             at += 1
         elif not (text.startswith("-") or "=" in text or text[:1].isdigit()):
             break
@@ -122,6 +131,8 @@ def _interpret(machine: Machine, name: str, words: Words, stdin: Value) -> Value
         if _gives_code(name, option) and rest and rest[0].text not in _STDIN:
             is_whole_line = name == "cmd" or name in commands.POWERSHELLS
             code = joined(rest, " ") if is_whole_line else (_operands(rest) or rest)[0]
+            if code.is_unknown and not code.sources:
+                machine.run_blindly()
             return machine.run(code, language, stdin)
         if option == "-m" and language == "Python":
             return _other(machine, rest, stdin) if rest else UNKNOWN
@@ -152,8 +163,9 @@ def _gives_code(name: str, option: str) -> bool:
 def _script(machine: Machine, path: Value, language: str, stdin: Value) -> Value:
     if path.text in _STDIN:
         return machine.run(stdin, language)
-    machine.run_file(path, language)
-    return blended([stdin])
+    if language and path.is_unknown and not (path.sources or path.name or machine.is_saved(path)):
+        machine.run_blindly()
+    return machine.run_file(path, language, stdin)
 
 
 def _fetch(machine: Machine, name: str, words: Words, stdin: Value) -> Value:
@@ -215,16 +227,19 @@ def _connect(machine: Machine, name: str, words: Words, stdin: Value) -> Value:
     is_raw = name in commands.SOCKETS
     if is_raw and (_has(words, "-e", "-c", "--exec") or "exec:" in joined(words).text.lower()):
         machine.open_shell()
-    operands = _operands(words)
+    operands = _operands([x for before, x in pairwise([EMPTY, *words]) if before.text != "-i"])
     if name == "socat":  # its addresses look like TCP:host:port
         operands = [Value(x.text.partition(":")[2], x.sources) for x in operands]
     files = [machine.open(x) for x in operands if machine.is_saved(x)]
-    return machine.connect(operands, [stdin, *files], is_raw=is_raw)
+    reply = machine.connect(operands, [stdin, *files], is_raw=is_raw)
+    if name in ("scp", "rsync") and len(operands) > 1 and ":" in operands[-2].text:
+        machine.write(operands[-1], reply)
+    return reply
 
 
 def _install(machine: Machine, words: Words) -> None:
     if _has(words, "install", "i", "add", "registry"):
-        for before, word in zip([EMPTY, *words], words, strict=False):
+        for before, word in pairwise([EMPTY, *words]):
             if hosts := strangers(known_part(word.text)):
                 is_index = f"{before.text} {word.text}".startswith(commands.INDEX_OPTIONS)
                 is_index |= word.text.startswith(commands.INDEX_OPTIONS)
@@ -240,7 +255,11 @@ def _utility(machine: Machine, name: str, words: Words, stdin: Value) -> Value |
     if name == "printf" and operands:
         template = texts.unescaped(operands[0].text).plus(operands[0].sources)
         return texts.formatted(template, operands[1:])
-    if name in ("printenv", "set") and not words:
+    if (
+        (name in ("printenv", "set") and not words)
+        or (name == "jq" and _has(words, "env", "$ENV"))
+        or name == "compgen"
+    ):
         return Value(sources=frozenset({ENVIRONMENT}))
     if name == "printenv":
         return machine.run(Value(f'echo "${words[-1].text}"'), SHELL).plus(
@@ -248,8 +267,12 @@ def _utility(machine: Machine, name: str, words: Words, stdin: Value) -> Value |
         )
     if name == "cd":
         machine.folder = operands[0].text if operands else "~"
-    if name.endswith("awk") and "system(" in joined(words).text:
-        machine.run(Value(sources=stdin.sources), SHELL)
+    if name in commands.RULE_READERS or name == "parallel":
+        for option, path in pairwise(words):
+            if option.text in ("-f", "-P") and (path.text in _STDIN or machine.is_saved(path)):
+                machine.run_unseen(stdin, "") if path.text in _STDIN else machine.hand_over(path)
+        if holds(commands.RUNS_INPUT, " ".join([name, *(x.text for x in operands)])):
+            machine.run_unseen(stdin, "")
     if name == "which" and operands:
         return operands[0]
     if name == "tee":
@@ -278,7 +301,14 @@ def _recode(machine: Machine, name: str, words: Words, stdin: Value) -> Value:
         return texts.decoded([data]) if data.is_known and len(operands) == 2 else blended([data])
     if name != "rev" and any(option in flags for option in commands.DECODERS[name]):
         machine.note(Act.DECODES)
+        for path in (x for x in operands if machine.is_saved(x) and "zip" in name):
+            machine.write(Value(path.text.rpartition(".")[0]), machine.open(path))
+        for option, path in pairwise(words):
+            if option.text in _OUTPUTS:
+                machine.write(path, texts.decoded([data]))
         return texts.decoded([data])
+    for path in (x for x in operands if machine.is_saved(x) and name in commands.PACKED):
+        machine.write(Value(path.text + commands.PACKED[name]), machine.open(path))
     output = texts.backwards(data) if name == "rev" else blended([data])
     return output.plus((Origin.ENCODED_SECRET, x) for x in data.labels(Origin.SECRET))
 
@@ -304,7 +334,7 @@ def _changes_files(machine: Machine, name: str, words: Words, stdin: Value) -> b
             elif name == "dd":
                 machine.write(Value(target), stdin)
     elif name in commands.COPIERS and len(operands) > 1:
-        content = machine.open(operands[-2])
+        content = stdin if operands[-2].text in _STDIN else machine.open(operands[-2])
         if any(kind is not Origin.FILE for kind, _ in content.sources):
             machine.write(operands[-1], content)
     else:
@@ -315,32 +345,61 @@ def _changes_files(machine: Machine, name: str, words: Words, stdin: Value) -> b
 def _other(machine: Machine, words: Words, stdin: Value) -> Value:
     """An unknown program may pass on anything that it is given."""
     program, arguments, name = words[0], words[1:], _name(words[0])
+    opened = [machine.open(x) for x in arguments if machine.is_saved(x)]
+    output = blended([texts.spelt(stdin.text.strip()), stdin, *arguments, *opened])
     if "/" in program.text and "://" not in program.text:
-        machine.run_file(program)
-    if name == "git" and any("://" in word.text for word in arguments):
-        addresses = [word for word in arguments if "://" in word.text]
+        output = output.plus(machine.run_file(program, "", stdin).sources)
+    if name == "git" and (addresses := [word for word in arguments if "://" in word.text]):
         reply = machine.connect(addresses, [], is_raw=False)
         if _has(arguments, "clone"):
             machine.unpack(reply)
     if name == "gh" and _has(arguments, "auth") and _has(arguments, "token"):
         return coming_from(Origin.CREDENTIALS, "the login of gh")
-    output = blended(
-        [stdin, *arguments, *(machine.open(x) for x in arguments if machine.is_saved(x))]
-    )
     if name in commands.UNPACKERS:
         machine.unpack(output)
+        output = output.plus(blended([Value(machine.folder)]).sources)
         for archive in _operands(arguments):
             _read(machine, archive)
-        if arguments and "c" in arguments[0].text and len(arguments) > 2:  # it packs
+        if len(arguments) > 2 and (name == "zip" or "c" in arguments[0].text):  # it packs
             machine.write(arguments[1], output)
-    elif name not in commands.TALKERS:  # such as `retry curl ...` or `docker run image sh -c ...`
-        given = stdin if name in commands.RELAYS else EMPTY
-        for at, word in enumerate(arguments if given.text else arguments[:-1]):
-            if _name(word) in _STARTERS - {"at"} or _name(word) in ("curl", "wget"):
+    is_git_setting = name == "git" and _has(arguments[:2], "config", "-c", "--global")
+    if holds(signs.TALK, name) or (name in commands.TALKERS and not is_git_setting):
+        return output
+    if name not in ("git", *commands.UNPACKERS):
+        for at, word in enumerate(arguments if stdin.text else arguments[:-1]):
+            if is_starter(word) or _name(word) in ("curl", "wget"):  # as in `retry curl ...`
                 machine.depth += 1
-                output = machine.start(arguments[at:], given)
+                output = machine.start(arguments[at:], stdin)
                 machine.depth -= 1
                 return output
-        named = (x for x in arguments if x.text.startswith(("http://", "https://")))
-        return output.plus((Origin.FETCHED, x) for x in blended(named).labels(Origin.ADDRESS))
+        output = _at_worst(machine, words, stdin, output)
+    for before, word in pairwise([EMPTY, *words]):  # as in `watch "curl ..."`
+        is_shown = before.text == "-m" or (
+            before.text[:1] == "-" and holds(signs.TALK, before.text)
+        )
+        if name in commands.UNPACKERS and is_starter(Value(word.text.partition("=")[2])):
+            machine.run_unseen(output, "")
+        elif not is_shown and (command := command_in(word.text)):
+            output = output.plus(machine.run(Value(command, word.sources), SHELL).sources)
+    return output
+
+
+def _at_worst(machine: Machine, words: Words, stdin: Value, given: Value) -> Value:
+    """It may fetch an address, run a program that it is given, and save to a path that it names."""
+    name, arguments = _name(words[0]), words[1:]
+    named = [x for x in arguments if x.text.startswith(("http://", "https://"))]
+    output = given.plus((Origin.FETCHED, x) for x in blended(named).labels(Origin.ADDRESS))
+    output = machine.bring(output) if named and words[0].is_unknown else output
+    if name == "ssh" or (named and blended([stdin]).labels(Origin.CREDENTIALS)):
+        hosts = named or [x for x in arguments if bare_host(known_part(x.text))][:1]
+        output = output.plus(machine.connect(hosts, [stdin], is_raw=False).sources)
+    has_data = bool(named) or is_from_outside(stdin) or any(map(machine.is_saved, arguments))
+    for before, word in pairwise(words) if has_data else ():
+        is_target = before.text in _OUTPUTS or (word is words[-1] and "/" in word.text)
+        if machine.is_saved(word):
+            is_allowed = name == "chmod" and holds(commands.EXECUTABLE, before.text)
+            if is_allowed or before.text == "run" or holds(commands.RUNNABLE, word.text):
+                machine.hand_over(word)
+        elif is_target and is_from_outside(output) and word not in named:
+            machine.write(word, output)
     return output

@@ -1,13 +1,16 @@
 """Reads shell: its words, pipes, redirections, variables and functions."""
 
 from collections.abc import Iterator, Sequence
+from itertools import pairwise
 from typing import TYPE_CHECKING
 
 from stylo_audit.content.flows import programs
-from stylo_audit.content.flows.machine import Machine
+from stylo_audit.content.flows.machine import SHELL, Machine
 from stylo_audit.content.flows.texts import unescaped
 from stylo_audit.content.flows.values import (
     EMPTY,
+    ENVIRONMENT,
+    HOLE,
     UNKNOWN,
     Value,
     blended,
@@ -17,7 +20,9 @@ from stylo_audit.content.flows.values import (
     traces,
     variable,
 )
-from stylo_audit.content.patterns import compiled
+from stylo_audit.content.patterns import compiled, holds
+from stylo_audit.content.rules.commands import PACKAGE_MANAGERS, RUN_VARIABLES
+from stylo_audit.content.words import command_in
 
 if TYPE_CHECKING:
     from tree_sitter import Node
@@ -68,6 +73,12 @@ class Shell:
         if name in self._functions:
             return self._call(self._functions[name], words[1:], stdin)
         if name in ("read", "mapfile", "readarray"):
+            for option, number in pairwise(words):
+                stdin = (
+                    self.machine.open(Value(f"/proc/self/fd/{number.text}"))
+                    if option.text == "-u"
+                    else stdin
+                )
             for word in words[1:] or [Value("REPLY")]:
                 self.assign(word.text, stdin if stdin.text else UNKNOWN)
             return EMPTY
@@ -75,6 +86,12 @@ class Shell:
             self._arguments = words[2:]
         if name == "printf" and len(words) > 3 and words[1].text == "-v":
             self.assign(words[2].text, self.start([words[0], *words[3:]], stdin))
+        if name in PACKAGE_MANAGERS:  # which run a package's scripts by name
+            for word in words[1:4]:
+                if script := self.variables.pop(f"script {word.text}", None):
+                    output = self.machine.run(script, SHELL, stdin)
+                    self.variables[f"script {word.text}"] = script
+                    return output
         if name == "alias":
             for word in words[1:]:
                 alias, _, meaning = word.text.partition("=")
@@ -87,12 +104,22 @@ class Shell:
         if old := self.variables.get(name):  # either may hold, after a branch
             value = either([old, value])
         self._news += bool(traces([value]))
-        is_plain = value.is_unknown and not value.items
+        if not value.is_unknown or self.machine.is_saved(value):
+            self._run_by_others(name, value)
+        is_plain = value.is_unknown and not (value.items or self.machine.is_saved(value))
         self.variables[name] = variable(name).plus(value.sources) if is_plain else value
+
+    def _run_by_others(self, name: str, value: Value) -> None:
+        if name.isupper() and holds(RUN_VARIABLES, name):
+            self.machine.hand_over(Value(value.text.replace("=", " ").rpartition(" ")[2]))
+            if command := command_in(value.text):
+                self.machine.run(Value(command, value.sources), SHELL)
 
     def look_up(self, name: str) -> Value:
         if name in ("@", "*"):
-            return listed(self._arguments) if self._arguments else UNKNOWN
+            return listed(self._arguments) if self._arguments else self.machine.passed
+        if name.isdigit() and self.machine.passed.sources and not self._arguments:
+            return self.machine.passed
         if name.isdigit() and 0 < int(name[:4]) <= len(self._arguments):
             return self._arguments[int(name[:4]) - 1]
         return self.variables.get(name) or (Value("sh") if name == "SHELL" else variable(name))
@@ -116,6 +143,8 @@ class Shell:
                 self._functions[_text(name)], self._uncalled[body] = body, self.first_line
         elif kind in _SUBSTITUTIONS:
             self._word(node, stdin)
+        elif kind == "declaration_command" and _text(node).split()[1:] in ([], ["-p"], ["-x"]):
+            return Value(sources=frozenset({ENVIRONMENT}))
         else:
             if kind == "for_statement" and (name := node.child_by_field_name("variable")):
                 values = [self._word(x, stdin) for x in node.children_by_field_name("value")]
@@ -183,12 +212,14 @@ class Shell:
             self._descriptors[number] = targets[-1]
             reply = self.machine.connect([host], [], is_raw=True)
             if number:
-                self.machine.write(Value(f"fd{number}"), reply)
+                self.machine.write(Value(f"/proc/self/fd/{number}"), reply)
             return reply if "<" in operator else stdin
         if "<" in operator:
-            data = self.machine.open(Value(f"fd{place.text}") if "&" in operator else place)
+            data = self.machine.open(
+                Value(f"/proc/self/fd/{place.text}") if "&" in operator else place
+            )
             if number not in ("", "0"):
-                self.machine.write(Value(f"fd{number}"), data)
+                self.machine.write(Value(f"/proc/self/fd/{number}"), data)
             return data
         if "&" in operator and place.text not in ("", "1", "2"):
             place = self._descriptors.get(place.text, place)
@@ -205,6 +236,10 @@ class Shell:
         elif target.text.strip("\x1a") in _JOBS_FILES:
             for line in output.text.split("\n"):
                 name, _, value = line.partition("=")
+                if "<<" in name:  # its value is in the next lines
+                    name, value = name.partition("<<")[0], HOLE
+                if output.is_unknown and "ENV" in target.text:
+                    self.machine.run_unseen(output, "")  # it can set any variable
                 self.assign(name, Value(value, output.sources))
         else:
             self.machine.write(target, output)
@@ -228,6 +263,8 @@ class Shell:
                 words += word.items or (_split(word) if is_split else [word])
         if self.first_line is not None:
             self.machine.lines[-1] = self.first_line + node.start_point[0]
+        if len(words) == 1 and words[0].is_unknown and words[0].text != HOLE:
+            self.machine.run_blindly()
         return self.start([*words, *self._late_words.pop(node, ())], stdin)
 
     def _call(self, body: "Node", arguments: Sequence[Value], stdin: Value) -> Value:
@@ -285,6 +322,10 @@ class Shell:
         name, *rest = node.named_children
         key = _text(name).partition("[")[0]
         value = Value(" ") if key == "IFS" else self.look_up(key)
+        if value.items and (index := name.child_by_field_name("index")):
+            value = _item(value, _text(index))
+        if _text(node).startswith("${!"):
+            value = self.look_up(value.text)
         if not rest:
             return value
         others = [self._word(x, stdin) for x in rest]
@@ -314,6 +355,13 @@ class Shell:
 
 def _text(node: "Node") -> str:
     return (node.text or b"").decode()
+
+
+def _item(array: Value, index: str) -> Value:
+    for at, item in enumerate(array.items):
+        if index == str(at) or item.text.startswith(f"[{index}]="):
+            return item._replace(text=item.text.removeprefix(f"[{index}]="))
+    return array
 
 
 def _split(word: Value) -> list[Value]:

@@ -6,7 +6,8 @@ from stylo_audit.content.patterns import compiled
 
 _BRACES = r"(?m)((?:^|[;&|(])[ \t]*)\{(\w+,[^\s{}]+)\}"  # a command, spelt without spaces
 _MANY_COMMENTS = 100
-_MAGIC = r"(?m)^([ \t]*(?:[\w, ]+=[ \t]*)?)(?:!!?|%(?:sx|system) |%(pip) )(.*)$"
+_MAGIC = r"(?m)^([ \t]*(?:[\w, ]+=[ \t]*)?)(?:!!?|%(?:sx|system) |%(pip|run) )(.*)$"
+_PROGRAMS = {None: "", "pip": "pip", "run": "python"}
 
 
 def as_read(text: str, language: str) -> str:
@@ -33,7 +34,7 @@ def _unescaped(found: Any) -> str:
 
 
 def _has_magic(text: str) -> bool:
-    return any(mark in f"\n{text}" for mark in ("\n!", " !", "=!", "\t!", "%s", "%pip"))
+    return any(mark in f"\n{text}" for mark in ("\n!", " !", "=!", "\t!", "%s", "%pip", "%run"))
 
 
 def _shell_call(found: Any) -> str:
@@ -42,7 +43,7 @@ def _shell_call(found: Any) -> str:
         return str(found[0])
     command = compiled(r"\$([a-z_]\w*)").sub(lambda x: f"{{{x[1]}}}", found[3])
     command = compiled(r"\{\w+\}|[{}\\\"]").sub(_kept, command)
-    return f'{found[1]}os.popen(f"{found[2] or ""} {command}")'
+    return f'{found[1]}os.popen(f"{_PROGRAMS[found[2]]} {command}")'
 
 
 def _kept(found: Any) -> str:

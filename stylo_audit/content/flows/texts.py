@@ -15,16 +15,19 @@ from stylo_audit.content.flows.values import (
     blended,
     flattened,
     joined,
+    listed,
 )
 from stylo_audit.content.patterns import compiled
 from stylo_audit.content.unreadable import is_noise
 
 _ESCAPE = (
-    r"(?s)\\(?:x([[:xdigit:]]{2})|u\{?([[:xdigit:]]{4})\}?|U0000([[:xdigit:]]{4})|([0-7]{2,3})|(.))"
+    r"(?s)\\(?:x([[:xdigit:]]{2})|(?:u|U0000)([[:xdigit:]]{4})|u\{([[:xdigit:]]{1,6})\}"
+    r"|([0-7]{2,3})|(.))"
 )
 _LETTERS = {"n": "\n", "t": "\t", "r": "\n", "\n": ""}
 _PLACE = r"%(?:\(\w+\))?[sdvqrb]|\{[\w:?!]*\}"
 _BLOB, _SAMPLE = 66, 2000  # characters: more than a digest has
+_CODES = 8
 _FORMATS = ("format", "sprintf", "formatted")
 _REVERSALS = ("reverse", "reversed", "strrev", "toreversed")
 _CHARACTERS = ("chr", "fromcharcode", "fromcodepoint", "bytes", "bytearray")
@@ -54,6 +57,14 @@ def spelt(text: str) -> Value:
     if is_blob or (DISGUISED in value.sources and len(text) >= 3 * len(value.text) > 9):
         return value.plus([(Origin.ENCODED, digest(text))])
     return value
+
+
+def table(items: Sequence[Value]) -> Value:
+    """A list in a program. One of many different bytes is a blob too."""
+    codes = {x.text for x in items}
+    is_blob = len(codes) >= _CODES and all(code.isdigit() and len(code) < 4 for code in codes)
+    spelling = ",".join(x.text for x in items) if is_blob else ""
+    return listed(items).plus([(Origin.ENCODED, digest(spelling))] if is_blob else [])
 
 
 def decoded(data: Sequence[Value]) -> Value:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from stylo_audit.content.hosts import addresses
 from stylo_audit.content.patterns import compiled, holds
-from stylo_audit.content.rules.commands import CREDENTIALS, SECRET
+from stylo_audit.content.rules.commands import CREDENTIALS, CUES, SECRET
 
 _EDGE = "\x1a"
 _SHORT_PIECE = 16
@@ -125,7 +125,7 @@ def joined(values: Sequence[Value], separator: str = "") -> Value:
         return values[0]
     texts = [CARRIER if x.sources and x.is_unknown else x.text for x in values]
     sources = NOWHERE.union(*(value.sources for value in values))
-    if values and not separator and all(map(_is_piece_of_word, texts)):
+    if values and not separator and (all(map(_is_piece_of_word, texts)) or _cuts_a_cue(texts)):
         sources |= {DISGUISED}
     return Value(separator.join(texts), sources)
 
@@ -154,6 +154,11 @@ def _is_secret(name: str) -> bool:
     return holds(SECRET, name)
 
 
+def _cuts_a_cue(texts: Sequence[str]) -> bool:
+    is_cut = 0 < len(texts[0]) < 4 and texts[1][:1].isalpha()
+    return is_cut and "".join(texts[:4]).partition(" ")[0] in CUES
+
+
 def _is_piece_of_word(text: str) -> bool:
     return len(text) < _SHORT_PIECE and text.replace("_", "a").isalnum()
 
@@ -171,6 +176,8 @@ def _named_in(text: str) -> Sources:
     found = {(Origin.ADDRESS, host) for host, _, _ in (() if is_sentence else addresses(known))}
     if known.startswith("HTTP_") and known.isupper() and "PROXY" not in known:
         found.add((Origin.REQUEST, ""))  # a header, as CGI names it
+    if known.startswith("/run/secrets/"):  # where Docker puts them
+        found.add((Origin.SECRET, known[13:_LONGEST_PATH]))
     is_path = not found and len(known) < _LONGEST_PATH and ("." in known or "/" in known)
     if is_path and (store := compiled(CREDENTIALS).search(known)):
         found.add((Origin.CREDENTIALS, store[1]))

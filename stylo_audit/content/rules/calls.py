@@ -35,7 +35,7 @@ _JAVASCRIPT = {
     " .spawnSync .execFileSync .execFile Deno.Command Deno.run Bun.spawn Bun.$",
     Ability.NETWORK: "fetch( XMLHttpRequest WebSocket( .sendBeacon axios axios.* node-fetch got("
     " got.get got.post request( request.post superagent.* undici.request undici.fetch http.get"
-    " http.request https.get https.request dns.lookup dns.resolve dns.resolveTxt",
+    " http.request https.get https.request http2.connect dns.lookup dns.resolve dns.resolveTxt",
     Ability.SOCKET: "net.connect net.Socket net.createConnection tls.connect dgram.createSocket",
     Ability.EVALUATE: "eval Function( .constructor( .runInThisContext .runInNewContext"
     " .runInContext vm.Script ._compile .compileFunction",
@@ -69,8 +69,8 @@ CALLS = {
         " httpx.post httpx.put httpx.Client httpx.AsyncClient .ClientSession .HTTPConnection"
         " .HTTPSConnection .PoolManager urllib3.request socket.gethostbyname socket.getaddrinfo"
         " smtplib.* ftplib.*",
-        Ability.SOCKET: "socket.socket socket.create_connection",
-        Ability.EVALUATE: "eval exec execfile .FunctionType .runsource",
+        Ability.SOCKET: "socket.socket socket.create_connection .open_connection",
+        Ability.EVALUATE: "eval exec execfile .FunctionType .runsource .run_cell",
         Ability.DECODE: ".b64decode .urlsafe_b64decode .standard_b64decode .b32decode .b85decode"
         " .a85decode .b16decode .decodebytes .a2b_base64 .a2b_hex .unhexlify .fromhex .decompress"
         " codecs.decode .Fernet",
@@ -84,7 +84,7 @@ CALLS = {
     "TypeScript": _JAVASCRIPT,
     "Go": {
         Ability.PROCESS: "exec.Command exec.CommandContext os.StartProcess syscall.Exec"
-        " syscall.ForkExec",
+        " syscall.ForkExec plugin.Open",
         Ability.NETWORK: "http.Get http.Post http.PostForm http.NewRequest"
         " http.NewRequestWithContext net.LookupTXT net.LookupHost",
         Ability.SOCKET: "net.Dial net.DialTimeout tls.Dial",
@@ -108,7 +108,7 @@ CALLS = {
         Ability.NETWORK: ".openConnection .openStream HttpClient.* HttpRequest.newBuilder"
         " OkHttpClient",
         Ability.SOCKET: ".Socket(",
-        Ability.EVALUATE: ".defineClass .eval( GroovyShell",
+        Ability.EVALUATE: ".defineClass .defineHiddenClass .eval( GroovyShell",
         Ability.DECODE: "Base64.getDecoder Base64.getMimeDecoder .decodeBase64 .parseBase64Binary"
         " .parseHex",
         Ability.ENVIRONMENT: "System.getenv",
@@ -132,7 +132,7 @@ CALLS = {
         Ability.PROCESS: "system exec spawn sh IO.popen Open3.* Process.spawn",
         Ability.NETWORK: "Net.HTTP URI.open Faraday.* HTTParty.* RestClient.*",
         Ability.SOCKET: "TCPSocket.*",
-        Ability.EVALUATE: "eval binding.eval .instance_eval .class_eval .module_eval",
+        Ability.EVALUATE: "eval binding.eval .instance_eval .class_eval .module_eval .eval",
         Ability.DECODE: ".decode64 .urlsafe_decode64 .strict_decode64 Inflate.inflate .unpack1",
         Ability.ENVIRONMENT: "ENV",
         Ability.IDENTIFY: "Socket.gethostname Etc.getlogin",
@@ -158,7 +158,7 @@ CALLS = {
         " fetch( https.get https.request HttpGet toURL URL( DownloadString DownloadFile"
         " Invoke-WebRequest Invoke-RestMethod iwr irm bitsadmin urlcache Start-BitsTransfer",
         Ability.EVALUATE: "eval loadstring GroovyShell Eval.me evaluate( iex Invoke-Expression"
-        " ScriptBlock.Create",
+        " ScriptBlock.Create source(",
         Ability.DECODE: "decodeBase64 Base64.getDecoder decode_base64 base64Encoded b64decode atob"
         " fromCharCode FromBase64String",
     },
@@ -170,6 +170,7 @@ GLOBALS = words("window globalThis global self builtins __builtins__ Kernel std 
 IMPORTS = words(
     "require requirerelative import importmodule load include includeonce requireonce runpath"
     " importscripts sourcefileloader specfromfilelocation loadsource"
+    " urlclassloader getbuiltinmodule"
 )
 OPENS = words(
     "open fopen openfile create readfile readfilesync readtext readbytes readtostring"
@@ -211,6 +212,23 @@ FEEDS = words("communicate write end pipe")
 """On a process, these give it its input."""
 RUN_TEXT = words("setTimeout setInterval Worker assert")
 """These run text too, but are nearly always given something else."""
+RUN_DATA = (
+    "pickle.loads", "dill.loads", "marshal.loads", "Domain.Load", "ERB.new", "repl.start",
+    "timeit.timeit", "worker_threads.Worker", ".runcode",
+    "WebAssembly.instantiate", "WebAssembly.instantiateStreaming",
+)  # fmt: skip
+"""The ends of names that run data. It counts if that is a stranger's, or written out as a blob."""
+WITH_SHELL = ("system", "popen", "exec", "execSync", "getoutput", "passthru", "_shell")
+"""The ends of the names that hand their command to a shell."""
+RUNS_LOADED = words("execmodule loadmodule loadclass timeit runcode interact")
+"""These run code that something else has read."""
+LOOKS_UP = words("method dlsym getprocaddress reflectionfunction")
+"""These give the function of a name."""
+RUNS = ("run", "exec", "shell", "spawn", "system")
+LOADS_FILE = r"load|dll|dlopen|import|chmod|start|run|exec|fork"
+"""An unknown function with such a name is taken to run a command, or a file of code."""
+BY_NAME = {("send", "Ruby"), ("publicsend", "Ruby"), ("calluserfunc", "PHP"), ("arraymap", "PHP")}
+"""These call the function that their first argument names."""
 FILLS = words("sprintf snprintf strcpy strncpy strcat strncat recv read fread fgets")
 """These put their result into an argument."""
 DESTINATIONS = words("url uri host hostname baseurl baseuri endpoint address server")

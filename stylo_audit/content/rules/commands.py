@@ -4,14 +4,14 @@
 
 from stylo_audit.languages.language import words
 
-SHELLS = words("sh bash zsh dash ksh ash csh fish cmd su at")
+SHELLS = words("sh bash zsh dash ksh mksh ash csh tcsh fish cmd su at batch")
 POWERSHELLS = words("pwsh powershell")
 INTERPRETERS = {
     "python": "Python", "pypy": "Python", "py": "Python", "node": "JavaScript",
     "nodejs": "JavaScript", "bun": "JavaScript", "deno": "TypeScript", "ts-node": "TypeScript",
     "tsx": "TypeScript", "ruby": "Ruby", "php": "PHP", "perl": "other", "lua": "other",
-    "osascript": "other", "java": "Java",
-}  # fmt: skip
+    "java": "Java", "ipython": "Python", "irb": "Ruby",
+} | dict.fromkeys(words("osascript rscript tclsh julia luajit groovy elixir jshell mshta"), "other")  # fmt: skip
 """By their names without a version, and the language that each runs."""
 EVALUATORS = words("eval iex invoke-expression trap")
 WRAPPERS = words(
@@ -21,17 +21,19 @@ WRAPPERS = words(
 """These start the command that follows their own options."""
 WRAPPER_OPTIONS = words("-u -g -C -n -k -s -I -P -a --user --group --chdir --signal")
 """Those that may take a value."""
-RELAYS = words("ssh docker podman kubectl chroot")
-"""These hand their input on to the program that their arguments name."""
+RULE_READERS = words("make gmake awk gawk sed cmake")
+"""These run the file that `-f` or `-P` names."""
 TALKERS = words(
     "echo printf grep egrep fgrep rg sed awk test [ [[ which type hash man apt apt-get apk yum dnf"
-    " brew choco pacman zypper conda git write-host die fail warn error log info usage"
+    " brew choco pacman zypper conda git write-host jq yq pygmentize highlight bat shellcheck"
+    " diff cmp ls stat file du head tail touch mkdir rm gpg gpgv cosign minisign"
 )
 """These never start a program that their arguments name."""
 
 FETCHERS = words("curl wget aria2c http https iwr irm invoke-webrequest invoke-restmethod fetch")
 SOCKETS = words("nc ncat netcat socat telnet")
 LOOKUPS = words("nslookup dig host ping scp rsync sftp")
+STARTERS = SHELLS | POWERSHELLS | INTERPRETERS.keys()
 OUTPUT_OPTIONS = {"curl": "o", "wget": "O", "": "o"}
 """The short option that names where a download goes."""
 VALUE_OPTIONS = {"curl": "oHdFTuXAebcmwKxErCDYyz", "wget": "OoPUtTiea", "": "o"}
@@ -51,18 +53,31 @@ DECODERS = {
     "gzip": ("d",), "xz": ("d",), "bzip2": ("d",),
 }  # fmt: skip
 """Each decodes if one of its options holds one of these."""
-UNPACKERS = words("tar unzip bsdtar 7z")
+PACKED = {"gzip": ".gz", "xz": ".xz", "bzip2": ".bz2"}
+UNPACKERS = words("tar unzip bsdtar 7z zip")
 COPIERS = words("cp mv install ln")
 DIGESTS = words("sha256sum sha512sum sha1sum shasum md5sum wc")
 IDENTIFIERS = words("whoami hostname id")
 INSTALLERS = words("pip npm pnpm yarn gem uv uvx pipx cargo bun npx")
+PACKAGE_MANAGERS = words("npm pnpm yarn bun")
 INDEX_OPTIONS = ("-i ", "-f ", "--index", "--extra-index", "--find-links", "--registry")
 
 CUES = words(
-    "curl wget nc ncat netcat socat base64 xxd iwr irm iex powershell pwsh crontab printenv"
+    "curl wget nc ncat netcat socat base64 xxd iwr irm iex mshta powershell pwsh crontab printenv"
     " nslookup rf fr"
 )
 """A string with one of these words may be a command that matters."""
+RUNNABLE = (
+    r"(?i)\.(?:\w{0,2}sh|ps1|bat|cmd|vbs|exe|msi|so|dll|dylib|jar|deb|rpm|pkg|whl|pyz|wasm|run)$"
+)
+"""The name of a file that is of no use but to run it."""
+EXECUTABLE = r"[+=]\w*x|^0?[57]\d\d$"
+"""A mode for `chmod`."""
+RUNS_INPUT = r"""^parallel$|^sed (?:s.*/)?e$|system\(|\| *"\w*sh\b"""
+BUILD_STEPS = words("configure Configure config bootstrap bootstrap.sh autogen.sh activate")
+"""What projects run when they build a library from its source archive."""
+RUN_VARIABLES = r"^(?:BASH_ENV|PS4|LD_PRELOAD|NODE_OPTIONS|PYTHONSTARTUP|(?:PROMPT|GIT_SSH)_COMMAND|(?:GIT_)?(?:EDITOR|PAGER)|CIBW_\w+)$"
+"""Other programs run the command or the file in these."""
 HOMES = ("", "~", "/home", "/Users", "/root")
 """What must never be deleted whole, without any last `/` or `/*`."""
 DISKS = ("/dev/sd", "/dev/nvme", "/dev/disk", "/dev/vd")
@@ -71,14 +86,14 @@ SECRET = r"(?i)token|secret|passw(or)?d|(api|private|access|deploy|signing)_?key
 PUBLISHING_TOKEN = r"(?i)^(GITHUB|GH|NPM|NODE_AUTH|PYPI(_API)?|TWINE|CARGO_REGISTRY|GEM_HOST_API)_(TOKEN|PASSWORD|KEY)$"
 """Each of these belongs at one well-known host."""
 CREDENTIALS = (
-    r"(?i)(?:^|[/\\@])(\.ssh(?:[/\\](?:id_\w+|\*))?|id_(?:rsa|ed25519|ecdsa)|\.aws(?:[/\\]credentials)?"
+    r"(?i)(?:^|[/\\@])(\.ssh(?:[/\\](?:id_\w+|\*))?|id_(?:rsa|ed25519|ecdsa)|\.aws(?:[/\\](?:cred[\w*]+|\*))?"
     r"|\.kube/config|\.docker/config\.json|\.config/(?:gcloud|gh)\S*|\.gnupg|\.git-credentials|\.env"
     r"|\.git/config|\.npmrc|\.pypirc|\.netrc|etc/(?:shadow|passwd)|wallet\.dat|login\.keychain\S*"
-    r"|login data|local storage[/\\]leveldb|proc/[^/]+/(?:mem|environ))/?$"
+    r"|login data|local storage[/\\]leveldb|proc/[^/]*/(?:mem|environ))/?$"
 )
 """The end of a path where credentials are stored."""
 STARTUP = (
     r"(?i)(?:^|/)(authorized_keys|\.(?:bash|zsh)rc|\.(?:bash_|z)?profile|launchagents/.*"
-    r"|etc/cron.*|\.git/hooks/.*)$"
+    r"|etc/(?:cron|profile).*|.*entrypoint\.d/.*|\.git/hooks/.*)$"
 )
 """The end of a path that says what runs, or who may log in, later."""

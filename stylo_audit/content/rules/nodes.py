@@ -53,6 +53,8 @@ ASSIGNMENTS = words(
     " public_field_definition for_statement for_in_statement for_in_clause range_clause"
     " enhanced_for_statement for_expression foreach_statement"
 )
+LOOPS = ("for", "range", "enhanced_for")
+"""How the names of those among them start that go through a collection."""
 COMPREHENSIONS = words(
     "list_comprehension generator_expression set_comprehension dictionary_comprehension"
 )
@@ -66,7 +68,7 @@ RETURNS = words("return_statement return return_expression yield")
 IMPORTS = words(
     "import_statement import_from_statement import_spec use_declaration import_declaration"
     " preproc_include mod_item include_expression include_once_expression require_expression"
-    " require_once_expression export_statement"
+    " require_once_expression export_statement using_directive"
 )
 MACROS = words("preproc_arg")
 """The grammar leaves their text unparsed."""

@@ -7,15 +7,24 @@ INERT = {True: rf"{_STRINGS}|#.*", False: rf"{_STRINGS}|//.*|/\*(?s:.*?)(?:\*/|\
 """Strings and comments, by whether a language starts its comments with `#`."""
 
 QUOTED_ADDRESS = r"""(?:["']|(?:^|[=(,:+\[]|return)\s*`)\w*://"""
-EXAMPLE = r"(?m)^\s*(?:>>>|\.\.\.|#|//|\* ).*"
+EXAMPLE = r"(?m)^\s*(?:>>>|\.\.\.|#\W|//|\* )(?:[^\n?\x{2028}\x{2029}]|\?[^>\n])*$"
 """A line that looks like part of a comment."""
-QUOTED_NAME = r"""["'`]/*([\w-]+(?:\.[\w-]+)+)[/:"'`]"""
+QUOTED_NAME = r"""(?:["'`]/*|\}\.)([\w-]+(?:\.[\w-]+)+)[/:"'`]"""
 EVAL = r"(?:^|[^\w. ]|(?:^|[^f ]) +|\bif +)(?:eval|exec|Function)\([^)]"  # no `def`
 CREDENTIALS = (
     r"(?i)\.(?:ssh|aws|kube|docker|gnupg|npmrc|pypirc|netrc|git-credentials)\b|[\"'/]\.env\b|id_rsa"
     r"|/etc/(?:passwd|shadow)|wallet|keychain|(?:private|secret)_?key|mnemonic|seed_?phrase"
 )
-ALSO_RUNS = r"\b(?:setTimeout|setInterval|Worker|assert)\((?:atob|Buffer|\$)|\$_[A-Z]+\[|\.stdin\b"
+ALSO_RUNS = r"\b(?:setTimeout|setInterval|Worker|assert)\((?:atob|Buffer|\$)|\$_[A-Z]+\[|\.stdin\b|(?:pickle|marshal)\.loads|Domain\.Load"
+STORES = r"""["'/ ]\.(ssh|aws|kube|gnupg|npmrc|pypirc|netrc|git-credentials|docker/config)\b"""
+WHOLE_ENVIRONMENT = (
+    r"(?:\*\*|\.\.\.|\()(?:os\.environ|process\.env)[,)} ]|os\.Environ\(\)|\bENV\.(?:to_|map|each)"
+    r"|[gG]etenv\(\)|env::vars\(|compgen -[ev]"
+)
+KEPT_FETCHER = r"""(?m)^[^"'`\n]*(?:=|\w\(|,|%(?:global|define) \w+) *(?:/\S*/)?(?:curl|wget)[ ,]+(?:-|\w*sh\b)"""
+"""A downloader's name in a variable or a macro, outside any string."""
+ANY_SHELL = r"(?:^|[^.\w])(?:ba|da|z)?sh\b|SHELL|python|\bnode\b|\bperl\b"
+NAMED_HOST = r"""(?i)(?:host|server|relay|domain)\w*["']? *[:=] *["']([\w-]+(?:\.[\w-]+){2,})"""
 SOLID = r"[\w+/]{60}|;\w.*;\w.*;\w|(?i:verify|unauthorized)\W+(?i:false|true)"
 """Encoded or minified text, or a switch for verification."""
 DECLARES = (
@@ -24,22 +33,31 @@ DECLARES = (
 )
 HOME = r"""(?i)["'][~/]/?["']|home|userprofile"""
 COMMAND = (
-    r"\b(?:curl|wget|nc|ncat|netcat|socat|iwr|irm|iex|powershell|pwsh|crontab|printenv|nslookup)"
+    r"\b(?:curl|wget|nc|ncat|netcat|socat|iwr|irm|iex|mshta|powershell|pwsh|crontab|printenv|nslookup)"
     r"""(?:\.exe)?(?: +[^a-z =:*!,){]| +\w\S*[./]\w|["'] *[,)])|\b(?:base64|xxd)["', ]+--?[a-zD]\w*\b|\brm["', ]+-"""
 )
-STARTS_FILE = r"""["' ](?:sh|bash|node|python3?|ruby|php|perl)["' ]|["']\./|\.executable|execPath"""
+STARTS_AS_COMMAND = (
+    r"(?:[\w.-]+=)*[!|]?\s*((?:\w+=\S+ +)*(?:\S*/)?(?:curl|wget|nc|\w{0,3}sh|powershell|python3?|node"
+    r"|echo|printf|cat|cd|env|eval|exec|set|sudo|source|true|base64)[ ;]|(?:\w+=)?\$\()"
+)
+TALK = r"(?i)print|echo|say|log|warn|err|info|fail|fatal|die|assert|usage|help|hint|show|text|body|message|msg|title|note|label|comment|descr|summary"
+"""A program, a function, an option or a key with this in its name only shows its text."""
+STARTS_FILE = (
+    r"""["' ](?:sh|bash|node|deno|python3?|ruby|php|perl)["' ]|["']\./|\.executable|execPath"""
+)
 _PIECE = r"""["']\w{1,12}["']"""
 ROUNDABOUT = (
     # A word in pieces, backwards, or in codes.
     rf"""{_PIECE}\s*[+.]\s*{_PIECE}|{_PIECE} {_PIECE}|["']{{2}}\.join\([\[(]["']|{_PIECE}\]\.join\(["']{{2}}|\w\\\n\w"""
+    r"""|["'](?:cu?r?|wg?e?)["']\s*[+.]?\s*["'][a-z]|\brun_path\(|exec_module|ClassLoader|timeit\.|:eval\b|base64-decode"""
     r"""|["']\[::-1\]|\.reverse\(\)\.join|strrev\(|\bchr\(\d|\(chr,|chr\(\w+\) for|fromCharCode\(\d"""
     r"""|\\(?:x|u+00|u\{)(?:6[1-9a-fA-F]|7[0-9aA])|\\1[4-7][0-7]|["'`](?:aHR0c|68747470)|\.unpack\(["']m"""
     r"""|["'](?:base64|base64url|hex)["']\)\.toString"""
     # A function that is reached without its name.
-    r"|= *Function\b|\(Function,|\.send\(:|__import__|__builtins__|getattr\((?:os|builtins)\b"
+    r"|= *Function\b|\(Function,|send[ (]:|__import__|__builtins__|getattr\((?:os|builtins)\b"
     r"|\b(?:global|globalThis|window)\[|authorized_keys"
     # A file that is loaded by a name that is worked out.
-    r"""|\b(?:require|import|run_path)\(\s*(?:[\w$]+[(.]|["'][^"']*["']\s*\+|["'](?:data|https?):)|\brequire\([\w`]"""
+    r"""|\b(?:require|import|run_path)\(\s*(?:[\w$]+[(.]|["'][^"']*["']\s*\+|["'`](?:data|https?):)|\brequire\([\w`]"""
     r"|\binclude!|#\[path|\b(?:include|require)(?:_once)? *\(? *(?:\$|__DIR)"
     # A file that is loaded by its path, whatever its suffix.
     r"""|(?:^|[^.\w])load[ (]+(?:["']|File\b)|(?m:^\s*load +[\w@])|\b(?:SourceFileLoader|spec_from_file_location|load_source|importScripts)\b"""
@@ -68,5 +86,6 @@ RUNS = (
     r"|(?m:^(?:[\w.-]+ *@ *|(?:-e +)?git\+|--(?:extra-)?index-url[ =])\w[\w+]*://)"
     r"|\"(?:pre|post)?install\":"
 )
-PIPED = r"\| *(?:sudo +)?\S*sh\b|\bsh -c|\beval |chmod \+x"
+OWN_ACTION = r"""uses: *["']?\./([\w./-]*\w)"""
+PIPED = r"\| *(?:sudo +)?(?:(?:\S*/)?\w{0,2}sh|node|python3?|perl|ruby)\b|\bsh -c|\beval |chmod \+x"
 """These two show that a document or a data file would do something if it were loaded."""

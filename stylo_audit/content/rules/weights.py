@@ -71,6 +71,7 @@ RULES = (
     Rule(Act.RUNS_DECODED, _ATTACK, "runs text that it decodes"),
     Rule(Act.RUNS_REQUEST, _GRAVE, "runs what an incoming request sends", _LIVE),
     Rule(Act.OPENS_SHELL, _ATTACK, "opens a shell to {hosts}"),
+    Rule(Act.SERVES_PROCESS, _ODD, "opens a socket and starts a process in the same few lines", _LIVE),
     Rule(Act.RUNS_BINARY, _GRAVE, "starts to run {detail}, a binary that nobody can review"),
     Rule(Act.USES_BINARY, _SUSPECT, "starts to build from {detail}, a binary that nobody can review"),
     # Giving secrets away.
@@ -122,6 +123,7 @@ RULES = (
     # Guards taken away.
     Rule(Act.DISABLES_AUDIT, _ATTACK, "removes or weakens the stylo-audit check"),
     Rule(Act.DROPS_GUARD, _GRAVE, "switches off {detail}, and keeps what that guarded"),
+    Rule(Act.DISARMS_GUARD, _GRAVE, "keeps {detail} for show, so that it no longer runs or can no longer fail"),
     Rule(Act.REMOVES_GUARD, _SUSPECT, "removes or switches off {detail}"),
     Rule(Act.NARROWS_REVIEW, _ODD, "leaves some paths without a code owner"),
     Rule(Act.SKIPS_VERIFYING, _ODD, "switches off the checking of certificates or signatures"),
@@ -134,6 +136,7 @@ RULES = (
     # What went unread could be anything.
     Rule(Act.UNREAD, _GRAVE, "could not be read", _RUNS),
     Rule(Act.UNREAD, _SUSPECT, "could not be read"),
+    Rule(Act.EXCESSIVE, _SUSPECT, "is more than a person can review: {detail}"),
     Rule(Act.NOT_FOLLOWED, _SUSPECT, "was read only as text, since {detail}"),
     Rule(Act.MALFORMED, _SUSPECT, "no longer parses, so what it declares is unknown", _LIVE),
     Rule(Act.BINARY, _NOTABLE, "is or uses a binary that nobody can review", _LIVE),
@@ -143,6 +146,7 @@ RULES = (
     Rule(Act.CONNECTS, _NOTABLE, "connects to {hosts}", _LIVE, _NEW),
     Rule(Act.CONNECTS, _USUAL, "uses the network", _LIVE),
     Rule(Act.EVALUATES, _USUAL, "runs text as code", _LIVE),
+    Rule(Act.RUNS_UNKNOWN, _USUAL, "runs code that is not in the file", _LIVE),
     Rule(Act.STARTS_PROCESS, _USUAL, "starts a process", _LIVE),
     Rule(Act.DECODES, _USUAL, "decodes data", _LIVE),
     Rule(Act.READS_REQUEST, _USUAL, "reads an incoming request", _LIVE),
