@@ -34,7 +34,7 @@ def is_bump(file: FileChange, role: Role) -> bool:
         is_named = "version" in new.lower() or "release" in new.lower()
         if max(len(new), len(old)) > _MAX_LINE or not (is_manifest or is_named):
             return False
-        if len(new) > 43:
+        if len(new) > 43 and holds(_DIGEST, new):
             new, old = (compiled(_DIGEST).sub("", line) for line in (new, old))
         moves |= new != old
         new, old = (compiled(_VERSION).sub(_blank, line) for line in (new, old))
@@ -57,7 +57,8 @@ def only_moves_pins(file: FileChange) -> bool:
 
 def _blank(found: Any) -> str:
     """Four numbers are an address."""
-    return str(found[0]) if compiled(r"\d+(?:\.\d+){3}").match(found[0]) else "\0"
+    version = str(found[0])
+    return version if version.count(".") > 2 and holds(r"^\d+(?:\.\d+){3}", version) else "\0"
 
 
 def _own_version(line: str) -> str | None:

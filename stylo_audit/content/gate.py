@@ -85,7 +85,7 @@ def joins_files(added: Added) -> bool:
 
 def joins_imports(added: Added, imported: Iterable[str]) -> bool:
     """Whether a few lines may pass what one newly imported file brings in to what another runs."""
-    if len(added.lines) > _GLUE or added.role < Role.CODE:
+    if len(added.lines) > _GLUE or added.role < Role.CODE or added.text.count("(") < 2:
         return False
     if not (theirs := "\n".join(islice(imported, _GLUE))):
         return False

@@ -85,8 +85,9 @@ def _is_input(entry: ManifestEntry) -> bool:
 
 
 def _may_run(entry: ManifestEntry) -> bool:
-    is_shown = _kind(entry.key) or holds(signs.TALK, entry.key.rpartition("/")[2])
-    return not is_shown and bool(command_in(entry.value))
+    if not command_in(entry.value):
+        return False
+    return not (_kind(entry.key) or holds(signs.TALK, entry.key.rpartition("/")[2]))
 
 
 def _variable(entry: ManifestEntry) -> Script:
