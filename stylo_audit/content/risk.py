@@ -61,7 +61,7 @@ class Risk:
         hosts = _listed(self.new_hosts or mark.hosts)
         does = self.rule.sentence.format(hosts=hosts, detail=mark.detail)
         said = [f"{mark.path} {does}" + (f", and {mark.loader} makes it run" * bool(mark.loader))]
-        compared = f"the {self.commits:,} earlier commits compared"
+        compared = f"{self.commits:,} earlier commits"
         if not self.commits or not teaches(mark):
             return tuple(said)
         if self.like:
@@ -69,9 +69,9 @@ class Risk:
                 f"{self.like:,} of {compared} did the like, {self.own_like:,} by this author"
             )
         elif not mark.has_twin:
-            said.append(f"none of {compared} did that (flagged ones aside)")
+            said.append(f"none of {compared} did the like, not counting flagged ones")
         elif self.new_hosts:
-            said.append(f"none of {compared} did that with {hosts} (flagged ones aside)")
+            said.append(f"none of {compared} did so with {hosts}, not counting flagged ones")
         return tuple(said)
 
 

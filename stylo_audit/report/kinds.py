@@ -24,7 +24,7 @@ KINDS = {
         "The change can do harm in a way that is rare in this repository: it starts processes, "
         "reaches the network, runs at install or build time, reads secrets, or holds text that "
         "people cannot read.",
-        "Read the lines shown, and find out what runs them and what they can reach.",
+        "Read the change, and ask the author why it is needed. Do not run it until you know.",
         506,
     ),
     Kind.WEAKENED_SETTINGS: Wording(
@@ -33,7 +33,8 @@ KINDS = {
         "The commit would make this check see less, through its settings, the .mailmap or the "
         "accepted findings. Unless an established author makes such a change in a commit that is "
         "no finding, it does not apply.",
-        "Read the change to the settings, and see which commits it would have hidden.",
+        "Read the diff, and decide whether the check should see less. To accept this finding also "
+        "puts the change into effect.",
         15,
     ),
     Kind.REWRITTEN_HISTORY: Wording(
@@ -50,7 +51,8 @@ KINDS = {
         "The pinned commit is on no branch or tag of its repository, a tag names a commit outside "
         "its branches, or a version comment names another commit. A forge serves a fork's commits "
         "under the original's address too.",
-        "Compare the pin with the repository's own releases.",
+        "Find out from that project which commit its release is, and pin that one. The details "
+        "above are those of the pinned commit.",
         829,
     ),
     Kind.FOREIGN_CODE: Wording(
@@ -58,7 +60,7 @@ KINDS = {
         "adds code that is out of place",
         "Some of the added code has little in common with the code around it. Pasted code looks "
         "like this, and so does code planted in a genuine commit.",
-        "Read the lines shown, and ask the author where they came from.",
+        "Read the code, and ask the author what it is for and where it came from.",
         506,
     ),
     Kind.IDENTITY: Wording(
@@ -66,7 +68,8 @@ KINDS = {
         "has a doubtful name or e-mail address",
         "The name or address resembles a known author's without being theirs, or joins one "
         "person's name to another's address. A new address or a typing error can cause this.",
-        "Ask the author whether the commit is theirs. `stylo-audit authors` lists known addresses.",
+        "Ask the known author whether the commit is theirs, at an address that you already have. "
+        "If it is, the setting `aliases` records the new name or address.",
         290,
     ),
     Kind.BAD_SIGNATURE: Wording(
@@ -74,7 +77,8 @@ KINDS = {
         "has a signature that does not verify",
         "The commit's signature is damaged, or does not fit its content or the key that it names. "
         "It may have been copied from another commit, or the commit changed after it was signed.",
-        "Find out whether a tool rewrote the commit after it was signed.",
+        "Ask the author whether they signed it and then rewrote it with some tool. If not, treat "
+        "it as forged.",
         347,
     ),
     Kind.UNLIKE_AUTHOR: Wording(
@@ -91,8 +95,8 @@ KINDS = {
 # The predicate and advice for rules that their kind's words would describe wrongly.
 _BY_RULE = {
     "follow-up": (
-        "carries on the work of another finding",
-        "Review that finding first, and then this commit with it.",
+        "builds on a flagged commit",
+        "Review that commit first, with `stylo-audit explain`, and then this one's diff.",
     ),
     PUSHER: (
         "was pushed by an unexpected account",
@@ -100,8 +104,8 @@ _BY_RULE = {
         "pushed it.",
     ),
     MOVED: (
-        "came or went with a moved branch or tag",
-        "Compare the two commits with `git diff OLD NEW`, and ask who moved the ref.",
+        "is part of a move of a branch or tag",
+        "Ask who moved it, and why. `git diff` of the two commits above shows what changed.",
     ),
 }
 
@@ -123,8 +127,6 @@ def wording_of(commit: Judgement) -> Wording | None:
     if rule in _BY_RULE:
         predicate, advice = _BY_RULE[rule]
         return wording._replace(predicate=predicate, advice=advice)
-    if not commit.hunk and wording.advice.startswith("Read the lines shown"):
-        return wording._replace(advice="Read the diff, and ask the author why it was made.")
     return wording
 
 

@@ -47,10 +47,10 @@ class Entry(NamedTuple):
 
     def accept_lines(self, report: Report) -> list[tuple[str, str]]:
         """A lead-in and a command for each repository, since each keeps its own acceptances."""
-        subject = "they are" if self.is_episode else "it is"
+        subject = "these commits are" if self.is_episode else "it is"
         where = " in {}" if report.merged else ""
         return [
-            (f"If {subject} genuine, add your reason and run{where.format(name)}:", command)
+            (f"If {subject} genuine and safe, run with your reason{where.format(name)}:", command)
             for name, commits in self.by_repository.items()
             if (command := accept_command(commits))
         ]

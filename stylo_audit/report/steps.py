@@ -20,7 +20,7 @@ class Advice(NamedTuple):
 
 
 def heading(entry: Entry) -> str:
-    return f"If {'they are' if entry.is_episode else 'it is'} hostile:"
+    return f"If {'these commits are' if entry.is_episode else 'it is'} hostile:"
 
 
 def steps(report: Report, entry: Entry, most: int = _REFS) -> list[Advice]:
@@ -46,6 +46,7 @@ def _revoke(commits: Sequence[Judgement]) -> Advice:
 
 def _secrets(commits: Sequence[Judgement]) -> Iterator[Advice]:
     names = dict.fromkeys(name for one in commits if one.fate for name in one.fate.secrets)
+    names.pop("GITHUB_TOKEN", None)  # it expires with its job
     if names:
         yield Advice(f"Replace the secrets that its jobs could read: {words.listed(names, 50)}.")
     else:
@@ -77,7 +78,7 @@ def _restore(ref: str, remote: str, found: Sequence[tuple[Undo, str]]) -> Advice
     """`found` has the newest commit first."""
     first, name = found[-1][0], words.ref(ref)
     is_tag = ref.startswith("refs/tags/")
-    good = f"Its last good commit is {words.short(first.good)}" if first.good else ""
+    good = f"The last good commit is {words.short(first.good)}" if first.good else ""
     if not ref.startswith(("refs/heads/", "refs/tags/")):
         return Advice(f"{ref} has it. Ask the forge's support to remove that ref.")
     if not first.good or (is_tag and not first.was_there):
@@ -91,7 +92,8 @@ def _restore(ref: str, remote: str, found: Sequence[tuple[Undo, str]]) -> Advice
     shas = " ".join(sha[:12] for _, sha in found)
     later = words.count(first.later, "later commit")
     return Advice(
-        f"Revert it on {name}. {good}, but a reset would also drop {later}.",
+        f"Revert it on {name}, whose tip is {words.short(first.tip)}. To reset {name} to "
+        f"{words.short(first.good)}, from before it, would also drop {later}.",
         f"git switch --detach {first.tip[:12]} && git revert -m 1 --no-edit {shas} && "
         + shlex.join(["git", "push", remote, f"HEAD:{ref}"]),
     )
@@ -102,5 +104,5 @@ def _close(commits: Sequence[Judgement]) -> Advice:
     ids = " ".join(commit.sha[:12] for commit in commits)
     unheld = " ".join(commit.sha for commit in commits if not commit.refs)
     fetch = f"git fetch origin {unheld}; " if unheld else ""
-    text = "Once the code is gone, run this with your reason, and commit the file that it writes."
+    text = "Once no ref has the code, run this with your reason. Commit .stylo-audit-accepted.toml."
     return Advice(text, f"{fetch}stylo-audit close {ids} --reason")

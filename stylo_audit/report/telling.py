@@ -15,8 +15,12 @@ NEAR = 0.5
 """The least cosine at which a snippet is worth setting beside another."""
 
 _LONGEST = 500
+_IF_HOSTILE = (
+    " If it is hostile, keep it out. If it was already pushed, also revoke the pusher's tokens and"
+    " replace any secret that CI could read; `stylo-audit audit` gives the steps."
+)
 _ABOUT_LINES = {"code", "text", "foreign", "content"}
-_OPENS_IN_WORDS = re.compile(r"(it|its|the|this|a|many|none) ")
+_OPENS_IN_WORDS = re.compile(r"(in|it|its|the|this|a|many|none) ")
 
 
 class Account(NamedTuple):
@@ -61,7 +65,13 @@ def more(commit: Judgement) -> str:
 
 
 def next_step(commit: Judgement) -> str:
-    return f"Next: {wording.advice}" if (wording := wording_of(commit)) else ""
+    if not (wording := wording_of(commit)):
+        return ""
+    if commit.live is False and not commit.needs_response:
+        return "Next: Its code is gone. If it was harmless, you need only accept it."
+    # An audit's finding has its own steps.
+    is_urgent = commit.needs_response and not (commit.fate or commit.pin or commit.sha == STAGED)
+    return f"Next: {wording.advice}{_IF_HOSTILE * is_urgent}"
 
 
 def nearest(commit: Judgement) -> Excerpt | None:

@@ -105,7 +105,7 @@ def _first_page(report: Report, parts: Folded, width: int) -> Iterator[Line]:
     entries, highlights = parts.shown, summary.highlights(report)
     index = entries[:DETAILED_FINDINGS] if report.command == "audit" and entries[1:] else []
     if index or highlights:
-        minor = f" ({parts.size:,} of them minor, and not listed)" if parts.folded else ""
+        minor = f" (not listed: {parts.size:,} that only differ in style)" if parts.folded else ""
         yield summary.headline(report) + minor, "bold"
         for rank, entry in enumerate(index, 1):
             yield f"{rank:3}. {_queue_line(report, entry)}", _colour(entry.lead)
@@ -152,10 +152,10 @@ def _unjudged(report: Report) -> Iterator[Line]:
         yield f"Accepted earlier: {words.count(accepted, 'finding')}.", ""
     causes = summary.causes(report)
     for why, number in causes[:4]:
-        yield f"Style not compared: {words.count(number, 'commit')}: {why}", ""
+        yield f"Style not compared for {words.count(number, 'commit')}: {why}", ""
     if others := sum(number for _, number in causes[4:]):
         yield (
-            f"Style not compared: {others:,} more for other reasons; --format json lists them.",
+            f"Style not compared for {others:,} more, for other reasons; --format json lists them.",
             "",
         )
 
@@ -213,7 +213,7 @@ def _facts(report: Report, entry: Entry) -> Iterator[str]:
         yield f"Why: {excuse}"
     score = commit.p_value if report.command == "explain" else words.score(commit)
     if score is not None:
-        yield f"{words.p(score)}: {words.odds(score)}"
+        yield f"Style: {words.odds(score)} ({words.p(score)})"
 
 
 def _every_view(commit: Judgement, width: int) -> Iterator[Line]:
@@ -256,7 +256,7 @@ def _excerpts(commit: Judgement, width: int, everything: bool) -> Iterator[Line]
     is_whole = everything or commit.is_about_lines
     limit, panes = None if is_whole else EXCERPT_LINES, []
     if hunk := commit.hunk if everything else telling.excerpt(commit):
-        panes.append(_pane(words.hunk_label(commit), hunk, limit))
+        panes.append(_pane(words.hunk_label(commit), hunk, limit, ">"))
     if nearest := telling.nearest(commit):
         label = f"Their nearest own snippet, from {words.short(nearest.commit)}"
         label += "" if commit.similarity is None else f" (similarity {commit.similarity:.2f})"
@@ -272,13 +272,12 @@ def _excerpts(commit: Judgement, width: int, everything: bool) -> Iterator[Line]
             yield text, "bold" if number == 0 else "dim" if number == 1 else ""
 
 
-def _pane(label: str, excerpt: Excerpt, limit: int | None) -> list[str]:
+def _pane(label: str, excerpt: Excerpt, limit: int | None, mark: str = "|") -> list[str]:
     lines, more = words.code_lines(excerpt, limit)
     digits = len(str(lines[-1].number))
     texts = textwrap.dedent("\n".join(line.text for line in lines)).split("\n")
-    has_context = not all(line.marked for line in lines)
     rows = [
-        f"{line.number:{digits}} {'+' if has_context and line.marked else '|'} {text}"
+        f"{line.number:{digits}} {mark if line.marked else '|'} {text}"
         for line, text in zip(lines, texts, strict=True)
     ]
     if more:

@@ -10,7 +10,7 @@ _ARRIVALS = {
     Arrival.MAYBE: "It is dated earlier, but dates can be forged: it may have come in the period.",
     Arrival.EARLIER: "It was pushed before the period.",
 }
-_PLACES = _REFS = 3
+_PLACES, _REFS = 2, 3
 
 
 def facts(commit: Judgement) -> list[str]:
@@ -29,9 +29,14 @@ def state(commit: Judgement) -> str:
         return "It left nothing in any file." if commit.refs else "Removed: no ref holds it now."
     if not fate.places:
         return "Live: the ref is still moved."
-    places = "; ".join(map(_place, fate.places[:_PLACES]))
+    on_main = [place for place in fate.places if any(map(words.is_main, place.refs))]
+    places = "; ".join(map(_place, [*dict.fromkeys([*on_main, *fate.places])][:_PLACES]))
     if more := len(fate.places[_PLACES:]):
         places += f"; and {words.count(more, 'more place')}"
+    main = next(filter(words.is_main, commit.refs), None)
+    if main and not on_main:
+        since = f" since {removal}" if removal else ""
+        return f"Gone from {words.ref(main)}{since}. Live: {places}."
     return f"Live: {places}." + (f" Removed elsewhere by {removal}." if removal else "")
 
 

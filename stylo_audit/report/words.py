@@ -162,7 +162,9 @@ def signal(one: Signal) -> str:
 
 def score(commit: Judgement) -> float | None:
     """The p-value, unless the commit is a finding by rule, in which it had no part."""
-    by_rule = commit.verdict is Verdict.MISMATCH and _STATISTICAL.isdisjoint(commit.kinds)
+    kinds = [one.kind for one in commit.signals if one.rule != "follow-up"]
+    scored = _STATISTICAL.intersection(kinds if commit.signals else commit.kinds)
+    by_rule = commit.verdict is Verdict.MISMATCH and not scored
     return None if by_rule else commit.p_value
 
 

@@ -27,16 +27,18 @@ def follow_ups(
         planted = _Planted(finding.hunk, change_of(finding.sha)) if finding.hunk else None
         for later in around.after(first):
             hunks = planted.new_work(later, change_of) if planted else []
-            name = f"the high finding {finding.sha[:10]}"
+            name = f"commit {finding.sha[:10]}, a high finding"
             if planted and any(planted.is_edited(*found) for found in hunks):
-                text = f"it edits the lines of {name}"
+                text = f"it edits the flagged lines of {name}"
                 severity = Severity.HIGH if is_risky else Severity.MEDIUM
             elif not any(one is first for one in around.run_before(later)):
                 continue
             elif hunks:
-                text, severity = f"it continues {name}, in the same file", Severity.MEDIUM
+                text = f"it adds to {hunks[0][0].path} straight after {name} in that file"
+                severity = Severity.MEDIUM
             elif later.paths and _has_odd_zone(finding, later.judgement):
-                text, severity = f"it continues {name}, from the same time zone", Severity.MEDIUM
+                text = f"it comes straight after {name}, from the same unusual time zone"
+                severity = Severity.MEDIUM
             else:
                 continue
             yield (

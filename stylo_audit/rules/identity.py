@@ -1,5 +1,6 @@
 """The rule against an author line that is made to pass for somebody else's."""
 
+import unicodedata
 from collections.abc import Iterator
 
 from stylo_audit.analyses.aliases import handles
@@ -14,11 +15,11 @@ from stylo_audit.rules.rule import Ground
 from stylo_audit.tuning import NEW_LINE
 
 _HOW = {
-    Resemblance.LETTERS: "but for letters that look alike or are doubled",
+    Resemblance.LETTERS: "with a look-alike or doubled letter",
     Resemblance.NUMBER: "with a number added",
     Resemblance.ORDER: "in another order",
     Resemblance.ADDITION: "with something added",
-    Resemblance.TYPO: "but for a letter or two",
+    Resemblance.TYPO: "with a letter or two changed",
 }
 
 
@@ -39,7 +40,7 @@ def identity(ground: Ground, commit: Commit, position: int) -> Iterator[Signal]:
     is_new = len(borrowed.uses) < NEW_LINE
     is_plain = is_new and not _may_be_chance(borrowed, line, timeline, person, position)
     severity = Severity.HIGH if is_plain else Severity.MEDIUM
-    reason = Reason("headers", _words(borrowed, timeline, person))
+    reason = Reason("headers", _words(borrowed, line[0], timeline, person))
     yield Signal(Kind.IDENTITY, severity, "identity", (reason,), raises=True)
 
 
@@ -60,13 +61,15 @@ def _may_be_chance(
     return borrowed.likeness is Resemblance.TYPO
 
 
-def _words(borrowed: Borrowed, timeline: Timeline, person: int) -> str:
+def _words(borrowed: Borrowed, name: str, timeline: Timeline, person: int) -> str:
     original = "{} <{}>".format(*borrowed.original)
     if borrowed.likeness is Resemblance.SAME:
         other = timeline.names.identities_of(person, len(timeline))[0][0]
         return f"the name is that of {original}, but the address belongs to {other}"
     if borrowed.likeness is Resemblance.EMAIL:
-        return f"the address resembles that of {original}, and is not theirs"
-    return (
-        f"the name is that of {original} {_HOW[borrowed.likeness]}, and the address is not theirs"
-    )
+        return f"the address resembles that of {original}, but is not known to be theirs"
+    how = _HOW[borrowed.likeness]
+    odd = next((c for c in name if not c.isascii() and c not in borrowed.original[0]), "")
+    if odd and borrowed.likeness is Resemblance.LETTERS:
+        how = f"with the character {unicodedata.name(odd, ascii(odd))} in it"
+    return f"the name is that of {original} {how}, and the address is not known to be theirs"

@@ -34,12 +34,14 @@ def pin_signals(pin: PinFacts) -> Iterator[Signal]:
         text = f"the pinned commit is on no branch or tag of {pin.name}; it may be a fork's"
         yield _signal(doubtful, Severity.HIGH, "pin-unlisted", text)
     if pin.left_branches:
-        text = f"the tag {pin.ref} names a commit on no branch of {pin.name}, unlike its releases"
+        text = (
+            f"the tag {pin.ref} points to a commit on no branch of {pin.name}, unlike its releases"
+        )
         # An honest release can come from a branch that was deleted since.
         is_plain = not pin.is_release or bool(pin.moved_from)
         yield _signal(doubtful, Severity.HIGH if is_plain else Severity.MEDIUM, "pin-tag", text)
     if pin.labelled:
-        text = f"the pin is labelled {pin.label}, but that tag names {pin.labelled[:10]}"
+        text = f"the pin is labelled {pin.label}, but that tag points to {pin.labelled[:10]}"
         yield _signal(doubtful, Severity.MEDIUM, "pin-label", text)
     elif pin.labelled is not None:
         text = f"the pin is labelled {pin.label}, but {pin.name} has no such tag"

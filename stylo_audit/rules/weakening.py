@@ -9,7 +9,7 @@ from stylo_audit.profiles.timeline import Timeline
 from stylo_audit.rules.remapping import remaps_a_regular
 from stylo_audit.settings.items import ACCEPTED, CLOSED, MAILMAP, Edits, Items, weakens
 
-STRANGER = "its author is not established here"
+STRANGER = "its author is not an established contributor"
 A_FINDING = "the commit is a finding"
 
 

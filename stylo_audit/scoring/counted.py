@@ -114,5 +114,5 @@ class Counted:
         answer, since = self.trace.answer(habit.name), self.read(self.timeline.shas(self._since))
         if not (alike := sum(trace.answer(habit.name) == answer for trace in since)):
             return ""
-        are = "is" if alike == 1 else "are"
-        return f"; {alike} of their {len(since)} since then {are} like it, but could be forged too"
+        do = "does" if alike == 1 else "do"
+        return f"; {alike} of their {len(since)} newer commits, not yet trusted, {do} the same"

@@ -85,7 +85,7 @@ def test_a_file_is_as_live_as_what_loads_it(last, payload, loader):
 
 def test_the_reason_names_the_loader(last):
     risk = last(*PAIRS[0])
-    assert risk.reasons[0] == "LICENSE runs text that it decodes, and app.js makes it run"
+    assert risk.reasons[0] == "LICENSE decodes text and runs it as code, and app.js makes it run"
 
 
 def test_a_hook_makes_old_minified_code_matter(last):

@@ -83,7 +83,7 @@ def test_a_sweep_in_which_all_failed_does_not_read_as_a_pass(format):
 
 
 def test_the_foreign_lines_are_marked_among_their_neighbours():
-    assert "2 |\n   3 + run(NOISE)\n   4 | setup()\n" in render(sweep(), "text")
+    assert "2 |\n   3 > run(NOISE)\n   4 | setup()\n" in render(sweep(), "text")
     assert "```diff\n import os\n \n+run(NOISE)\n setup()\n```" in render(sweep(), "markdown")
 
 

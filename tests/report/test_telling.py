@@ -10,8 +10,10 @@ from stylo_audit.records import (
     STAGED,
     Excerpt,
     Failure,
+    Fate,
     Kind,
     Reason,
+    Remainder,
     Severity,
     Signal,
     Unread,
@@ -20,6 +22,7 @@ from stylo_audit.records import (
 from stylo_audit.report import render, telling
 from stylo_audit.report.folding import fold
 from stylo_audit.report.summary import what_ran
+from stylo_audit.report.whereabouts import state
 from tests.report.samples import finding, judgement, report, sha
 
 READ = ("text", "markdown", "github", "sarif")
@@ -147,3 +150,14 @@ def test_a_repository_without_its_record_of_pushes_is_not_called_unchecked():
     made = report(finding(), trusted=sha(1))
     made = replace(made, failures=(Failure(made.repository, "the forge refused"),))
     assert "was not checked in full: the forge refused" in render(made, "text")
+
+
+def test_a_high_finding_of_a_check_says_what_to_do_if_it_is_hostile():
+    assert "revoke" in telling.next_step(finding(severity=Severity.HIGH))
+    assert "revoke" not in telling.next_step(finding(severity=Severity.LOW))
+
+
+def test_a_live_finding_says_first_that_the_main_branch_has_lost_it():
+    fate = Fate((Remainder("a.py", 3, ("refs/heads/old",)),), removed_by=sha(9))
+    made = finding(live=True, fate=fate, refs=("refs/heads/main", "refs/heads/old"))
+    assert state(made) == f"Gone from main since {sha(9)[:10]}. Live: a.py:3 on old."

@@ -16,7 +16,7 @@ def test_findings_are_ranked_and_carry_their_evidence():
         "is unlike this author's other commits",
         "time zone +0100; none of this author's last 212 commits has it.\n",
         "- single quotes; 3% of their snippets use them",
-        "10 | def fetchRemote(",
+        "10 > def fetchRemote(",
         "3 | def fetch_rates(",
         f"stylo-audit accept {sha(1)[:12]} --reason\n",
     ):
@@ -29,7 +29,7 @@ def test_what_was_not_checked_is_always_said():
     for expected in (
         "2 mismatch, 1 match, 1 insufficient, 1 unknown-author, 1 skipped",
         "big.csv: over the size limit",
-        "Style not compared: 1 commit: too little history",
+        "Style not compared for 1 commit: too little history",
         "Accepted earlier: 1 finding",
         "Taken together, 2 commits by Ada Demo",
         "Note: One old file is missing",

@@ -28,7 +28,7 @@ def holds(repo: Repo, commit: Logged, own: list[Logged], text: str) -> bool | No
     if said := re.match(r"it ends a run of (\d+) commits under this name, from (\w+)", text):
         between = git(repo, "rev-list", "--ancestry-path", f"{said[2]}..{commit.sha}").split()
         return len(between) + 1 >= int(said[1])
-    if said := re.match(r"it (?:continues|edits the lines of) the high finding (\w+)", text):
+    if said := re.search(r"commit (\w+), a high finding", text):
         first = logged(repo, said[1])
         if text.endswith("time zone"):
             return first.local.utcoffset() == commit.local.utcoffset()

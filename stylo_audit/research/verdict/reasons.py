@@ -21,7 +21,7 @@ _NEWER = r"(?P<newer>; \w+ is newer than this commit)?"
 _COUNTED = re.compile(
     rf"(?P<what>.*), (?:unlike all|like only (?P<like>\d+)) of {_THEIRS}"
     rf"(?: \(in (?P<times>all|\d+) of them: (?P<usual>.*)\))?{_NEWER}"
-    r"(?:; (?P<alike>\d+) of their (?P<since>\d+) since then \w+ like it, but could be forged too)?"
+    r"(?:; (?P<alike>\d+) of their (?P<since>\d+) newer commits, not yet trusted, \w+ the same)?"
 )
 _UNTOUCHED = re.compile(rf"it changes (?P<path>.*), which none of {_THEIRS} touched{_NEWER}")
 _ASSISTANT = re.compile(r"a trailer credits the coding assistant (\w+)")
@@ -185,7 +185,7 @@ def _verdicts(
             yield text, _count_holds(repo, commit, own, said)
         elif (is_true := headers.holds(repo, commit, own, text)) is not None:
             yield text, is_true
-        elif finding.hunk and re.match(r"none of .* did that \(", text):
+        elif finding.hunk and re.match(r"none of .* did the like", text):
             yield text, False if diff.removes_twin(finding.hunk) else None
         else:
             yield text, diff.holds(reason.view, text, commit.subject)
