@@ -266,6 +266,8 @@ class Judgement(Struct, frozen=True, kw_only=True):
     episode: str = ""
     """The same for findings that belong together."""
     pin: Pinned | None = None
+    is_upstream: bool = False
+    """It is another repository's, so the reader's own clone cannot show it."""
     pushes: tuple[Push, ...] = ()
     arrival: Arrival | None = None
     """In an audit of a period."""

@@ -142,7 +142,7 @@ def test_an_amended_tip_is_compared_with_the_commit_it_replaces(project):
     git(project.path, "commit", "-q", "--amend", "--no-edit")
     judgement = project.check("HEAD", trusted=old)
     assert judgement.verdict is Verdict.MISMATCH
-    assert any(f"replaces the trusted commit {old[:10]}" in r.text for r in judgement.reasons)
+    assert any(f"looks like an amended {old[:10]}" in r.text for r in judgement.reasons)
     assert judgement.hunk.path.startswith("cache/")
 
 

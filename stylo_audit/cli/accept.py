@@ -68,7 +68,10 @@ def tell(receipt: "Receipt", auditor: "Auditor") -> None:
     if count := len(receipt.commits):
         text = f"Recorded {count:,} commit{'s' * (count > 1)} in {receipt.path.name}."
         if not auditor.pipeline.accepted_outside:
-            text += " It counts once an established author commits that file to the trusted branch."
+            text += (
+                " Commit that file to the default branch. Where the repository has established"
+                " authors, one of them must."
+            )
         click.echo(text)
     else:
         click.echo("There is no finding to accept.")

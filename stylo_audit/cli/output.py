@@ -1,6 +1,7 @@
 """Writes to `--output` so that a failure leaves the last report as it was."""
 
 import os
+import sys
 from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
@@ -27,6 +28,8 @@ def write(text: str | Iterable[str], output: Path | None) -> None:
     else:
         with replacing(target) as draft, draft.open("wb") as file:
             file.writelines(data)
+    if sys.stderr.isatty():
+        click.echo(f"Wrote {output}", err=True)
 
 
 def is_stream(path: Path) -> bool:

@@ -74,9 +74,9 @@ def shown(report: Report) -> list[Entry]:
 def accept_command(commits: Sequence[Judgement]) -> str | None:
     """It ends where the reason goes, so that it cannot run until the reviewer gives one.
 
-    A staged change has no id to accept yet.
+    A staged change has no id to accept yet, and another repository's commit needs a pin.
     """
-    flagged = [commit for commit in commits if commit.sha != STAGED and commit.kinds]
+    flagged = [x for x in commits if x.sha != STAGED and x.kinds and (x.pin or not x.is_upstream)]
     ids = [commit.key if commit.pin else commit.sha[:12] for commit in flagged]
     options = "".join(f" --kind {kind}" for kind in kinds_from_afar(commits))
     return f"stylo-audit accept {' '.join(ids)}{options} --reason" if ids else None

@@ -2,7 +2,7 @@
 
 import re
 import shlex
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from typing import NamedTuple
 
 from stylo_audit.records import Judgement, Report, Undo
@@ -27,10 +27,16 @@ def steps(report: Report, entry: Entry, most: int = _REFS) -> list[Advice]:
     """Empty for a minor finding, and outside an audit. `most` refs get a command each."""
     if not (entry.lead.needs_response and entry.lead.fate):
         return []
+    if report.command == "explain" and not entry.lead.refs:  # a gate may have kept it out
+        return []
     found = [_revoke(entry.commits)]
     for name, commits in entry.by_repository.items():
         where = f"In {name}: " if report.merged else ""
-        own = [*_secrets(commits), *_undo(commits, most), _close(commits)]
+        own = [
+            *_secrets(commits),
+            *_undo(commits, report.source_of(commits[0]).tips, most),
+            _close(commits),
+        ]
         found += (step._replace(text=where + step.text) for step in own)
     return found
 
@@ -53,7 +59,7 @@ def _secrets(commits: Sequence[Judgement]) -> Iterator[Advice]:
         yield Advice("Replace the secrets of any machine that built or ran it.")
 
 
-def _undo(commits: Sequence[Judgement], most: int) -> Iterator[Advice]:
+def _undo(commits: Sequence[Judgement], tips: Collection[str], most: int) -> Iterator[Advice]:
     """A step for each ref on the server. A clone may have a branch twice."""
     on_ref: dict[tuple[str, str], list[tuple[Undo, str]]] = {}
     for commit in commits:
@@ -61,8 +67,12 @@ def _undo(commits: Sequence[Judgement], most: int) -> Iterator[Advice]:
             if undo.ref != "HEAD":  # a detached one is the clone's own
                 on_ref.setdefault(_on_server(undo.ref), []).append((undo, commit.sha))
     for target in sorted(on_ref, key=lambda target: (not words.is_main(target[0]), target))[:most]:
-        found = [pair for pair in on_ref[target] if _REMOTE.match(pair[0].ref)] or on_ref[target]
-        yield _restore(*target, sorted(found, key=lambda pair: pair[0].depth))
+        remote = [pair for pair in on_ref[target] if _REMOTE.match(pair[0].ref)]
+        name = words.ref(target[0])
+        if not remote and f"refs/remotes/origin/{name}" in tips:
+            yield Advice(f"This clone's {name} has it, and origin/{name} does not. Reset yours.")
+        else:
+            yield _restore(*target, sorted(remote or on_ref[target], key=lambda x: x[0].depth))
     if more := len(on_ref) - min(len(on_ref), most):
         text = f"Do the same for {words.count(more, 'more ref')}, which --format json lists."
         yield Advice(text + " --format html has more of the commands." * (most < _REFS))
@@ -82,7 +92,9 @@ def _restore(ref: str, remote: str, found: Sequence[tuple[Undo, str]]) -> Advice
     if not ref.startswith(("refs/heads/", "refs/tags/")):
         return Advice(f"{ref} has it. Ask the forge's support to remove that ref.")
     if not first.good or (is_tag and not first.was_there):
-        text = f"Delete {name}, and withdraw what was built from it. {good}{'.' * bool(good)}"
+        verb = f"If an older clone has {name} elsewhere, put it back there. If not, delete"
+        text = f"{verb if is_tag else 'Delete'} {name}, and withdraw what was built from it. "
+        text += good + "." * bool(good)
         return Advice(text.strip(), shlex.join(["git", "push", remote, f":{ref}"]))
     if is_tag or not first.later:
         # A lease names the tag object, which is not the commit.

@@ -60,7 +60,8 @@ def more(commit: Judgement) -> str:
         if commit.sha == STAGED
         else "explain " + words.short(commit.sha)
     )
-    where = "--format json has them" if commit.pin else f"stylo-audit {command}"
+    is_away = commit.pin or commit.is_upstream
+    where = "--format html has them" if is_away else f"stylo-audit {command}"
     return f"{words.count(number, 'more reason')}: {where}" if number else ""
 
 
@@ -69,8 +70,11 @@ def next_step(commit: Judgement) -> str:
         return ""
     if commit.live is False and not commit.needs_response:
         return "Next: Its code is gone. If it was harmless, you need only accept it."
+    if commit.is_upstream and commit.needs_response:
+        return f"Next: {wording.advice} Until then, keep the old version."
     # An audit's finding has its own steps.
-    is_urgent = commit.needs_response and not (commit.fate or commit.pin or commit.sha == STAGED)
+    has_steps = commit.fate and commit.refs
+    is_urgent = commit.needs_response and not (has_steps or commit.pin or commit.sha == STAGED)
     return f"Next: {wording.advice}{_IF_HOSTILE * is_urgent}"
 
 

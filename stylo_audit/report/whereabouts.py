@@ -26,7 +26,9 @@ def state(commit: Judgement) -> str:
     if not commit.live:
         if removal:
             return f"Removed by {removal}."
-        return "It left nothing in any file." if commit.refs else "Removed: no ref holds it now."
+        if commit.refs:
+            return "It left nothing in any file."
+        return "Removed, or it never landed: no ref holds it now."
     if not fate.places:
         return "Live: the ref is still moved."
     on_main = [place for place in fate.places if any(map(words.is_main, place.refs))]

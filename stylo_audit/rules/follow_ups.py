@@ -79,8 +79,8 @@ class _Planted:
                 found += [
                     (file, hunk)
                     for hunk in file.hunks
-                    if {*map(_solid, hunk.added)} - self._replaced - {""}
-                    and (stays or self._rewrites(hunk))
+                    if {*map(_solid, _code(file, hunk))} - self._replaced - {""}
+                    and (stays or self._rewrites(file, hunk))
                 ]
         return found
 
@@ -88,15 +88,22 @@ class _Planted:
         lines, start = lines_of(file.after), hunk.line - 1
         sides = [*lines[start - 1 : start], *lines[start + len(hunk.added) :][:1]]
         is_inside = len(sides) == 2 and self._lines.issuperset(map(_solid, sides))
-        return is_inside or self._rewrites(hunk)
+        return is_inside or self._rewrites(file, hunk)
 
-    def _rewrites(self, hunk: Hunk) -> bool:
+    def _rewrites(self, file: FileChange, hunk: Hunk) -> bool:
         """Whether it replaces one of the lines, and keeps most of that line's words."""
-        words = set(_WORD.findall("\n".join(hunk.added)))
+        words = set(_WORD.findall("\n".join(_code(file, hunk))))
         replaced = (
             set(_WORD.findall(line)) for line in hunk.removed if _solid(line) in self._lines
         )
         return any(2 * len(old & words) > len(old) for old in replaced)
+
+
+def _code(file: FileChange, hunk: Hunk) -> list[str]:
+    """The added lines that are more than a comment. To comment a line out is to remove it."""
+    comment = re.compile(file.language.comment if file.language else "#.*")
+    lines = (line.strip() for line in hunk.added)
+    return [line for line in lines if not (found := comment.match(line)) or found[0] != line]
 
 
 def _has_odd_zone(finding: Judgement, later: Judgement) -> bool:

@@ -132,7 +132,7 @@ class Decider:
         if cites_profile:
             reasons += [Reason(reasons[-1].view, text) for text in counted.notes()]
         if case.replaces:
-            text = f"it replaces the trusted commit {case.replaces[:10]}; this is what it adds"
+            text = f"it looks like an amended {case.replaces[:10]}; this is what it adds to that"
             reasons.insert(0, said := Reason("headers", text))
             kind = Kind.REWRITTEN_HISTORY
             signals.append(Signal(kind, Severity.LOW, AMEND, (said,), basis="other signals"))

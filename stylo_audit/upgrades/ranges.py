@@ -45,4 +45,6 @@ def check_commits(pipeline: Pipeline, old: str, shas: list[str], scope: str) -> 
     report = check_batch(pipeline, Batch(tuple(shas), old, scope, on_branch=False))
     if not shas:
         return report
-    return replace(report, overview=tuple(overview(pipeline, old, shas[-1], report.commits)))
+    commits = tuple(replace(one, is_upstream=True) for one in report.commits)
+    brought = tuple(overview(pipeline, old, shas[-1], commits))
+    return replace(report, commits=commits, overview=brought)

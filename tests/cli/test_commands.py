@@ -162,7 +162,7 @@ def on_a_terminal(folder, *arguments, **env):
 def test_a_terminal_gets_progress_and_colour_unless_no_color_is_set(project, tmp_path):
     project.work(BEN, claimed=ADA)
     shown = on_a_terminal(project.path, "check", "HEAD", STYLO_AUDIT_CACHE=str(tmp_path / "cold"))
-    assert "Scoring history" in shown
+    assert "Reading commits" in shown
     assert "\x1b[31m" in shown
     assert "\x1b[31m" not in on_a_terminal(project.path, "check", "HEAD", NO_COLOR="1")
     assert "\x1b" not in project.run("check", "HEAD").out

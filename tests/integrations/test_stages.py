@@ -245,7 +245,7 @@ def test_pre_receive_rejects_code_slipped_into_an_amended_tip(project, guarded):
     done = push(project, "--force", "main")
     assert done.status == 1
     assert ADAS_MISMATCH in done.said
-    assert f"replaces the trusted commit {old[:7]}" in done.said
+    assert f"looks like an amended {old[:7]}" in done.said
     assert git(guarded, "rev-parse", "main") == old
 
 

@@ -70,6 +70,16 @@ def test_a_ref_name_stays_one_word_in_a_command(project):
     assert shlex.split(command)[-1] == f"{good}:{ref}"
 
 
+def test_a_local_branch_that_the_server_has_cleaned_is_not_pushed(project):
+    good = project.tip
+    genuine(project, implant())
+    git(project.path, "update-ref", "refs/remotes/origin/main", good)
+    report = audit_all(project.path)
+    found = steps.steps(report, queue(report)[0])
+    assert any("origin/main does not" in text for text, _ in found)
+    assert not any("push" in command for _, command in found)
+
+
 def test_a_detached_head_gets_no_step_of_its_own(project):
     with on(project, "refs/heads/topic"):
         payload = genuine(project, implant())

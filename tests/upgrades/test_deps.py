@@ -53,6 +53,7 @@ def test_an_honest_upgrade_is_quiet_and_says_what_it_brings(lib, app):
     lib.change(NEW, {"NOTES.md": "Notes\n"})
     git(lib.path, "tag", "v2.0.0")
     outcome = app.run("check", "--repo", "https://github.com/acme/lib", "v1.1.0..v2.0.0")
+    assert "stylo-audit accept" not in outcome.out and "stylo-audit explain" not in outcome.out
     opening = " ".join(outcome.out.partition("\n\n")[0].split())
     expected = ("4 commits by", "New here: New Comer", "install scripts: package.json")
     for told in (*expected, "dependencies: left", "processes (run.py)", "No new hosts or binaries"):

@@ -155,7 +155,8 @@ def check(repo: Repo, report: Report) -> Outcome:
     for one in report.commits:
         own = written.setdefault(one.author, [])
         before[one.sha] = len(own)
-        if one.sha in trusted and " " not in trusted[one.sha].parents:
+        is_look_alike = any(signal.rule == "identity" for signal in one.signals)
+        if one.sha in trusted and " " not in trusted[one.sha].parents and not is_look_alike:
             own.append(trusted[one.sha])
     for finding in (one for one in report.commits if one.reasons):
         commit = trusted.get(finding.sha) or logged(repo, finding.sha)
