@@ -37,6 +37,13 @@ def epochs(first: int, end: int) -> list[range]:
     return [epoch_at(start, end) for start in starts]
 
 
+def tree_of(timeline: Timeline, position: int) -> str | None:
+    """The commit whose files stand for the project in the epoch of a position."""
+    spine = timeline.lineage.spine
+    landed = spine.searchsorted(epoch_start(position))
+    return timeline.lineage.sha(int(spine[landed - 1])) if landed else None
+
+
 def members(timeline: Timeline, start: int, end: int) -> Ints:
     """The sample chosen at `start`, and everything from there to `end`.
 

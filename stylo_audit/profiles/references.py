@@ -31,7 +31,10 @@ def prepare(
     Each fit is given by its epoch and the persons that it is for.
     """
     needed = [part for span, persons in fits for part in _positions(timeline, span, persons)]
-    traces.prepare(judged, progress, learned=timeline.shas(distinct(np.concatenate(needed))))
+    learned = timeline.shas(distinct(np.concatenate(needed)))
+    trees = {epochs.tree_of(timeline, span.start) for span, _ in fits}
+    only = trees.pop() if len(trees) == 1 else None  # the cache keeps one vocabulary
+    traces.prepare(judged, progress, learned=learned, names_at=only)
 
 
 def prepare_epochs(
@@ -59,8 +62,7 @@ def fit(timeline: Timeline, traces: Traces, span: range, claims: Sequence[Claim]
         raise incomplete("the files of many commits")
     merge = timeline.rows["merge"][positions]
     sample = Sample.of(positions, timeline.person[positions], merge, len(shared), known, HABITS)
-    landed = np.flatnonzero(timeline.rows["spine"][: span.start])
-    tip = timeline.lineage.sha(int(landed[-1])) if len(landed) else None
+    tip = epochs.tree_of(timeline, span.start)
     premises = Premises([blob for trace in known for blob in trace.content.missing], {})
 
     def is_accepted(row: int) -> bool:

@@ -33,6 +33,8 @@ if TYPE_CHECKING:
     from stylo_audit.encoder.model import Encoder
 
 Item = TypeVar("Item")
+_Job = str | tuple[Sequence[str], bool]
+"""A commit whose vocabulary to read; or commits, and whether they are only learned from."""
 
 _BATCH = 64
 _BUNDLE = 16
@@ -161,14 +163,23 @@ class Traces:
         return [found[sha] for sha in shas]
 
     def prepare(
-        self, shas: Sequence[str], progress: Progress | None, *, learned: Sequence[str] = ()
+        self,
+        shas: Sequence[str],
+        progress: Progress | None,
+        *,
+        learned: Sequence[str] = (),
+        names_at: str | None = None,
     ) -> None:
-        """Fill the cache on all cores: for `shas`, and for commits that are only `learned` from."""
+        """Fill the cache on all cores: for `shas`, and for commits that are only `learned` from.
+
+        Meanwhile one worker reads the `vocabulary` of the commit `names_at`.
+        """
         judged = self._lacking(shas, is_half=False)
         asked = set(shas)
         rest = self._lacking([sha for sha in learned if sha not in asked], is_half=False)
         rest = self._lacking(rest, is_half=True)
-        jobs = [(batch, False) for batch in _batches(judged)]
+        jobs: list[_Job] = [names_at] if names_at and rest else []
+        jobs += [(batch, False) for batch in _batches(judged)]
         jobs += [(batch, True) for batch in _batches(rest)]
         self.made += len(judged) + len(rest)
         self.missing += sum(run_all(self._fill, jobs, "Reading commits", progress))
@@ -203,8 +214,11 @@ class Traces:
             entries |= dict.fromkeys(bundle, home.encode()) | {home: data}
         self.store.put(entries)
 
-    def _fill(self, job: tuple[Sequence[str], bool]) -> int:
+    def _fill(self, job: _Job) -> int:
         """Returns how many files were missing."""
+        if isinstance(job, str):
+            self.vocabulary(job)
+            return 0
         shas, learned = job
         traces = self.of([*map(self.commit, shas)], learned=learned)
         self._keep(traces, learned)

@@ -11,7 +11,7 @@ from functools import cached_property
 
 from stylo_audit.history.commits import Commit
 from stylo_audit.numeric.arrays import Ints
-from stylo_audit.profiles.epochs import epoch_start
+from stylo_audit.profiles.epochs import tree_of
 from stylo_audit.profiles.timeline import Timeline
 from stylo_audit.records import STAGED, Reason
 from stylo_audit.trace import Claim, Trace
@@ -88,11 +88,9 @@ class Counted:
         return bool((self.timeline.rows["committed"][positions] > self.commit.committer.time).any())
 
     def _not_used(self) -> str:
-        """The project's names are those of the tree at which the commit's epoch starts."""
-        landed = self.timeline.rows["spine"][: epoch_start(self.limit)].nonzero()[0]
-        if not len(landed):
-            return "none of the commits compared uses"
-        return f"the project's code did not use as of {self.timeline.shas(landed[-1:])[0][:10]}"
+        if tree := tree_of(self.timeline, self.limit):
+            return f"the project's code did not use as of {tree[:10]}"
+        return "none of the commits compared uses"
 
     def _habit_in(self, text: str) -> Habit | None:
         for habit in _HABITS:
