@@ -29,6 +29,7 @@ MAX_LOADED = 300
 """Files that one commit's new loaders lead to. Any more count as unread."""
 _MAX_SEARCHED_CHARS = 1_000_000  # of the files that name a suspect, to see if they load it
 _UNREADABLE = (Act.MINIFIED, Act.MINIFIED_AMID_CODE, Act.OBFUSCATED, Act.ENCODED)
+_IDLE = (Act.EDITS, Act.STEP, Act.NAMES_HOST, Act.LOADS)
 
 Read = tuple[Added, list[Found]]
 
@@ -63,14 +64,23 @@ def _newly_loaded(changed: Sequence[Read], project: Project) -> Iterator[Mark]:
             yield as_mark(loader, deed._replace(act=_use_of_binary(loader, deed), detail=path))
         if deed.act is Act.READS_FILE or file.kind in ("binary", "media"):
             continue
-        is_new = path in project.changed and project.changed[path].status == "added"
-        if is_hook and is_new and not path.endswith(".rs"):  # any crate may have a build script
-            yield as_mark(loader, deed._replace(act=Act.HOOKS_NEW_FILE, detail=path))
         target = _as_loaded(file, loader.role, deed.language)
         if is_hook or _is_woken(file, target):
             found = read(target, project)
+            is_new = path in project.changed and project.changed[path].status == "added"
+            if is_hook and is_new and not _is_build_step(target, found, project):
+                yield as_mark(loader, deed._replace(act=Act.HOOKS_NEW_FILE, detail=path))
             yield from _raised(target, found, loader.file.path, is_hook=is_hook)
             pending += [(target, x, is_hook) for x, _ in found if x.act is Act.LOADS]
+
+
+def _is_build_step(target: Added, found: Sequence[Found], project: Project) -> bool:
+    """A crate's build script, or readable code that reaches nothing and that no install runs."""
+    manifests = [x.after for x in project.changed.values() if x.path.endswith("package.json")]
+    if not manifests or any(holds(signs.INSTALL_KEY, text) for text in manifests):
+        return target.file.path.endswith(".rs")
+    is_code = target.file.language not in (None, shell.LANGUAGE)
+    return is_code and all(deed.act in _IDLE for deed, _ in found)
 
 
 def _may_name_dormant(loader: Added, deed: Deed) -> bool:

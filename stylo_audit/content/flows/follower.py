@@ -10,7 +10,7 @@ from stylo_audit.content.flows.machine import SHELL, Machine, Parsed, TooTangled
 from stylo_audit.content.flows.options import Options
 from stylo_audit.content.flows.shell import Shell
 from stylo_audit.content.flows.spelling import as_read
-from stylo_audit.content.flows.values import EMPTY, Origin, Value, hole
+from stylo_audit.content.flows.values import EMPTY, UNKNOWN, Origin, Value, hole, listed
 from stylo_audit.content.mark import Act, Deed
 from stylo_audit.content.rules.calls import OTHER
 from stylo_audit.content.scripts import Script
@@ -104,7 +104,11 @@ class _Follower(Machine):
         return self.shell.start(words, stdin)
 
     def variable(self, name: str) -> Value:
-        return self.shell.look_up(name)
+        """One whose name is worked out may be any of the secrets that the file sets."""
+        if name:
+            return self.shell.look_up(name)
+        given = self.spend(listed([*self.shell.variables.values()]))
+        return UNKNOWN.plus(x for x in given.sources if x[0] is Origin.SECRET)
 
     def parse(self, text: str, language: str, dialect: str = "") -> Parsed:
         parser = language_named(dialect or language)

@@ -86,6 +86,8 @@ RUNS = (
     r"|(?m:^(?:[\w.-]+ *@ *|(?:-e +)?git\+|--(?:extra-)?index-url[ =])\w[\w+]*://)"
     r"|\"(?:pre|post)?install\":"
 )
+INSTALL_KEY = r'(?i)(?:install|dependencies)"\s*:\s*"|\\u'
+"""In a `package.json`, a script that runs for its users, or an escape that could spell one."""
 OWN_ACTION = r"""uses: *["']?\./([\w./-]*\w)"""
 PIPED = r"\| *(?:sudo +)?(?:(?:\S*/)?\w{0,2}sh|node|python3?|perl|ruby)\b|\bsh -c|\beval |chmod \+x"
 """These two show that a document or a data file would do something if it were loaded."""
