@@ -80,7 +80,8 @@ def _is_build_step(target: Added, found: Sequence[Found], project: Project) -> b
     if not manifests or any(holds(signs.INSTALL_KEY, text) for text in manifests):
         return target.file.path.endswith(".rs")
     is_code = target.file.language not in (None, shell.LANGUAGE)
-    return is_code and all(deed.act in _IDLE for deed, _ in found)
+    is_plain = not target.abilities and not holds(signs.ROUNDABOUT, target.text)
+    return is_code and is_plain and all(deed.act in _IDLE for deed, _ in found)
 
 
 def _may_name_dormant(loader: Added, deed: Deed) -> bool:
