@@ -24,7 +24,8 @@ KINDS = {
         "The change can do harm in a way that is rare in this repository: it starts processes, "
         "reaches the network, runs at install or build time, reads secrets, or holds text that "
         "people cannot read.",
-        "Read the change, and ask the author why it is needed. Do not run it until you know.",
+        "Read the diff without running it. Ask the author about it, by a channel other than the "
+        "account that pushed.",
         506,
     ),
     Kind.WEAKENED_SETTINGS: Wording(
@@ -33,8 +34,8 @@ KINDS = {
         "The commit would make this check see less, through its settings, the .mailmap or the "
         "accepted findings. Unless an established author makes such a change in a commit that is "
         "no finding, it does not apply.",
-        "Read the diff, and decide whether the check should see less. To accept this finding also "
-        "puts the change into effect.",
+        "Read the diff, which changes what stylo-audit checks. If you do not want that, revert it. "
+        "Accepting the commit switches the change on.",
         15,
     ),
     Kind.REWRITTEN_HISTORY: Wording(
@@ -51,8 +52,8 @@ KINDS = {
         "The pinned commit is on no branch or tag of its repository, a tag names a commit outside "
         "its branches, or a version comment names another commit. A forge serves a fork's commits "
         "under the original's address too.",
-        "Find out from that project which commit its release is, and pin that one. The details "
-        "above are those of the pinned commit.",
+        "Either your pin is wrong, or that project's tag was moved. Ask the project which commit "
+        "its release is. The commit and author above are theirs.",
         829,
     ),
     Kind.FOREIGN_CODE: Wording(
@@ -69,7 +70,7 @@ KINDS = {
         "The name or address resembles a known author's without being theirs, or joins one "
         "person's name to another's address. A new address or a typing error can cause this.",
         "Ask the known author whether the commit is theirs, at an address that you already have. "
-        "If it is, the setting `aliases` records the new name or address.",
+        "Accepting it also lets later commits under this name and address pass.",
         290,
     ),
     Kind.BAD_SIGNATURE: Wording(
@@ -77,8 +78,7 @@ KINDS = {
         "has a signature that does not verify",
         "The commit's signature is damaged, or does not fit its content or the key that it names. "
         "It may have been copied from another commit, or the commit changed after it was signed.",
-        "Ask the author whether they signed it and then rewrote it with some tool. If not, treat "
-        "it as forged.",
+        "Ask the author whether they made it. An ordinary rebase does not cause this.",
         347,
     ),
     Kind.UNLIKE_AUTHOR: Wording(
@@ -96,7 +96,8 @@ KINDS = {
 _BY_RULE = {
     "follow-up": (
         "builds on a flagged commit",
-        "Review that commit first, with `stylo-audit explain`, and then this one's diff.",
+        "Review that commit first: `stylo-audit explain {follows}`. If it is hostile, this one may "
+        "be too.",
     ),
     PUSHER: (
         "was pushed by an unexpected account",
@@ -105,7 +106,7 @@ _BY_RULE = {
     ),
     MOVED: (
         "is part of a move of a branch or tag",
-        "Ask who moved it, and why. `git diff` of the two commits above shows what changed.",
+        "Ask the maintainers who moved it, and why. `git diff` of the two commits above shows what changed.",
     ),
 }
 
@@ -126,6 +127,7 @@ def wording_of(commit: Judgement) -> Wording | None:
         return KINDS[Kind.UNLIKE_AUTHOR]._replace(predicate="was made in an unusual way")
     if rule in _BY_RULE:
         predicate, advice = _BY_RULE[rule]
+        advice = advice.format(follows=commit.signals[0].follows[:10])
         return wording._replace(predicate=predicate, advice=advice)
     return wording
 

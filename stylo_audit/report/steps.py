@@ -104,8 +104,7 @@ def _restore(ref: str, remote: str, found: Sequence[tuple[Undo, str]]) -> Advice
     shas = " ".join(sha[:12] for _, sha in found)
     later = words.count(first.later, "later commit")
     return Advice(
-        f"Revert it on {name}, whose tip is {words.short(first.tip)}. To reset {name} to "
-        f"{words.short(first.good)}, from before it, would also drop {later}.",
+        f"Revert it on {name}, whose tip is {words.short(first.tip)}. That keeps {later}. {good}.",
         f"git switch --detach {first.tip[:12]} && git revert -m 1 --no-edit {shas} && "
         + shlex.join(["git", "push", remote, f"HEAD:{ref}"]),
     )
@@ -116,5 +115,5 @@ def _close(commits: Sequence[Judgement]) -> Advice:
     ids = " ".join(commit.sha[:12] for commit in commits)
     unheld = " ".join(commit.sha for commit in commits if not commit.refs)
     fetch = f"git fetch origin {unheld}; " if unheld else ""
-    text = "Once no ref has the code, run this with your reason. Commit .stylo-audit-accepted.toml."
+    text = "Then mark it as hostile: run this with your reason, and commit the file it writes."
     return Advice(text, f"{fetch}stylo-audit close {ids} --reason")

@@ -112,7 +112,7 @@ def chance(report: Report) -> str:
     budget = f"a {words.percent(report.budget)}" if one_budget(report) else "each repository's"
     return (
         f"At {budget} false-alarm budget, {amount} of the {judged(report):,} judged "
-        "would be flagged by chance, and seldom as high."
+        "would be flagged by chance, but seldom with high severity."
     )
 
 

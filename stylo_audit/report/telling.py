@@ -16,8 +16,8 @@ NEAR = 0.5
 
 _LONGEST = 500
 _IF_HOSTILE = (
-    " If it is hostile, keep it out. If it was already pushed, also revoke the pusher's tokens and"
-    " replace any secret that CI could read; `stylo-audit audit` gives the steps."
+    " If it is hostile, do not merge it. If it was pushed, revoke the pusher's tokens, replace any"
+    " secret that CI could read, and run `stylo-audit audit` for commands that undo it."
 )
 _ABOUT_LINES = {"code", "text", "foreign", "content"}
 _OPENS_IN_WORDS = re.compile(r"(in|it|its|the|this|a|many|none) ")
@@ -69,7 +69,7 @@ def next_step(commit: Judgement) -> str:
     if not (wording := wording_of(commit)):
         return ""
     if commit.live is False and not commit.needs_response:
-        return "Next: Its code is gone. If it was harmless, you need only accept it."
+        return "Next: These changes are gone, so there is nothing to undo. Check that they did no harm."
     if commit.is_upstream and commit.needs_response:
         return f"Next: {wording.advice} Until then, keep the old version."
     # An audit's finding has its own steps.

@@ -207,7 +207,8 @@ def _facts(report: Report, entry: Entry) -> Iterator[str]:
     if committer := words.committer(commit):
         yield f"Committer: {committer}"
     if commit.refs and not entry.is_episode:
-        yield f"Refs: {refs([commit], EXPLAINED_REFS if report.command == 'explain' else FEW_REFS)}"
+        most = EXPLAINED_REFS if report.command == "explain" else FEW_REFS
+        yield f"In the history of: {refs([commit], most)}"
     yield from whereabouts.facts(commit)
     if excuse := words.excuse(commit):
         yield f"Why: {excuse}"
@@ -234,7 +235,7 @@ def _every_view(commit: Judgement, width: int) -> Iterator[Line]:
 
 def _episode(report: Report, entry: Entry, width: int) -> Iterator[Line]:
     yield BLANK
-    yield f"   It is part of an episode of {entry.extent}:", "bold"
+    yield f"   It is part of an episode, or group of related findings, of {entry.extent}:", "bold"
     for repository, commits in entry.by_repository.items():
         if report.merged:
             yield f"   {repository}", ""
@@ -248,7 +249,7 @@ def _episode(report: Report, entry: Entry, width: int) -> Iterator[Line]:
         if more := sum(map(len, [*changes.values()][EPISODE_CHANGES:])):
             yield f"     and {more:,} more; --format html or json lists them", ""
         if names := refs(commits):
-            yield from _wrap(names, width, "     Refs: ")
+            yield from _wrap(f"In the history of: {names}", width, "     ")
 
 
 def _excerpts(commit: Judgement, width: int, everything: bool) -> Iterator[Line]:

@@ -38,7 +38,7 @@ def state(commit: Judgement) -> str:
     main = next(filter(words.is_main, commit.refs), None)
     if main and not on_main:
         since = f" since {removal}" if removal else ""
-        return f"Gone from {words.ref(main)}{since}. Live: {places}."
+        return f"Gone from the files of {words.ref(main)}{since}. Still live: {places}."
     return f"Live: {places}." + (f" Removed elsewhere by {removal}." if removal else "")
 
 

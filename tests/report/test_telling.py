@@ -160,4 +160,7 @@ def test_a_high_finding_of_a_check_says_what_to_do_if_it_is_hostile():
 def test_a_live_finding_says_first_that_the_main_branch_has_lost_it():
     fate = Fate((Remainder("a.py", 3, ("refs/heads/old",)),), removed_by=sha(9))
     made = finding(live=True, fate=fate, refs=("refs/heads/main", "refs/heads/old"))
-    assert state(made) == f"Gone from main since {sha(9)[:10]}. Live: a.py:3 on old."
+    assert (
+        state(made)
+        == f"Gone from the files of main since {sha(9)[:10]}. Still live: a.py:3 on old."
+    )
