@@ -1,7 +1,7 @@
 """What SARIF results and GitHub annotations share: a line to sit on, and a message."""
 
 from stylo_audit.records import Judgement, Report, Spot
-from stylo_audit.report import steps, telling, whereabouts, words
+from stylo_audit.report import advice, steps, telling, whereabouts, words
 from stylo_audit.report.queue import Entry, refs
 
 _RELATED = 20
@@ -48,7 +48,7 @@ def describe(report: Report, entry: Entry, spot: Spot) -> list[str]:
         )
         sentences.append(bool(others[_RELATED:]) and f"- and {len(others) - _RELATED:,} more")
     sentences.append(refs(entry.commits) and f"Refs: {refs(entry.commits)}")
-    sentences.append(telling.next_step(commit))
+    sentences.append(advice.next_step(commit))
     sentences += map(" ".join, entry.accept_lines(report))
     if response := steps.steps(report, entry):
         sentences += [steps.heading(entry), *(f"- {' '.join(step)}".rstrip() for step in response)]

@@ -12,7 +12,7 @@ from markupsafe import Markup, escape
 
 from stylo_audit import __version__
 from stylo_audit.records import Author, Judgement, Report, zone_text
-from stylo_audit.report import steps, summary, telling, whereabouts, words
+from stylo_audit.report import advice, steps, summary, telling, whereabouts, words
 from stylo_audit.report.escape import to_json, unbracket, visible
 from stylo_audit.report.folding import fold
 from stylo_audit.report.highlight import highlight
@@ -58,6 +58,7 @@ def render(report: Report) -> str:
         "summary": summary,
         "steps": steps,
         "telling": telling,
+        "advice": advice,
         "whereabouts": whereabouts,
         "KINDS": KINDS,
         "kinds_of": kinds_of,

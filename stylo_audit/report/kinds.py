@@ -34,7 +34,7 @@ KINDS = {
         "The commit would make this check see less, through its settings, the .mailmap or the "
         "accepted findings. Unless an established author makes such a change in a commit that is "
         "no finding, it does not apply.",
-        "Read the diff, which changes what stylo-audit checks. If you do not want that, revert it. "
+        "The change would make stylo-audit report less. If you do not want that, revert it. "
         "Accepting the commit switches the change on.",
         15,
     ),
@@ -106,7 +106,8 @@ _BY_RULE = {
     ),
     MOVED: (
         "is part of a move of a branch or tag",
-        "Ask the maintainers who moved it, and why. `git diff` of the two commits above shows what changed.",
+        "Ask the maintainers who moved it, and why. "
+        "`git diff` of the two commits above shows what changed.",
     ),
 }
 

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from itertools import islice
 
 from stylo_audit.records import Excerpt, Judgement, Report, Severity, Verdict
-from stylo_audit.report import steps, summary, telling, whereabouts, words
+from stylo_audit.report import advice, steps, summary, telling, whereabouts, words
 from stylo_audit.report.escape import plain, visible
 from stylo_audit.report.folding import Folded, fold
 from stylo_audit.report.highlight import syntax_of
@@ -143,7 +143,7 @@ def _evidence(report: Report, entry: Entry, rank: int) -> str:
         if names := refs(commits):
             where = f" in {_code(repository)}" if report.merged else ""
             blocks.append(f"Refs{where}: {_code(names, limit=len(names))}")
-    blocks.append(telling.next_step(commit))
+    blocks.append(advice.next_step(commit))
     if response := steps.steps(report, entry):
         lines = (f"{_prose(text)} {_code(command, len(command))}" for text, command in response)
         blocks += [f"**{steps.heading(entry)}**", _bullets(map(str.rstrip, lines))]

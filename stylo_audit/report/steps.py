@@ -24,7 +24,7 @@ def heading(entry: Entry) -> str:
 
 
 def steps(report: Report, entry: Entry, most: int = _REFS) -> list[Advice]:
-    """Empty for a minor finding, and outside an audit. `most` refs get a command each."""
+    """Empty for a minor finding, and outside an audit. `most` refs, and moved ones, get a step."""
     if not (entry.lead.needs_response and entry.lead.fate):
         return []
     if report.command == "explain" and not entry.lead.refs:  # a gate may have kept it out
@@ -66,14 +66,17 @@ def _undo(commits: Sequence[Judgement], tips: Collection[str], most: int) -> Ite
         for undo in commit.fate.undo if commit.fate else ():
             if undo.ref != "HEAD":  # a detached one is the clone's own
                 on_ref.setdefault(_on_server(undo.ref), []).append((undo, commit.sha))
-    for target in sorted(on_ref, key=lambda target: (not words.is_main(target[0]), target))[:most]:
+    ranked = sorted(on_ref, key=lambda target: (not words.is_main(target[0]), target))
+    moved = [target for target in ranked if any(undo.was_there for undo, _ in on_ref[target])]
+    told = dict.fromkeys([*ranked[:most], *moved[:_REFS]])
+    for target in told:
         remote = [pair for pair in on_ref[target] if _REMOTE.match(pair[0].ref)]
         name = words.ref(target[0])
         if not remote and f"refs/remotes/origin/{name}" in tips:
             yield Advice(f"This clone's {name} has it, and origin/{name} does not. Reset yours.")
         else:
             yield _restore(*target, sorted(remote or on_ref[target], key=lambda x: x[0].depth))
-    if more := len(on_ref) - min(len(on_ref), most):
+    if more := len(on_ref) - len(told):
         text = f"Do the same for {words.count(more, 'more ref')}, which --format json lists."
         yield Advice(text + " --format html has more of the commands." * (most < _REFS))
 

@@ -8,6 +8,10 @@ from stylo_audit.report import words
 from stylo_audit.report.queue import queue
 
 _PINS = "that each pin is on a branch or tag of its repository, and fits its version comment"
+VERDICTS = (
+    "A mismatch is a finding. Insufficient and unknown-author commits have none, but gave too "
+    "little to compare their style."
+)
 _PARTIAL = "the record of pushes is incomplete"
 
 

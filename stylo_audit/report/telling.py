@@ -7,7 +7,6 @@ from typing import NamedTuple
 
 from stylo_audit.records import STAGED, Excerpt, Judgement, Reason, Verdict
 from stylo_audit.report import words
-from stylo_audit.report.kinds import wording_of
 
 MOST_REASONS = 3
 """The lead is the first of them."""
@@ -15,10 +14,6 @@ NEAR = 0.5
 """The least cosine at which a snippet is worth setting beside another."""
 
 _LONGEST = 500
-_IF_HOSTILE = (
-    " If it is hostile, do not merge it. If it was pushed, revoke the pusher's tokens, replace any"
-    " secret that CI could read, and run `stylo-audit audit` for commands that undo it."
-)
 _ABOUT_LINES = {"code", "text", "foreign", "content"}
 _OPENS_IN_WORDS = re.compile(r"(in|it|its|the|this|a|many|none) ")
 
@@ -63,19 +58,6 @@ def more(commit: Judgement) -> str:
     is_away = commit.pin or commit.is_upstream
     where = "--format html has them" if is_away else f"stylo-audit {command}"
     return f"{words.count(number, 'more reason')}: {where}" if number else ""
-
-
-def next_step(commit: Judgement) -> str:
-    if not (wording := wording_of(commit)):
-        return ""
-    if commit.live is False and not commit.needs_response:
-        return "Next: These changes are gone, so there is nothing to undo. Check that they did no harm."
-    if commit.is_upstream and commit.needs_response:
-        return f"Next: {wording.advice} Until then, keep the old version."
-    # An audit's finding has its own steps.
-    has_steps = commit.fate and commit.refs
-    is_urgent = commit.needs_response and not (has_steps or commit.pin or commit.sha == STAGED)
-    return f"Next: {wording.advice}{_IF_HOSTILE * is_urgent}"
 
 
 def nearest(commit: Judgement) -> Excerpt | None:

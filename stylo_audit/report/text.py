@@ -11,7 +11,7 @@ from itertools import zip_longest
 from click import style
 
 from stylo_audit.records import Excerpt, Judgement, Report, Severity, Verdict
-from stylo_audit.report import steps, summary, telling, whereabouts, words
+from stylo_audit.report import advice, steps, summary, telling, whereabouts, words
 from stylo_audit.report.escape import plain
 from stylo_audit.report.folding import Folded, fold
 from stylo_audit.report.kinds import labels
@@ -96,6 +96,7 @@ def _report(report: Report, width: int, unfold: Severity | None) -> Iterator[Lin
     if report.findings:
         yield summary.severities(report), "bold"
         if report.command == "audit":
+            yield from _wrap(summary.VERDICTS, width, look="dim")
             yield summary.chance(report), "dim"
         yield words.CAUTION, "dim"
 
@@ -179,10 +180,10 @@ def _evidence(report: Report, entry: Entry, rank: str, width: int) -> Iterator[L
     yield from _excerpts(commit, width, everything)
     if entry.is_episode:
         yield from _episode(report, entry, width)
-    if advice := telling.next_step(commit):
+    if first := advice.next_step(commit):
         yield BLANK
-        yield from _wrap(advice, width, "   ")
-    if response := steps.steps(report, entry, FEW_REFS):
+        yield from _wrap(first, width, "   ")
+    if response := steps.steps(report, entry, 1):
         yield BLANK
         yield f"   {steps.heading(entry)}", "bold"
     for step in response:
@@ -198,7 +199,7 @@ def _evidence(report: Report, entry: Entry, rank: str, width: int) -> Iterator[L
 def _facts(report: Report, entry: Entry) -> Iterator[str]:
     commit = entry.lead
     if commit.verdict is Verdict.MISMATCH:
-        yield f"Severity: {words.severity(commit)} ({labels([commit])})"
+        yield f"Severity: {words.severity(commit)} ({labels([commit])}){words.why_severe(commit)}"
     if report.merged:
         yield f"Repository: {commit.repository}"
     if commit.pin:
@@ -206,7 +207,8 @@ def _facts(report: Report, entry: Entry) -> Iterator[str]:
     yield f"Claimed author: {words.claimed(commit)}, {words.when(commit)}"
     if committer := words.committer(commit):
         yield f"Committer: {committer}"
-    if commit.refs and not entry.is_episode:
+    is_placed = commit.live and report.command != "explain"  # a later line says where it is
+    if commit.refs and not (entry.is_episode or is_placed):
         most = EXPLAINED_REFS if report.command == "explain" else FEW_REFS
         yield f"In the history of: {refs([commit], most)}"
     yield from whereabouts.facts(commit)

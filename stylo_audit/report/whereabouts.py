@@ -10,7 +10,7 @@ _ARRIVALS = {
     Arrival.MAYBE: "It is dated earlier, but dates can be forged: it may have come in the period.",
     Arrival.EARLIER: "It was pushed before the period.",
 }
-_PLACES, _REFS = 2, 3
+_REFS = 3
 
 
 def facts(commit: Judgement) -> list[str]:
@@ -31,15 +31,25 @@ def state(commit: Judgement) -> str:
         return "Removed, or it never landed: no ref holds it now."
     if not fate.places:
         return "Live: the ref is still moved."
-    on_main = [place for place in fate.places if any(map(words.is_main, place.refs))]
-    places = "; ".join(map(_place, [*dict.fromkeys([*on_main, *fate.places])][:_PLACES]))
-    if more := len(fate.places[_PLACES:]):
-        places += f"; and {words.count(more, 'more place')}"
-    main = next(filter(words.is_main, commit.refs), None)
-    if main and not on_main:
+    first = max(fate.places, key=_is_on_main)
+    places = _place(first)
+    if more := len(fate.places) - 1:
+        places += f"; also in {words.count(more, 'other place')}, which --format json lists"
+    if main := lost_by(commit):
         since = f" since {removal}" if removal else ""
         return f"Gone from the files of {words.ref(main)}{since}. Still live: {places}."
     return f"Live: {places}." + (f" Removed elsewhere by {removal}." if removal else "")
+
+
+def lost_by(commit: Judgement) -> str | None:
+    """The main branch, if it has the commit and no longer its code, while other refs do."""
+    if not (commit.fate and commit.fate.places) or any(map(_is_on_main, commit.fate.places)):
+        return None
+    return next(filter(words.is_main, commit.refs), None)
+
+
+def _is_on_main(place: Remainder) -> bool:
+    return any(map(words.is_main, place.refs))
 
 
 def pushed(commit: Judgement) -> str:

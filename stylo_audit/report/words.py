@@ -128,6 +128,18 @@ def severity(commit: Judgement) -> Severity:
     return commit.severity or Severity.LOW
 
 
+def why_severe(commit: Judgement) -> str:
+    """A clause for a severity that a p-value set, as `verdict.severity` does it."""
+    rule = commit.signals[0].rule if commit.signals else ""
+    if rule not in ("style", "foreign"):
+        return ""
+    if commit.severity is not Severity.HIGH:
+        return ": unusual, but not enough for high, given what the change can do"
+    if rule == "style":
+        return ": honest commits very seldom differ so much. The code itself may be harmless"
+    return ": the commit also touches processes, the network, secrets, a build or unreadable data"
+
+
 def oddity(commit: Judgement) -> str:
     """What is most wrong with a mismatch, to follow its title."""
     return wording.predicate if (wording := wording_of(commit)) else "is a mismatch"

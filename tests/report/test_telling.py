@@ -5,6 +5,7 @@ import json
 import pytest
 from msgspec.structs import replace
 
+from stylo_audit.content.rules.weights import RULES
 from stylo_audit.integrations.gate import STAGES, Choices, Gate
 from stylo_audit.records import (
     STAGED,
@@ -19,7 +20,7 @@ from stylo_audit.records import (
     Unread,
     Verdict,
 )
-from stylo_audit.report import render, telling
+from stylo_audit.report import advice, render, telling
 from stylo_audit.report.folding import fold
 from stylo_audit.report.summary import what_ran
 from stylo_audit.report.whereabouts import state
@@ -153,8 +154,15 @@ def test_a_repository_without_its_record_of_pushes_is_not_called_unchecked():
 
 
 def test_a_high_finding_of_a_check_says_what_to_do_if_it_is_hostile():
-    assert "revoke" in telling.next_step(finding(severity=Severity.HIGH))
-    assert "revoke" not in telling.next_step(finding(severity=Severity.LOW))
+    assert "revoke" in advice.next_step(finding(severity=Severity.HIGH))
+    assert "revoke" not in advice.next_step(finding(severity=Severity.LOW))
+
+
+def test_advice_goes_by_phrases_that_the_content_rules_have():
+    assert all(any(x in rule.sentence for rule in RULES) for x in advice.BY_PHRASE)
+    sends = Reason("content", "ci.yml sends the secret DEPLOY_KEY to example.invalid")
+    signal = Signal(Kind.RISKY_CONTENT, Severity.HIGH, "content", (sends,))
+    assert "replace DEPLOY_KEY now" in advice.next_step(finding(signals=(signal,)))
 
 
 def test_a_live_finding_says_first_that_the_main_branch_has_lost_it():
