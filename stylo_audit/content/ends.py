@@ -63,7 +63,9 @@ def _hosts_in(text: str) -> tuple[str, ...]:
 def _with_hosts(mark: Mark, hosts: tuple[str, ...]) -> Mark:
     """An address that was not followed is taken to be one that the commit adds."""
     is_lost = mark.act in _NEED_A_HOST and not (mark.hosts or mark.is_edit)
-    return structs.replace(mark, hosts=hosts) if is_lost and mark.role >= Role.CODE else mark
+    if is_lost and mark.role >= Role.CODE:
+        return structs.replace(mark, hosts=hosts, is_guess=bool(hosts))
+    return mark
 
 
 def _blobs_that_run(added: Added, own: Sequence[Mark]) -> Iterator[Mark]:
@@ -78,10 +80,12 @@ def _with_servers(added: Added, own: Sequence[Mark], servers: tuple[str, ...]) -
     acts, code = {mark.act: mark for mark in own}, _code(added)
 
     def marked(act: Act, word: str, detail: str = "") -> Mark:
-        return Mark(act, added.role, added.file.path, added.line_with(word), servers, detail)
+        line = added.line_with(word)
+        return Mark(act, added.role, added.file.path, line, servers, detail, is_guess=True)
 
     if Act.RUNS_UNKNOWN in acts and (Act.CONNECTS in acts or not _is_script(added)):
-        yield structs.replace(acts[Act.RUNS_UNKNOWN], act=Act.RUNS_FETCHED, hosts=servers)
+        unknown = acts[Act.RUNS_UNKNOWN]
+        yield structs.replace(unknown, act=Act.RUNS_FETCHED, hosts=servers, is_guess=True)
     is_understood = any(x.act is Act.CONNECTS and x.hosts for x in own)
     kept = None if is_understood else compiled(signs.KEPT_FETCHER).search(code)
     if kept and holds(signs.ANY_SHELL, code) and not holds(signs.TALK, kept[0]):

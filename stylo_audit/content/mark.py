@@ -141,3 +141,5 @@ class Mark(Struct, frozen=True, array_like=True, omit_defaults=True):
     """The file that makes this one run, where its own name does not."""
     span: tuple[int, int] = (0, 0)
     """The first line to show and how many, with what else the commit does close by."""
+    is_guess: bool = False
+    """Its address was not followed, and `hosts` are those that the commit adds anywhere."""

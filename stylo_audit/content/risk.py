@@ -59,7 +59,8 @@ class Risk:
             return ()
         mark = self.mark
         hosts = _listed(self.new_hosts or mark.hosts)
-        does = self.rule.sentence.format(hosts=hosts, detail=mark.detail)
+        where = f"an unclear address, perhaps {hosts}" if mark.is_guess else hosts
+        does = self.rule.sentence.format(hosts=where, detail=mark.detail)
         said = [f"{mark.path} {does}" + (f", and {mark.loader} makes it run" * bool(mark.loader))]
         compared = f"{self.commits:,} earlier commits"
         if not self.commits or not teaches(mark):
