@@ -19,6 +19,8 @@ from stylo_audit.errors import redact
 DAY = 86_400
 KEPT_DAYS = 60
 """How long what nobody uses stays."""
+MIRROR = "mirror"
+"""The one folder in a repository's that is not a version's."""
 _KEPT_VERSIONS = 4
 _MARK = "CACHEDIR.TAG"  # backup programs know it: https://bford.info/cachedir/
 _MARK_TEXT = b"Signature: 8a477f597d28d172789f06886806bc55\n# Made by stylo-audit.\n"
@@ -76,14 +78,15 @@ def first_use_today(folder: Path) -> float | None:
 
 
 def remove_unused(home: Path) -> None:
-    """Delete the folders of versions that have not run here for long, or are too many."""
+    """Delete the folders that have not been used for long, and those of too many versions."""
     used = {}
     for mark in home.glob(f"*/{_MARK}"):
         with suppress(OSError):
             if mark.read_bytes() == _MARK_TEXT:
                 used[mark.parent] = (mark.parent / "last-used").stat().st_mtime
-    for rank, folder in enumerate(sorted(used, key=lambda folder: -used[folder])):
-        if rank >= _KEPT_VERSIONS or time.time() - used[folder] > KEPT_DAYS * DAY:
+    versions = sorted(used.keys() - {home / MIRROR}, key=lambda folder: -used[folder])
+    for folder, last_use in used.items():
+        if folder in versions[_KEPT_VERSIONS:] or time.time() - last_use > KEPT_DAYS * DAY:
             shutil.rmtree(folder, ignore_errors=True)  # it does not follow a link
     with suppress(OSError):
         home.rmdir()  # only if nothing is left

@@ -59,7 +59,7 @@ def update(address: Address, cache: Path, *, prompts: bool, others: Takes | None
     """The mirror's path, once its branches, its tags and the `others` are as the remote's."""
     root = folders.shared_root(cache)
     assert root is not None
-    folder = folders.claim(root / folders.folder_name(redact(address.url)) / "mirror")
+    folder = folders.claim(root / folders.folder_name(redact(address.url)) / folders.MIRROR)
     folders.first_use_today(folder)
     with suppress(OSError):
         folder.chmod(0o700)  # it may hold private code
