@@ -4,15 +4,19 @@ import re
 
 from stylo_audit.records import STAGED, Judgement
 from stylo_audit.report import whereabouts, words
-from stylo_audit.report.kinds import wording_of
+from stylo_audit.report.kinds import UNREAD, wording_of
 
 BY_PHRASE = {
-    "could not be": "Open the file and read it yourself, since stylo-audit could not.",
+    UNREAD: "Open the file and read it yourself, since stylo-audit could not.",
     " readers to ": "Check who controls what it points to, since readers will run or open that.",
     "invisible characters": (
-        "Read the lines here, where such characters are spelled out. A diff viewer may hide them."
+        "The \\u codes above stand for those characters, which a diff viewer may hide. Ask the "
+        "author why they are there, and have them removed unless the text needs them."
     ),
-    "that runs stylo-audit": "Read the diff, and restore the check unless this was agreed.",
+    "that runs stylo-audit": (
+        "Read the diff for a removed step or trigger, or a new condition or option. Restore the "
+        "check unless this was agreed."
+    ),
 }
 """For risky content that the usual advice does not fit, by a phrase of its first reason."""
 _SENT = re.compile(r" sends (?:the secret )?([A-Z][A-Z\d_]+)\b")
@@ -43,7 +47,7 @@ def _for_content(commit: Judgement) -> str:
 
 def _afterwards(commit: Judgement) -> str:
     if main := whereabouts.lost_by(commit):
-        return f"It is gone from {words.ref(main)}, so it matters only if you use the other refs."
+        return f"Its lines are gone from {words.ref(main)}, so only other refs could need undoing."
     if not commit.needs_response or commit.sha == STAGED:
         return ""
     if commit.is_upstream or commit.pin:

@@ -92,6 +92,9 @@ KINDS = {
     ),
 }
 
+UNREAD = "could not be"
+"""In the content view's reasons about a file that it could not read."""
+
 # The predicate and advice for rules that their kind's words would describe wrongly.
 _BY_RULE = {
     "follow-up": (
@@ -126,6 +129,8 @@ def wording_of(commit: Judgement) -> Wording | None:
     wording, rule = KINDS[commit.kinds[0]], commit.signals[0].rule if commit.signals else ""
     if rule == "rarity" and is_about_habits(commit.signals[0]):
         return KINDS[Kind.UNLIKE_AUTHOR]._replace(predicate="was made in an unusual way")
+    if rule == "content" and any(UNREAD in one.text for one in commit.signals[0].reasons[:1]):
+        return wording._replace(predicate="changes a file that could not be checked")
     if rule in _BY_RULE:
         predicate, advice = _BY_RULE[rule]
         advice = advice.format(follows=commit.signals[0].follows[:10])

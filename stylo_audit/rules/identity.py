@@ -19,7 +19,7 @@ _HOW = {
     Resemblance.NUMBER: "with a number added",
     Resemblance.ORDER: "in another order",
     Resemblance.ADDITION: "with something added",
-    Resemblance.TYPO: "with a letter or two changed",
+    Resemblance.TYPO: "with a letter or two, or their accents, changed",
 }
 
 

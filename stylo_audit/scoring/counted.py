@@ -113,4 +113,4 @@ class Counted:
         if not (alike := sum(trace.answer(habit.name) == answer for trace in since)):
             return ""
         do = "does" if alike == 1 else "do"
-        return f"; {alike} of their {len(since)} newer commits, not yet trusted, {do} the same"
+        return f"; {alike} of their {len(since)} newest commits, not counted, {do} the same"

@@ -19,7 +19,7 @@ def reasons(code: Landings, in_project: Mask, *, whole_tree: bool) -> str:
         return f"it {uses}, which the code around it does not use"
     chosen = code.families == FeatureFamily.CHOSEN
     if (count := np.count_nonzero(chosen & not_around)) > 1:
-        return f"{count} of its variables or functions have names that are new there"
+        return f"it defines {count} names that the code around it does not use"
     return "its names are in the code around it, but it puts them together in other ways"
 
 

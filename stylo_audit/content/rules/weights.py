@@ -121,7 +121,7 @@ RULES = (
     Rule(Act.REPINS, _ODD, "pins {detail} to another commit under the same version"),
     Rule(Act.ACTION, _NOTABLE, "uses an action or a hook of {hosts}", _LIVE, _NEW),
     # Guards taken away.
-    Rule(Act.DISABLES_AUDIT, _ATTACK, "drops or weakens the job or hook that runs stylo-audit"),
+    Rule(Act.DISABLES_AUDIT, _ATTACK, "stops a job or hook that runs stylo-audit from checking as it did"),
     Rule(Act.DROPS_GUARD, _GRAVE, "switches off {detail}, and keeps what that guarded"),
     Rule(Act.DISARMS_GUARD, _GRAVE, "keeps {detail} for show, so that it no longer runs or can no longer fail"),
     Rule(Act.REMOVES_GUARD, _SUSPECT, "removes or switches off {detail}"),

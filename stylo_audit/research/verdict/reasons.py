@@ -21,7 +21,7 @@ _NEWER = r"(?P<newer>; \w+ is newer than this commit)?"
 _COUNTED = re.compile(
     rf"(?P<what>.*), (?:unlike all|like only (?P<like>\d+)) of {_THEIRS}"
     rf"(?: \(in (?P<times>all|\d+) of them: (?P<usual>.*)\))?{_NEWER}"
-    r"(?:; (?P<alike>\d+) of their (?P<since>\d+) newer commits, not yet trusted, \w+ the same)?"
+    r"(?:; (?P<alike>\d+) of their (?P<since>\d+) newest commits, not counted, \w+ the same)?"
 )
 _UNTOUCHED = re.compile(rf"it changes (?P<path>.*), which none of {_THEIRS} touched{_NEWER}")
 _ASSISTANT = re.compile(r"a trailer credits the coding assistant (\w+)")
