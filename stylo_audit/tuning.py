@@ -22,8 +22,8 @@ BURST = 48
 """At most so many of the latest commits are left out of a profile, as they could be forged too."""
 EPOCH = 256
 """Commits between two fits. A fit costs about as much as scoring this many."""
-SAMPLE = 900
-"""Commits that stand for the past. 2,000 cost three times as much, for 0.003 of AUC at most."""
+SAMPLE = 500
+"""Commits that stand for the past. 900 are far slower, and catch 2 more borrowed names in 100."""
 RIDGE_NOISE = 0.7
 """The regression's penalty, where a commit's likeness to itself is 1."""
 HALF_LIFE = 600
@@ -45,9 +45,9 @@ CHANCES_POWER = 0.3
 LIBRARY_ALLOWANCE = 2.0
 """Off the score of a new module with its tests, or a vendored library, whose parts also vouch
 for each other. A function that shares nothing with the rest scores too high to gain by it."""
-SLIGHT_ALLOWANCE, FEW_WORDS, FEW_NAMES = 3.0, 24, 1_000
-"""Off the score of a few familiar words of code in a project with few names. Such a project lacks
-even everyday ones, unlike any that the trees learned from."""
+SLIGHT_ALLOWANCE, FEW_WORDS, FEW_NAMES = 3.0, 24, 500
+"""Off the score of a few familiar words of code in a project of a page or two, such as the demo. It
+lacks even everyday names. This was set on the demo, since few real projects are so small."""
 YOUNG = 16
 """Commits. In a project with fewer, every new file is unlike the rest."""
 
@@ -63,25 +63,24 @@ class Alarm(NamedTuple):
     needs: str | None = None
     """A view without which it is silent."""
     steepness: float = 1
-    """Under `PIVOT`, its level falls this many times as fast. A steep alarm is silent until its
+    """Under its pivot, its level falls this many times as fast. A steep alarm is silent until its
     own evidence is strong, so it does not blur the ranking of the others."""
-    if_capable: bool = False
-    """It is silent unless the commit can reach the network, processes or secrets."""
+    pivot: float = 3.75
+    """By itself, an alarm at 3 is a p-value of about 0.05, and one at 4.5 is nearly a finding."""
+    harmless_slope: float = 1
+    """Over its pivot, its level rises this many times as fast, unless the commit can reach the
+    network, processes or secrets."""
 
 
-PIVOT = 3.0
-"""An alarm at this level is a p-value of about 0.05 by itself."""
 ALARMS = {
-    "name": Alarm(Kind.UNLIKE_AUTHOR, 0.34, "name"),
-    "headers": Alarm(Kind.UNLIKE_AUTHOR, 0.19, "headers"),
+    "name": Alarm(Kind.UNLIKE_AUTHOR, 0.31, "name"),
+    "headers": Alarm(Kind.UNLIKE_AUTHOR, 0.21, "headers"),
     # Little for this one, since a forger can simply write a message that fits.
-    "message": Alarm(Kind.UNLIKE_AUTHOR, 0.035, "message"),
+    "message": Alarm(Kind.UNLIKE_AUTHOR, 0.04, "message"),
     "thorough": Alarm(Kind.UNLIKE_AUTHOR, 0.01, "message", steepness=3),
-    # Renamed code needs this much. Half of it would catch 3 more borrowed names in 100.
-    "graft": Alarm(Kind.FOREIGN_CODE, 0.32, steepness=3),
-    # Few honest commits are capable, so a small share lets this one speak on far less evidence.
-    "capable graft": Alarm(Kind.FOREIGN_CODE, 0.03, steepness=3, if_capable=True),
-    "outsider": Alarm(Kind.FOREIGN_CODE, 0.02, "outsider", needs="foreign", steepness=3),
+    # Honest helpers can be as far out of place as any graft, so what can do nothing ranks last.
+    "graft": Alarm(Kind.FOREIGN_CODE, 0.35, steepness=3, pivot=4.5, harmless_slope=1 / 3),
+    "outsider": Alarm(Kind.FOREIGN_CODE, 0.01, "outsider", needs="foreign", steepness=3),
     # Risky content is a finding by itself too, at the content view's own thresholds.
     "content": Alarm(Kind.RISKY_CONTENT, 0.01, steepness=3),
     "oddity": Alarm(Kind.UNLIKE_AUTHOR, 0.02, steepness=3),
@@ -90,9 +89,9 @@ ALARMS = {
 
 # Calibration
 
-TAIL = 0.02
+TAIL = 0.01
 """The highest share of the shipped scores, to which a Pareto tail is fitted."""
-MARGIN = 1.25
+MARGIN = 1.2
 """Every p-value is raised by this. Calibration sees each commit just as it landed, and a commit
 under test is judged from further back, where 1.2 to 1.6 times as many honest ones stand out."""
 

@@ -24,6 +24,7 @@ LANGUAGE = Language(
     comment=common.SLASH_COMMENT,
     string=f"{common.DOUBLE_QUOTED}|{common.CHARACTER}",
     naming=Naming(
+        is_typed=True,
         bindings=(r"# ?define (\w++)", common.TYPED_NAME, common.ASSIGNED),
         module=r"(?<=include )",
     ),

@@ -21,6 +21,7 @@ LANGUAGE = Language(
     comment=common.SLASH_COMMENT,
     string=f'{common.TRIPLE_QUOTED}|@"(?:[^"]|"")*+"?|{common.DOUBLE_QUOTED}|{common.CHARACTER}',
     naming=Naming(
+        is_typed=True,
         bindings=(common.TYPED_NAME, common.ASSIGNED, common.LAMBDA_PARAMETERS),
         template=r"(?<=\$)",
         slot=r"\{[^{}\n]*+",

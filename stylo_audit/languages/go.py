@@ -18,6 +18,7 @@ LANGUAGE = Language(
     comment=common.SLASH_COMMENT,
     string=f"{common.DOUBLE_QUOTED}|`[^`]*+`?|{common.CHARACTER}",
     naming=Naming(
+        is_typed=True,
         bindings=(
             rf"\bfunc ?(?:(\([^()]*+\)) (?=\w++\())?(\w*+)(?:\[[^(]{{0,100}}+)?{common.PARAMETERS}",
             r"\b(?:var|const|type) (\w++(?:, \w++)*+)",

@@ -19,7 +19,9 @@ LANGUAGE = Language(
     ),
     comment=common.SLASH_COMMENT,
     string=f"{common.TRIPLE_QUOTED}|{common.DOUBLE_QUOTED}|{common.CHARACTER}",
-    naming=Naming(bindings=(common.TYPED_NAME, common.ASSIGNED, common.LAMBDA_PARAMETERS)),
+    naming=Naming(
+        is_typed=True, bindings=(common.TYPED_NAME, common.ASSIGNED, common.LAMBDA_PARAMETERS)
+    ),
     habits=common.FREE_FORM_HABITS
     | {
         "declarations": {

@@ -15,6 +15,8 @@ class Naming:
     bindings: tuple[str, ...]
     """Each finds declarations in code that has lost its comments, strings and indents. Its groups
     hold a new name, or a list with a new name at the start of each item."""
+    is_typed: bool = False
+    """Declarations must name types, so honest code seldom does without its project's names."""
     module: str = NOWHERE
     """Matches at the start of a string that names a module to load."""
     template: str = NOWHERE

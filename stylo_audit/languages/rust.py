@@ -22,6 +22,7 @@ LANGUAGE = Language(
     comment=common.SLASH_COMMENT,
     string=rf'r#+"(?s:.*?)(?:"#+|\Z)|"(?:[^"\\]|\\(?s:.))*+"?|{common.CHARACTER}',
     naming=Naming(
+        is_typed=True,
         bindings=(
             rf"\bfn (\w++)(?:<[^(]{{0,200}}+)?{common.PARAMETERS}",
             r"\blet ((?:[^=;:]|::)*+)",

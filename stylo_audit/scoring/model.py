@@ -54,9 +54,11 @@ class Alarms(NamedTuple):
         """For each commit and alarm, -ln of that share over the alarm's part of the budget."""
         views, profile = scores[:, : len(VIEWS)], np.nan_to_num(scores[:, PROFILE]).astype(np.int64)
         levels = np.nan_to_num(views) @ self.weights * self.slopes[profile] + self.offsets[profile]
-        levels += np.log([alarm.share for alarm in tuning.ALARMS.values()], dtype=np.float32)
-        steep = np.array([alarm.steepness for alarm in tuning.ALARMS.values()], np.float32)
-        levels -= (steep - 1) * np.maximum(tuning.PIVOT - levels, 0)
+        rules = [(x.share, x.pivot, x.steepness, x.harmless_slope) for x in tuning.ALARMS.values()]
+        share, pivot, steepness, harmless_slope = np.array(rules, np.float32).T
+        over = levels + np.log(share) - pivot
+        slope = np.where(scores[:, REACH, None] < Reach.CAPABLE, harmless_slope, np.float32(1))
+        levels = pivot + over * np.where(over < 0, steepness, slope)
         return np.where(speaking(scores), levels, np.float32(-30))
 
 
@@ -131,9 +133,7 @@ def speaking(scores: Floats) -> Mask:
         [alarm.needs in (None, view.name) for alarm in tuning.ALARMS.values()] for view in VIEWS
     ]
     present = ~np.isnan(scores[:, : len(VIEWS)])
-    heard = present.astype(np.float32) @ (members() & needed).astype(np.float32) > 0
-    always = np.array([not alarm.if_capable for alarm in tuning.ALARMS.values()])
-    return heard & (always | (scores[:, REACH, None] >= Reach.CAPABLE))
+    return present.astype(np.float32) @ (members() & needed).astype(np.float32) > 0
 
 
 @cache

@@ -17,6 +17,7 @@ from stylo_audit import tuning
 from stylo_audit.compare.comparison import Comparison, Measures
 from stylo_audit.compare.neighbours import Usage
 from stylo_audit.history.changes import Change
+from stylo_audit.languages import LANGUAGES
 from stylo_audit.numeric.arrays import Array, Floats, Hashes, Ints, Mask
 from stylo_audit.numeric.bags import pack
 from stylo_audit.numeric.forest import Forest
@@ -31,6 +32,7 @@ from stylo_audit.views.view import Explanation, Fitted, Opinion, Past, View
 _LEARNED_CHARS = 30_000  # of one commit's code
 _NOTABLE = 0.5  # a few honest commits in a hundred score as high
 _BATCH = 2_048  # pieces
+_TYPED = {language.family for language in LANGUAGES if language.naming.is_typed}
 
 
 class Trusted(NamedTuple):
@@ -69,7 +71,7 @@ class Foreign(View):
     """Its weights are trees, and the names that many projects use, as hashes."""
 
     name = "foreign"
-    alarms = ("graft", "capable graft", "outsider")
+    alarms = ("graft", "outsider")
     table_type = Trusted
 
     def read_changes(
@@ -159,6 +161,7 @@ def measure(
         part = pieces.take(batch)
         sizes = {x: part.code.column(x) for x in ("lines", "words", "is_function", "file_size")}
         sizes["rest of commit"] = part.rest
+        sizes["typed"] = np.array([piece.language in _TYPED for piece in part.code.pieces])
         sizes["trusted files"] = _trusted(comparison).tree.languages.look_up(part.languages)
         yield batch, sizes | belonging.measure(part.code, _record(comparison, part, common))
 

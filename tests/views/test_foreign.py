@@ -127,7 +127,7 @@ def test_padding_a_commit_with_snippets_gains_little_and_then_no_more(project):
 
     bare, some, more = map(padded, (0, 100, 500))
     assert all("easting" in finding.hunk.text for finding in (bare, some, more))
-    assert some.p_value < 12 * bare.p_value and more.p_value < 1.5 * some.p_value
+    assert some.p_value < 8 * bare.p_value and more.p_value < 1.5 * some.p_value
 
 
 TESTS = """\

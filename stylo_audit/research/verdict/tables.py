@@ -10,6 +10,7 @@ from stylo_audit.analyses.forgeries import COLLEAGUES, OUTSIDERS
 from stylo_audit.analyses.plantings import DISGUISES, FORMS, UNDISGUISED
 from stylo_audit.numeric.arrays import Array, Mask
 from stylo_audit.research.verdict.examples import Examples
+from stylo_audit.tuning import RUN_BAR
 from stylo_audit.verdict.runs import combined
 from stylo_audit.views.table import VIEWS
 from stylo_audit.views.view import ProfileView
@@ -84,7 +85,8 @@ def outsiders(results: Sequence[Sequence[Examples]]) -> str:
 def runs(found: Sequence[Array]) -> str:
     """The share of runs that are flagged at the default budget."""
     single = np.array([run.min(axis=0) for run in found]) < 0.01
-    whole = np.array([[combined(column) for column in run.T.tolist()] for run in found]) < 0.01
+    bar = 0.01 * RUN_BAR
+    whole = np.array([[*map(combined, run.clip(bar).T.tolist())] for run in found]) < bar
     ways = {"any commit": single, "the run": whole, "either": single | whole}
     rows = [(name, *(f"{x:.1%}" for x in flagged.mean(axis=0))) for name, flagged in ways.items()]
     size = np.mean([len(run) for run in found])

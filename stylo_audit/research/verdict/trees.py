@@ -24,7 +24,7 @@ class Recipe(NamedTuple):
 
 
 PROFILE = Recipe(300, 4, 16, True)
-FOREIGN = Recipe(220, 5, 24, False, learning_rate=0.11, honest_weight=5)
+FOREIGN = Recipe(400, 4, 16, False, learning_rate=0.11, honest_weight=5)
 _LEAST_VOTE = 0.25
 _SETTINGS = {
     "objective": "binary",
@@ -56,6 +56,7 @@ def boost(
     }
     if recipe.rising is not None:
         settings["monotone_constraints"] = recipe.rising.astype(int).tolist()
+        settings["monotone_constraints_method"] = "intermediate"
     if recipe.unused is not None:
         table[:, recipe.unused] = 0
     rows = lightgbm.Dataset(table, forged, weight=np.where(forged, votes, votes * balance))
