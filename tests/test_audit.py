@@ -58,7 +58,7 @@ def test_the_excerpt_of_a_long_hunk_shows_the_rare_lines(project):
     forged = project.change(ADA, {"setup.py": code})
     hunk = project.check(forged).hunk
     assert code.split("\n")[hunk.line - 1] == hunk.text.split("\n")[0]
-    assert re.search(r"152 \+ +os.system\(base64", project.run("check", forged).out)
+    assert re.search(r"152 > os.system\(base64", project.run("check", forged).out)
 
 
 def test_audit_check_and_explain_agree(project):

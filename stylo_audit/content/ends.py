@@ -69,11 +69,13 @@ def _with_hosts(mark: Mark, hosts: tuple[str, ...]) -> Mark:
 
 
 def _blobs_that_run(added: Added, own: Sequence[Mark]) -> Iterator[Mark]:
-    is_blind = any(mark.act is Act.RUNS_UNKNOWN for mark in own)
+    blind = [mark.line for mark in own if mark.act is Act.RUNS_UNKNOWN]
     is_piped = not added.file.language and holds(signs.PIPED, added.text)
-    for mark in own if is_blind or is_piped else ():
+    for mark in own if blind or is_piped else ():
         if mark.act in _BLOBS or (mark.act is Act.DECODES and not _is_script(added)):
-            yield structs.replace(mark, act=Act.RUNS_DECODED)
+            yield structs.replace(
+                mark, act=Act.RUNS_DECODED, line=mark.line or max(blind, default=0)
+            )
 
 
 def _with_servers(added: Added, own: Sequence[Mark], servers: tuple[str, ...]) -> Iterator[Mark]:
