@@ -88,6 +88,7 @@ class Auditor:
         timeline, traces = scorer.timeline, scorer.traces
         span = epochs.epoch_at(len(timeline), len(timeline))
         references.prepare(timeline, traces, [(span, timeline.persons)], self.progress)
+        references.fit(timeline, traces, span, [])  # it refuses a clone that lacks the files
         commits = np.bincount(timeline.writer + 1)[1:]
         return Scan(
             commits=len(timeline),

@@ -74,7 +74,7 @@ def test_an_amend_on_a_side_branch_meets_the_commit_that_it_replaces(project, se
     assert send({SIDE: (old := project.work(ADA))})
     done = offer(project, server, {SIDE: amend(project)})
     assert done.status == 1
-    assert f"trusted commit {old[:7]}" in done.out
+    assert f"an amended {old[:7]}" in done.out
 
 
 def test_a_rewound_default_branch_is_remembered_until_its_reflog_expires(

@@ -164,16 +164,17 @@ def test_two_runs_at_once(long):
         assert (process.returncode, out, err) == expected
 
 
-# The command line on two workers. It stops for good at its first report of progress.
+# The command line on two workers. It stops for good once it has read a batch of commits.
 HELD = """
 import sys, time
 from stylo_audit import Auditor, cli
 from stylo_audit.cli import options
 from stylo_audit.profiles import workers
 
-def hold(*_):
-    print("under way", flush=True)
-    time.sleep(600)
+def hold(label, done, total):
+    if done > 1:
+        print("under way", flush=True)
+        time.sleep(600)
 
 workers.cores = lambda: 2
 options.open_auditor = lambda **settings: Auditor(progress=hold, **settings)
