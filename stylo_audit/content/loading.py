@@ -8,6 +8,7 @@ import posixpath
 from collections import defaultdict, deque
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from functools import lru_cache
 
 from msgspec import structs
 
@@ -21,13 +22,15 @@ from stylo_audit.content.roles import is_named, own_role, role_of
 from stylo_audit.content.rules import files, signs, weights
 from stylo_audit.content.weighing import at_worst
 from stylo_audit.content.words import has_cue
-from stylo_audit.history.changes import Change, FileChange
+from stylo_audit.history.changes import Change, FileChange, whole_file
 from stylo_audit.history.hunks import diff
 from stylo_audit.languages import guess_language, language_named, language_of, shell
 
 MAX_LOADED = 300
 """Files that one commit's new loaders lead to. Any more count as unread."""
 _MAX_SEARCHED_CHARS = 1_000_000  # of the files that name a suspect, to see if they load it
+_LONG = 500_000  # characters: a search for its loader is then quicker than trying each language
+_BUNDLE = 50_000
 _UNREADABLE = (Act.MINIFIED, Act.MINIFIED_AMID_CODE, Act.OBFUSCATED, Act.ENCODED)
 _IDLE = (Act.EDITS, Act.STEP, Act.NAMES_HOST, Act.LOADS)
 
@@ -179,13 +182,24 @@ def _may_load(file: FileChange, wanted: dict[str, Added]) -> bool:
 
 
 def _loaded_by(loader: Added, wanted: dict[str, Added], project: Project) -> Iterator[Mark]:
-    for deed, _ in read(loader, project) if loader.role >= Role.CODE else ():
+    file = loader.file
+    if loader.role < Role.CODE:
+        return
+    is_bundle = len(file.after) > _BUNDLE and file.path not in project.changed
+    for deed, _ in _read_bundle(file.path, file.after) if is_bundle else read(loader, project):
         if deed.act is Act.LOADS:
             path = project.resolve(loader.file.path, deed.detail, deed.language)
             if added := wanted.pop(path or "", None):
                 target = _as_loaded(added.file, loader.role, deed.language)
                 is_hook = deed.is_unasked and not loader.file.language
                 yield from _raised(target, read(target, project), loader.file.path, is_hook=is_hook)
+
+
+@lru_cache(maxsize=32)
+def _read_bundle(path: str, text: str) -> list[Found]:
+    """Without the project's other files, so that one reading serves many commits."""
+    file = whole_file(path, text.encode()).files[0]
+    return read(Added(file, own_role(file)), Project(Change([])))
 
 
 def _would_matter(added: Added, found: Sequence[Found]) -> bool:
@@ -199,6 +213,8 @@ def _would_matter(added: Added, found: Sequence[Found]) -> bool:
         is_command = holds(signs.PIPED, text) and has_cue(text)
         if not (is_command or holds(signs.RUNS, text)):
             return False
+        if len(text) > _LONG and not rules_for(added.name):
+            return True
         piece = replace(added.file, before="", after=f"{text}\n", hunks=diff("", f"{text}\n"))
         kinds = ["shell", "Makefile", ".gitlab-ci.yml"] if is_command else []
         kinds += ["JavaScript", "Python", "Ruby", "requirements.txt"]

@@ -9,6 +9,8 @@ from functools import cached_property
 from itertools import islice
 from typing import Any
 
+import pygit2
+
 from stylo_audit.content.mark import Role
 from stylo_audit.content.patterns import compiled
 from stylo_audit.content.roles import role_of
@@ -17,7 +19,7 @@ from stylo_audit.errors import AuditError
 from stylo_audit.history import limits
 from stylo_audit.history.changes import Change, FileChange, whole_file
 from stylo_audit.history.hunks import diff
-from stylo_audit.history.objects import UNREADABLE
+from stylo_audit.history.objects import UNREADABLE, remembered
 from stylo_audit.history.trees import TreeEntry, UnwalkableError, differences, find_file
 from stylo_audit.languages import Language, language_of
 
@@ -116,15 +118,19 @@ class Project:
 
     def mentions(self, names: set[bytes]) -> Iterator[tuple[str, set[bytes]]]:
         """The live files that hold any of these words, each with those that it holds."""
+        wanted, objects = frozenset(names), self.change.objects
         for path in self._paths:
-            entry = self._entry(path)
-            if role_of(path) >= Role.CODE or (entry and entry.is_link):
-                file = self.changed.get(path)
-                data = self._bytes(entry, MAX_SEARCHED_BYTES) or b""
-                text = file.after if file and file.after else data.decode("latin-1")
-                is_near = len(names) > 20 or any(name.decode() in text for name in names)
-                if is_near and (found := names & words_of(text)):
-                    yield path, found
+            entry, file = self._entry(path), self.changed.get(path)
+            if role_of(path) < Role.CODE and not (entry and entry.is_link):
+                continue
+            if file and file.after:
+                found = _held(wanted, file.after)
+            else:
+                found = (
+                    _held_in(wanted, objects, entry.oid) if entry and objects is not None else set()
+                )
+            if found:
+                yield path, found
 
     @cached_property
     def _by_name(self) -> dict[str, str]:
@@ -177,11 +183,25 @@ class Project:
         return self._entries.get(path)
 
     def _bytes(self, entry: TreeEntry | None, most: int) -> bytes | None:
-        if entry and self.change.objects is not None:
-            with suppress(*UNREADABLE):
-                if self.change.objects.odb.read_header(entry.oid)[1] <= most:
-                    return self.change.objects.odb.read(entry.oid)[1]
-        return None
+        objects = self.change.objects
+        return _blob(objects, entry.oid, most) if entry and objects is not None else None
+
+
+def _blob(objects: pygit2.Repository, oid: str, most: int) -> bytes | None:
+    with suppress(*UNREADABLE):
+        if objects.odb.read_header(oid)[1] <= most:
+            return objects.odb.read(oid)[1]
+    return None
+
+
+def _held(names: frozenset[bytes], text: str) -> set[bytes]:
+    is_near = len(names) > 20 or any(name.decode() in text for name in names)
+    return words_of(text) & names if is_near else set()
+
+
+@remembered(MAX_SEARCHED_FILES)  # a generated file is a suspect again in each commit
+def _held_in(names: frozenset[bytes], objects: pygit2.Repository, oid: str) -> set[bytes]:
+    return _held(names, (_blob(objects, oid, MAX_SEARCHED_BYTES) or b"").decode("latin-1"))
 
 
 def word_for(path: str) -> bytes:

@@ -11,7 +11,7 @@ _LONGEST_PATH = 500
 _PATTERNS = tuple(pattern for _, pattern in files.ROLES)
 
 
-@lru_cache(maxsize=8192)
+@lru_cache(maxsize=32768)
 def role_of(path: str) -> Role:
     found = names_met(path, _PATTERNS)
     return files.ROLES[found[0]][0] if found else Role.CODE

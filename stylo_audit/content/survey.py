@@ -11,7 +11,7 @@ from msgspec import structs
 from stylo_audit.content import guards
 from stylo_audit.content.added import Added
 from stylo_audit.content.ends import tied
-from stylo_audit.content.gate import may_teach
+from stylo_audit.content.gate import joins_files, may_teach
 from stylo_audit.content.loading import loaded
 from stylo_audit.content.mark import Act, Mark, Role
 from stylo_audit.content.past import teaches
@@ -48,11 +48,9 @@ def survey(change: Change) -> Marked:
     found += [as_mark(added, deed) for added, deed in guards.removed(changed)]
 
     def alone(added: Added) -> list[Found]:
-        return (
-            read(replace(added, borrowed=NO_ABILITY), project)
-            if added.borrowed
-            else readings[added]
-        )
+        """As `lessons` reads it."""
+        is_same = not joins_files(added)
+        return readings[added] if is_same else read(replace(added, borrowed=NO_ABILITY), project)
 
     return Marked(_with_spans(_distinct(found), found), _lessons(changed, alone))
 
