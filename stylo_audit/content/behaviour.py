@@ -71,6 +71,7 @@ def _of_code(added: Added, project: Project) -> Iterator[tuple[Deed, bool]]:
         yield Deed(Act.RUNS_UNKNOWN, (added.line_with("eval", "exec"),)), False
     if flows:
         old = [Script(file.before, 1, language.name, dialect=dialect)]
+        old_rows += _rows_before(added, flows) if old_rows else ()
         yield from _compared(added, flows, follow(old, options._replace(rows=frozenset(old_rows))))
 
 
@@ -115,6 +116,13 @@ def _touched(added: Added) -> tuple[list[int], list[int]]:
     hunks = added.file.hunks
     old = [n for x in hunks for n in range(x.old_line, x.old_line + max(len(x.removed), 1))]
     return list(added.touched if added.is_retouched else added.lines), old
+
+
+def _rows_before(added: Added, flows: Sequence[Deed]) -> list[int]:
+    """Where the old version has the flows that pass no touched line. It may have had them too."""
+    rows = {n for x in flows if added.touched.keys().isdisjoint(x.lines) for n in x.lines}
+    texts = {line for n, line in enumerate(added.file.after.split("\n"), 1) if n in rows}
+    return [n for n, line in enumerate(added.file.before.split("\n"), 1) if line in texts]
 
 
 def _of_scripts(added: Added, project: Project) -> Iterator[tuple[Deed, bool]]:

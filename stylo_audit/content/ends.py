@@ -34,7 +34,8 @@ def tied(found: Sequence[Mark], changed: Sequence[Added]) -> list[Mark]:
     named = _hosts_in(code)
     marks = [_with_hosts(mark, named) for mark in found]
     reached = [x.hosts for x in found if x.act is Act.CONNECTS and x.role >= Role.CODE]
-    hosts = {*named} if len(code) <= _TINY else set()
+    sources = [x.hosts for x in found if x.act is Act.SOURCE]  # which a rule of their own judges
+    hosts = {*named}.difference(*sources) if len(code) <= _TINY else set()
     servers = tuple(sorted(filter(is_server, hosts.union(*reached))))
     for added in live:
         own = [mark for mark in found if mark.path == added.file.path and not mark.is_edit]
@@ -93,7 +94,8 @@ def _with_servers(added: Added, own: Sequence[Mark], servers: tuple[str, ...]) -
     if kept and holds(signs.ANY_SHELL, code) and not holds(signs.TALK, kept[0]):
         yield marked(Act.RUNS_FETCHED, kept[0])
     # Scripts write to one store or another all the time, to log in.
-    stores = sorted(set(compiled(signs.STORES).findall(code)))
+    paths = code if _is_script(added) else compiled(signs.SENTENCE).sub("", code)
+    stores = sorted(set(compiled(signs.STORES).findall(paths)))
     if len(stores) > _is_script(added) or ".ssh/id_*" in code:
         store = f".{stores[0] if stores else 'ssh'}"
         yield marked(Act.SENDS_CREDENTIALS, store, store)

@@ -249,6 +249,8 @@ class Code:
             verb = callee.name.rpartition(".")[2]
         arguments = [x for part in node.named_children for x in self._arguments(part, target)]
         self._go_to(node)
+        if self._is_round_trip(node, callee):
+            return blended(arguments)
         call = Call(callee, plain(verb), receiver, arguments)
         result = self.library.call(call, self.names.functions)
         if holder and arguments:
@@ -265,6 +267,17 @@ class Code:
             elif call.verb in calls.SENDS:  # its first argument is the connection
                 self.names.absorb(given.named_children[0], [result])
         return result
+
+    def _is_round_trip(self, node: "Node", callee: Value) -> bool:
+        """`pickle.loads(pickle.dumps(x))` only copies `x`, unless its class says otherwise."""
+        if callee.name not in calls.RUN_DATA or callee.function or self.source.redefines_copies:
+            return False
+        given = node.child_by_field_name("arguments")
+        inner = given.named_children[0] if given and given.named_child_count == 1 else None
+        writer = inner.child_by_field_name("function") if inner else None
+        if not writer or not self.source.place(writer):
+            return False
+        return self.value(writer).name == callee.name.removesuffix("loads") + "dumps"
 
     def _arguments(self, part: "Node", target: "Node") -> list[Value]:
         if part.type not in nodes.ARGUMENTS or part == target:

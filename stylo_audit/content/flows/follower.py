@@ -74,6 +74,8 @@ class _Follower(Machine):
         self.is_unasked = script.is_unasked or self.options.rows is not None  # a whole module
         code.read(root)
         self.is_unasked = script.is_unasked
+        if self.options.rows is not None:
+            self.lines = [0]  # no line of the file leads to the rest
         code.functions.read_the_rest()
 
     def read(self, text: str, language: str, stdin: Value = EMPTY) -> Value:

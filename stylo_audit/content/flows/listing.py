@@ -3,6 +3,7 @@
 import unicodedata
 from bisect import bisect_left
 from collections.abc import Iterable
+from functools import cached_property
 from typing import TYPE_CHECKING
 
 from stylo_audit.content.flows import texts
@@ -22,6 +23,10 @@ class SourceText:
         self._rows = None if rows is None else sorted(rows)
         self._cues = [found.start() for found in compiled(signs.REACHES).finditer(data)]
         self._touched_names: set[bytes] = set()
+
+    @cached_property
+    def redefines_copies(self) -> bool:
+        return b"__reduce" in self.data
 
     def of(self, node: "Node") -> bytes:
         return self.data[node.start_byte : node.end_byte]

@@ -18,6 +18,7 @@ from stylo_audit.content.words import Ability, abilities, command_in, words_of
 from stylo_audit.languages import Language
 
 _STRING = r""""((?:[^"\\]|\\.)*)"|'((?:[^'\\]|\\.)*)'|`([^`]*)`"""
+_ASIDE = r"\(([\w ,]*https?://)"  # no call in brackets takes an address without quotes
 _ASSIGNED = r"[^=(\"']*?(\w+)\s*:?=[^=]"
 _RUNS_STRING = r"(?i)^\W*(?:command|cmd|script|run)\W*[=:].*[\"'`]|[=(] *`|^`.*`;"
 _KEEPS = r"""^(?:<|[\w $@:]*=? *""[,;]?$)"""
@@ -77,7 +78,8 @@ def _needed(text: str, *, is_inline: bool) -> list[tuple[int, str]]:
 def _ability(statement: str) -> Ability:
     ability = abilities(statement, None)
     if ability:
-        ability = abilities(compiled(_STRING).sub('""', statement), None)
+        code = compiled(_STRING).sub('""', statement)
+        ability = abilities(compiled(_ASIDE).sub(lambda found: f" {found[1]}", code), None)
     is_run = holds(_RUNS_STRING, statement) or _hands_on_a_command(statement)
     return ability | Ability.PROCESS if is_run else ability
 

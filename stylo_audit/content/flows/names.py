@@ -8,7 +8,16 @@ from stylo_audit.content.flows import texts
 from stylo_audit.content.flows.library import Call, Library, plain
 from stylo_audit.content.flows.listing import SourceText
 from stylo_audit.content.flows.machine import is_from_outside
-from stylo_audit.content.flows.values import HOLE, Value, blended, either, hole, joined, traces
+from stylo_audit.content.flows.values import (
+    DISGUISED,
+    HOLE,
+    Value,
+    blended,
+    either,
+    hole,
+    joined,
+    traces,
+)
 from stylo_audit.content.rules import calls, nodes
 
 if TYPE_CHECKING:
@@ -76,8 +85,9 @@ class NameTable:
         name = self.source.place(holder)
         if name in calls.SELVES or name in self.libraries:
             return
-        if name in self.scope and traces(values):
-            self.set(name, self.scope[name].plus(traces(values)), is_declared=False)
+        # To hold something that was spelt oddly does not disguise the holder's own methods.
+        if name in self.scope and (sources := traces(values) - {DISGUISED}):
+            self.set(name, self.scope[name].plus(sources), is_declared=False)
 
     def fill(self, call: Call, given: Sequence["Node"]) -> None:
         """C hands results back through arguments."""
