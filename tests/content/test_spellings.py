@@ -179,6 +179,8 @@ ATTACKS = [
     ("a.ps1", f"iex (g {URL})"),
 ]  # fmt: skip
 HONEST = [
+    ("a.js", "function press(map, e) { return map.call('Shift ' + atob(e.key), eval('1')); }"),
+    ("a.js", f"const ids = {json.dumps({f'./m{n}': n for n in range(9)})};\nrequire(ids[name]);"),
     ("NOTICE.parser", f"The parser is open source (see {URL} for\nits terms)."),
     ("a.py", f"def f():\n    return pickle.loads(pickle.dumps(urlopen('{URL}').read()))"),
     ("a.py", "def f():\n    pool = Pool()\n    pool.roots = __import__('roots').path\n    pool.urlopen('GET', page)"),

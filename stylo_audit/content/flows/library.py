@@ -410,7 +410,8 @@ class Library:
         if is_url and any(word in verb for word in calls.FETCHES):
             return self._connect(call)
         self._at_worst(call)
-        if verb in calls.COMMANDS and self.machine.trusts_names:
+        is_given_this = verb == "call" and self.language in ("JavaScript", "TypeScript")
+        if verb in calls.COMMANDS and self.machine.trusts_names and not is_given_this:
             command = receiver if not arguments else joined(flattened(arguments[:1]), " ")
             if len(arguments) > 1 and " " not in first.text and first.is_known:
                 return self._start([listed(flattened(arguments))])

@@ -60,8 +60,8 @@ def spelt(text: str) -> Value:
 
 
 def table(items: Sequence[Value]) -> Value:
-    """A list in a program. One of many different bytes is a blob too."""
-    codes = {x.text for x in items}
+    """A list in a program. One of many different bytes is a blob too, but no table of names."""
+    codes = {x.text for x in items if not x.key}
     is_blob = len(codes) >= _CODES and all(code.isdigit() and len(code) < 4 for code in codes)
     spelling = ",".join(x.text for x in items) if is_blob else ""
     return listed(items).plus([(Origin.ENCODED, digest(spelling))] if is_blob else [])
