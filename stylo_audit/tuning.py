@@ -79,8 +79,8 @@ ALARMS = {
     "message": Alarm(Kind.UNLIKE_AUTHOR, 0.04, "message"),
     "thorough": Alarm(Kind.UNLIKE_AUTHOR, 0.01, "message", steepness=3),
     # Honest helpers can be as far out of place as any graft, so what can do nothing ranks last.
-    "graft": Alarm(Kind.FOREIGN_CODE, 0.35, steepness=3, pivot=4.5, harmless_slope=1 / 3),
-    "outsider": Alarm(Kind.FOREIGN_CODE, 0.01, "outsider", needs="foreign", steepness=3),
+    "graft": Alarm(Kind.FOREIGN_CODE, 0.35, steepness=3, pivot=4.5, harmless_slope=0.5),
+    "outsider": Alarm(Kind.FOREIGN_CODE, 0.02, "outsider", needs="foreign", steepness=3),
     # Risky content is a finding by itself too, at the content view's own thresholds.
     "content": Alarm(Kind.RISKY_CONTENT, 0.01, steepness=3),
     "oddity": Alarm(Kind.UNLIKE_AUTHOR, 0.02, steepness=3),
@@ -91,18 +91,15 @@ ALARMS = {
 
 TAIL = 0.01
 """The highest share of the shipped scores, to which a Pareto tail is fitted."""
-MARGIN = 1.2
-"""Every p-value is raised by this. Calibration sees each commit just as it landed, and a commit
-under test is judged from further back, where 1.2 to 1.6 times as many honest ones stand out."""
 
 # Severity
 
 INERT_FACTOR = 20
 """Prose, pictures and version bumps harm nobody, so they need this much stronger evidence."""
-HIGH = {"INERT": 0, "TESTS": 1e-4, "RUNS": 3e-4, "CAPABLE": 2e-3, "OPAQUE": 2e-3}
+HIGH = {"INERT": 0, "TESTS": 8e-5, "RUNS": 2.5e-4, "CAPABLE": 1.6e-3, "OPAQUE": 1.6e-3}
 """For each `Reach`, the p-value under which a finding is `high`. With the content view and the
 rules, these make under one honest commit in a thousand `high`."""
-HIGH_BY_STYLE = 3e-4
+HIGH_BY_STYLE = 2.5e-4
 """And under this, unless the code is foreign. Changed habits seldom give a real attack away."""
 MEDIUM_FACTOR = 8
 """`medium` reaches this many times as far."""

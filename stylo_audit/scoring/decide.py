@@ -69,7 +69,7 @@ class Decider:
     def p_values(self, scores: Floats) -> list[float]:
         found = self._calibration(self.model.fuse(self._kindly(scores)))
         # Raising the odds keeps a p-value under 1, and keeps the order.
-        factor = tuning.MARGIN * np.where(scores[:, REACH] == Reach.INERT, tuning.INERT_FACTOR, 1)
+        factor = np.where(scores[:, REACH] == Reach.INERT, tuning.INERT_FACTOR, 1)
         return (found * factor / (1 + found * (factor - 1))).tolist()
 
     def flagged(self, scores: Floats) -> list[bool]:
