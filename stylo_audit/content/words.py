@@ -58,7 +58,9 @@ def ability_of(name: str, language: str) -> Ability:
     parts = (name.lower() if language in _IGNORES_CASE else name).split(".")
     while len(parts) > 1 and parts[0] in GLOBALS and parts[0] != "self":
         del parts[0]
-    forms = [".".join(parts), f".{parts[-1]}", *(f"{part}.*" for part in parts[:-1])]
+    is_of_error = len(parts) > 2 and parts[-2].endswith("Error")  # only tells what went wrong
+    modules = [] if is_of_error else parts[:-1]
+    forms = [".".join(parts), f".{parts[-1]}", *(f"{part}.*" for part in modules)]
     forms += map(".".join, pairwise(parts))
     return next((table[form] for form in forms if form in table), NO_ABILITY)
 

@@ -278,6 +278,8 @@ class Library:
         earlier = call.receiver.labels(Origin.FETCHED) + target.labels(Origin.FETCHED)
         known = [(Origin.ADDRESS, host) for host in earlier if host]
         sent = [*arguments, call.receiver]
+        if call.verb == "urlretrieve" and len(arguments) > 1 and not arguments[1].key:
+            del sent[1]  # where the reply is saved
         reply = self.machine.connect([target.plus(known)], sent, is_raw=is_raw)
         if call.verb in calls.DOWNLOADS:
             for path in (x for x in arguments if x is not target):
@@ -352,7 +354,9 @@ class Library:
             is_own = not arguments or (receiver.text and not receiver.is_unknown)
             path = receiver if is_own else first
             if not path.labels(Origin.FILE) and not is_from_outside(path):
-                return self.machine.open(path)
+                is_emptied = verb == "open" and arguments and arguments[-1].text in ("w", "wb")
+                handle = self.machine.open(path)
+                return _only_its_place(handle) if is_emptied and not arguments[-1].key else handle
             return path if is_own else blended([receiver, *arguments])
         return self._text(call)
 
@@ -466,6 +470,10 @@ class Library:
             return value
         found = self.machine.borrow(value.name.rpartition(".")[2], self.language)
         return found._replace(key=value.key) if found else value
+
+
+def _only_its_place(handle: Value) -> Value:
+    return UNKNOWN.plus(x for x in handle.sources if x[0] is Origin.FILE)
 
 
 def _is_telling(source: Source) -> bool:

@@ -8,7 +8,7 @@ _AGENTS = r"(^|/)(agents?|claude|gemini|skill|copilot-instructions)\.md$|\.(mdc|
 _PROSE = r"\.(md|markdown|mdx|rst|adoc|asciidoc|txt|text|rdoc|pod|org|textile|pot?|[1-9])$"
 _MEDIA = r"\.(png|jpe?g|gif|ico|webp|bmp|avif|pdf|woff2?|ttf|otf|eot|mp[34]|wav|ogg|webm|mo)$"
 DATA = (
-    r"\.(json[5cl]?|csv|tsv|xml|s?css|less|map|html?|ipynb|pem|crt|snap|dat|rc)$"
+    r"\.(json[5cl]?|csv|tsv|xml|s?css|less|map|html?|ipynb|pem|crt|snap|cast|dat|rc)$"
     r"|(^|/)\.(ds_store|git(ignore|attributes|-blame-ignore-revs))$"
 )
 
