@@ -99,7 +99,7 @@ def unreadable(added: Added) -> Iterator[Deed]:
         return
     size, at = (size, at) if is_data else noise(text)
     if size and not holds(_MEDIA, text):  # a picture, a font or a certificate
-        if _was_readable(added.file.before):
+        if _was_readable(added.file.before) and not noise(added.removed_text)[0]:
             yield Deed(Act.ENCODED_AMID_CODE, (added.line(at),))
         else:
             yield Deed(Act.ENCODED if size >= _BLOB else Act.ENCODED_KEY, (added.line(at),))

@@ -275,3 +275,10 @@ def test_a_package_index_is_not_taken_for_the_address_of_a_download():
     script = file("a.py", "def f(name):\n    exec(settings[name])")
     assert Act.RUNS_FETCHED in acts_of(script, file("a.cfg", f"at = {URL}"))
     assert Act.RUNS_FETCHED not in acts_of(script, file("requirements.txt", f"--find-links {URL}"))
+
+
+def test_a_long_file_whose_blob_changes_was_not_readable_before():
+    plain = "count = count + 1\n" * 1500
+    old, new = (f"{plain}DATA = '{blob}'\n{plain}" for blob in (BLOB, BLOB[::-1]))
+    assert Act.ENCODED_AMID_CODE not in acts_of(file("a.py", new, old))
+    assert Act.ENCODED_AMID_CODE in acts_of(file("a.py", new, plain * 2))
