@@ -1,6 +1,6 @@
 """What a commit left in its files, and whether a later commit still has it."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass, replace
 from functools import lru_cache
@@ -46,6 +46,8 @@ class Files:
         self._lines = lru_cache(16)(self._read_lines)
         self._line_in = lru_cache(65_536)(self._search)
         self._changed = lru_cache(16)(self._deltas)
+        self._gains = lru_cache(8)(self._gained)
+        self.moved_by = lru_cache(65_536)(self._moved_by)
 
     def remnants(self, sha: str, flagged: Mapping[str, Collection[int]]) -> list[Remnant]:
         """Of the `flagged` lines of some paths, or without any, of all that a commit changes."""
@@ -74,16 +76,24 @@ class Files:
         oid = self._oid(sha, remnant.path)
         return oid == remnant.oid or (bool(remnant.added) and remnant.added <= self._set(oid))
 
-    def moved_by(self, remnant: Remnant, sha: str) -> list[Remnant]:
+    def _moved_by(self, remnant: Remnant, sha: str) -> list[Remnant]:
         """Where the commit that took it from its file has put it instead."""
-        found = []
-        for delta in self._changed(sha, read_commit(self._objects, sha).parents[:1]):
-            if delta.new and delta.path != remnant.path:
-                lines = remnant.added & self._set(delta.new.oid)
-                lines -= self._set(delta.olds[0] and delta.olds[0].oid) if lines else set()
-                is_most = 2 * sum(map(len, lines)) > sum(map(len, remnant.added))
-                if is_most or delta.new.oid == remnant.oid:
-                    found.append(replace(remnant, path=delta.path))
+        gains, sizes = self._gains(sha), Counter[str]()
+        for line in remnant.added:
+            sizes.update(dict.fromkeys(gains.get(hash(line), ()), len(line)))
+        whole = sum(map(len, remnant.added))
+        paths = {path for path, size in sizes.items() if 2 * size > whole}
+        paths.update(gains.get(remnant.oid or "", ()))
+        return [replace(remnant, path=path) for path in sorted(paths - {remnant.path})]
+
+    def _gained(self, sha: str) -> dict[int | str, list[str]]:
+        """For the id of each of a commit's new files, and the hash of each new line: the paths."""
+        found = defaultdict[int | str, list[str]](list)
+        for path, new, olds in self._changed(sha, read_commit(self._objects, sha).parents[:1]):
+            if new:
+                found[new.oid].append(path)
+                for line in self._set(new.oid) - self._set(olds[0] and olds[0].oid):
+                    found[hash(line)].append(path)
         return found
 
     def _deltas(self, sha: str, parents: tuple[str, ...]) -> list[Delta]:
