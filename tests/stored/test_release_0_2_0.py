@@ -10,14 +10,17 @@ import pytest
 
 from tests.stored import scene
 from tests.stored.scene import ACCEPTED, CONFIG, STORED, stored
-from tests.support import ADA, BEN, git
+from tests.support import ADA, BEN, Project, git
 
 OLD = json.loads(stored("report.json"))
 
 
 @pytest.fixture(scope="module")
-def played(established, tmp_path_factory):
-    project = established.copy(tmp_path_factory.mktemp("stored") / "project")
+def played(tmp_path_factory):
+    start = Project(tmp_path_factory.mktemp("start") / "project")
+    start.grow(120)
+    start.checkout()
+    project = start.copy(tmp_path_factory.mktemp("stored") / "project")
     shas = scene.play(project, lambda *_: stored(ACCEPTED))
     assert project.tip == OLD["trusted"], "the made-up history is no longer that of these files"
     project.checkout()
