@@ -19,7 +19,7 @@ from stylo_audit.errors import AuditError
 from stylo_audit.history import limits
 from stylo_audit.history.changes import Change, FileChange, whole_file
 from stylo_audit.history.hunks import diff
-from stylo_audit.history.objects import UNREADABLE, remembered
+from stylo_audit.history.objects import UNREADABLE, read_blob, remembered
 from stylo_audit.history.trees import TreeEntry, UnwalkableError, differences, find_file
 from stylo_audit.languages import Language, language_of
 
@@ -184,14 +184,7 @@ class Project:
 
     def _bytes(self, entry: TreeEntry | None, most: int) -> bytes | None:
         objects = self.change.objects
-        return _blob(objects, entry.oid, most) if entry and objects is not None else None
-
-
-def _blob(objects: pygit2.Repository, oid: str, most: int) -> bytes | None:
-    with suppress(*UNREADABLE):
-        if objects.odb.read_header(oid)[1] <= most:
-            return objects.odb.read(oid)[1]
-    return None
+        return read_blob(objects, entry.oid, most) if entry and objects is not None else None
 
 
 def _held(names: frozenset[bytes], text: str) -> set[bytes]:
@@ -201,7 +194,7 @@ def _held(names: frozenset[bytes], text: str) -> set[bytes]:
 
 @remembered(MAX_SEARCHED_FILES)  # a generated file is a suspect again in each commit
 def _held_in(names: frozenset[bytes], objects: pygit2.Repository, oid: str) -> set[bytes]:
-    return _held(names, (_blob(objects, oid, MAX_SEARCHED_BYTES) or b"").decode("latin-1"))
+    return _held(names, (read_blob(objects, oid, MAX_SEARCHED_BYTES) or b"").decode("latin-1"))
 
 
 def word_for(path: str) -> bytes:

@@ -7,6 +7,7 @@ pygit2 read what it would refuse.
 import gc
 import os
 from collections.abc import Callable
+from contextlib import suppress
 from functools import lru_cache
 from typing import Any, TypeVar, cast
 
@@ -80,6 +81,14 @@ def read_object(objects: pygit2.Repository, oid: str, what: str) -> bytes:
         return objects.odb.read(oid)[1]
     except UNREADABLE:
         raise incomplete(f"{what} {oid}") from None
+
+
+def read_blob(objects: pygit2.Repository, oid: str, most: int) -> bytes | None:
+    """None if it has more than `most` bytes, or is missing."""
+    with suppress(*UNREADABLE):
+        if objects.odb.read_header(oid)[1] <= most:
+            return objects.odb.read(oid)[1]
+    return None
 
 
 def size_of(objects: pygit2.Repository, oid: str, what: str) -> int:

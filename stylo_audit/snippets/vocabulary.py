@@ -9,7 +9,7 @@ import numpy as np
 import pygit2
 
 from stylo_audit.history.listing import Listing
-from stylo_audit.history.objects import UNREADABLE, remembered
+from stylo_audit.history.objects import read_blob, remembered
 from stylo_audit.history.trees import TreeEntry, UnwalkableError, differences
 from stylo_audit.languages import Language, language_of
 from stylo_audit.numeric.arrays import Array, Hashes, find
@@ -79,10 +79,7 @@ def source_files(
 
 def read_source(objects: pygit2.Repository, blob: str) -> bytes:
     """Empty if the blob is too large or is missing."""
-    with suppress(*UNREADABLE):
-        if objects.odb.read_header(blob)[1] <= MAX_FILE_BYTES:
-            return objects.odb.read(blob)[1]
-    return b""
+    return read_blob(objects, blob, MAX_FILE_BYTES) or b""
 
 
 @remembered(2 * MAX_FILES)
