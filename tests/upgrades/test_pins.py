@@ -102,10 +102,10 @@ def test_a_submodule_has_every_address_that_git_may_take(empty):
 
 
 def test_a_manifest_that_is_a_link_is_read_where_it_leads(empty):
-    files = {"shared/needs": f"git+{URL}@{ID}\n"}
-    target = empty.git.create_blob(b"../shared/needs")
+    files = {"common/needs": f"git+{URL}@{ID}\n"}
+    target = empty.git.create_blob(b"../common/needs")
     (pin,) = with_entry(empty, files, 120000, target, "app/requirements.txt").git
-    assert (pin.ref, pin.spot.path) == (ID, "shared/needs")
+    assert (pin.ref, pin.spot.path) == (ID, "common/needs")
     loop = empty.git.create_blob(b"requirements.txt")
     assert with_entry(empty, {"a": "a"}, 120000, loop, "requirements.txt").failures
 
