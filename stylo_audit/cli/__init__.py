@@ -1,5 +1,6 @@
 """The command line: one module per command, imported on demand, behind one error boundary."""
 
+import atexit
 import gc
 import io
 import os
@@ -107,6 +108,9 @@ def complain(*lines: str) -> None:
 
 
 def main() -> None:
+    statuses: list[int] = []
+    atexit.register(_leave, statuses)  # the first to be registered runs last
+
     from stylo_audit.languages import isolation
 
     if sys.argv[1:2] != ["research"]:
@@ -120,11 +124,14 @@ def main() -> None:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")
-    status = run(sys.argv[1:])
+    statuses.append(run(sys.argv[1:]))
+    sys.exit(statuses[0])
+
+
+def _leave(statuses: list[int]) -> None:
+    """End without freeing every object, which would be a twentieth of a hook's time."""
     for stream in filter(None, (sys.stdout, sys.stderr)):
-        try:
+        with suppress(OSError):
             stream.flush()
-        except OSError:  # Python would try again as it ends, and then exit 120
-            os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
-    gc.freeze()  # a last collection would only delay the exit
-    sys.exit(status)
+    if statuses:
+        os._exit(statuses[0])
