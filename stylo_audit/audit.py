@@ -10,10 +10,10 @@ from msgspec.structs import replace
 
 from stylo_audit.history.dates import parse_date
 from stylo_audit.history.repo import Repo
-from stylo_audit.history.staged import staged_commit
 from stylo_audit.pipeline import checks
 from stylo_audit.pipeline.batch import Batch
 from stylo_audit.pipeline.run import Pipeline
+from stylo_audit.pipeline.staged import StagedChange
 from stylo_audit.profiles import epochs, references
 from stylo_audit.profiles.workers import Progress
 from stylo_audit.records import (
@@ -46,7 +46,7 @@ class Auditor:
 
     def __init__(
         self,
-        path: str | os.PathLike[str] = ".",
+        path: str | os.PathLike[str] | Repo = ".",
         *,
         budget: float | None = None,
         model: Path | None = None,
@@ -119,14 +119,17 @@ class Auditor:
 
     def check_staged(self, message: str | None = None) -> Report:
         """What `git commit` would commit now, with `message` if there is one yet."""
-        head = self.repo.head()
-        judged = self.pipeline.run_staged(staged_commit(self.repo, head, message), head)
+        return self.check_change(StagedChange(self.repo, message))
+
+    def check_change(self, change: StagedChange) -> Report:
+        """The same, for a hook that has begun to read the change."""
+        judged = self.pipeline.run_staged(change.commit, change.head)
         notes = []
         if judged.verdict is Verdict.SKIPPED and judged.why == "it changes no file":
             judged = replace(judged, why="nothing is staged, so nothing was checked")
         elif (self.repo.git_dir / "SQUASH_MSG").exists():
             notes.append("This is a squash merge, which may hold other people's work.")
-        return self.pipeline.report("check", "staged changes", head, [judged], notes)
+        return self.pipeline.report("check", "staged changes", change.head, [judged], notes)
 
     def audit(self, since: str | None = None, trusted: str = "HEAD") -> Report:
         """Each commit of a history against only what came before it."""

@@ -36,9 +36,17 @@ def command(
     """Judge a range, single commits or the staged change."""
     if staged == bool(revisions) or (staged and trusted):
         raise click.UsageError("Give either --staged alone, or a range or commits.")
-    if location is None:
+    if location is None and staged:
+        from stylo_audit.history.repo import Repo
+        from stylo_audit.pipeline.staged import StagedChange
+
+        change = StagedChange(Repo())
+        change.read_ahead(settings["config"])
+        auditor = options.open_auditor(change.repo, **settings)
+        report = auditor.check_change(change)
+    elif location is None:
         auditor = options.open_auditor(**settings)
-        report = auditor.check_staged() if staged else auditor.check(revisions, trusted)
+        report = auditor.check(revisions, trusted)
     elif len(revisions) == 1 and not trusted:
         from stylo_audit.upgrades.ranges import check_upgrade, open_upstream
 

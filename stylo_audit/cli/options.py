@@ -20,6 +20,7 @@ from stylo_audit.report.escape import plain
 
 if TYPE_CHECKING:
     from stylo_audit.audit import Auditor
+    from stylo_audit.history.repo import Repo
 
 Command = Callable[..., Any]
 
@@ -117,7 +118,7 @@ def trusted_option(default: str | None, help: str) -> Callable[[Command], Comman
     return click.option("--trusted", metavar="REF", default=default, callback=filled, help=help)
 
 
-def open_auditor(path: str | Path = ".", **options: Any) -> "Auditor":
+def open_auditor(path: "str | Path | Repo" = ".", **options: Any) -> "Auditor":
     from stylo_audit.audit import Auditor
 
     given = {name: value for name, value in options.items() if value is not None}

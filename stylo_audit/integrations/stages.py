@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from stylo_audit.errors import AuditError
-from stylo_audit.history.repo import run_git
+from stylo_audit.history.repo import Repo, run_git
 from stylo_audit.integrations import pushes, staged
 from stylo_audit.integrations.gate import Gate
 from stylo_audit.integrations.graph import beyond
@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 
 
 class Hook:
-    def __init__(self, gate: Gate, open_auditor: "Callable[[], Auditor]") -> None:
+    def __init__(self, gate: Gate, open_auditor: "Callable[[Repo], Auditor]") -> None:
         self._gate, self._open = gate, open_auditor
 
     def run(self, arguments: Sequence[str]) -> int:
@@ -42,8 +42,12 @@ class Hook:
         return gate.status
 
     @cached_property
+    def _repo(self) -> Repo:
+        return Repo()
+
+    @cached_property
     def _auditor(self) -> "Auditor":
-        return self._open()
+        return self._open(self._repo)
 
     @cached_property
     def _input(self) -> bytes:
@@ -80,10 +84,14 @@ class Hook:
         return pushes.pushed(self._auditor.repo, arguments[0], self._input)
 
     def _judge_staged(self, message: str | None) -> None:
-        self._gate.settings = [self._auditor.policy(self._auditor.repo.head()).config]
-        if staged.seems_an_amend(self._auditor.repo):
+        from stylo_audit.pipeline.staged import StagedChange
+
+        change = StagedChange(self._repo, message)
+        change.read_ahead(self._gate.choices.config)
+        self._gate.settings = [self._auditor.policy(change.head).config]
+        if staged.seems_an_amend(self._repo):
             self._gate.say("This seems to be an amend: only what it adds to HEAD is judged.")
-        self._gate.show(self._auditor.check_staged(message))
+        self._gate.show(self._auditor.check_change(change))
 
     def _judge(self, batch: Batch) -> None:
         if batch.commits:

@@ -68,6 +68,8 @@ class _Child:
 
     def __init__(self) -> None:
         self._process = None
+        self.unanswered = b""
+        """The request that it is working on."""
         if _may_fork:
             self.pid, self.requests, self.replies = _fork()
         else:
@@ -85,14 +87,20 @@ class _Child:
             assert process.stdin and process.stdout
             self.pid, self.requests, self.replies = process.pid, process.stdin, process.stdout
 
-    def ask(self, request: _Request) -> tuple[str, Any]:
+    def tell(self, request: bytes) -> None:
+        self.unanswered = request
+        with suppress(OSError):  # if it has died, `answer` finds out
+            self.requests.write(request)
+            self.requests.flush()
+
+    def answer(self) -> tuple[str, Any]:
         """Either "result" or "error", and the value."""
         source, parsing = None, False
         try:
-            _send(self.requests, request)
             while True:
                 kind, value = pickle.load(self.replies)
                 if kind in ("result", "error"):
+                    self.unanswered = b""
                     return kind, value
                 source, parsing = value, kind == "parsing"
         except (EOFError, OSError, pickle.UnpicklingError):
@@ -131,6 +139,12 @@ def isolated(work: Callable[[Sequence[Item]], list[Result]], items: Sequence[Ite
         return [_carefully(work, item) for item in items]
 
 
+def begin(work: Callable[[Sequence[Item]], list[Result]], items: Sequence[Item]) -> None:
+    """Give `isolated` a head start. The work is dropped unless the very same is asked for next."""
+    with _lock:
+        _working_on(_Request(work, items))
+
+
 def allow_fork() -> None:
     """Start the child in milliseconds. Only for our own processes: a fork holds all open files."""
     global _may_fork
@@ -143,6 +157,9 @@ def stop() -> None:
     global _child
     child, _child = _child, None
     if child:
+        if child.unanswered:
+            with suppress(ProcessLookupError):
+                os.kill(child.pid, signal.SIGTERM)
         child.wait()
 
 
@@ -185,16 +202,25 @@ def _carefully(work: Callable[[Sequence[Item]], list[Result]], item: Item) -> Re
             return result
 
 
+def _working_on(request: _Request) -> _Child:
+    global _child
+    data = pickle.dumps(request, pickle.HIGHEST_PROTOCOL)
+    if _child and _child.unanswered not in (b"", data):
+        stop()
+    _child = _child or _Child()
+    if not _child.unanswered:
+        _child.tell(data)
+    return _child
+
+
 def _ask(request: _Request) -> Any:
     global _child
-    _child = child = _child or _Child()
     try:
-        kind, value = child.ask(request)
+        kind, value = _working_on(request).answer()
     except _DiedError:
         _child = None
         raise
     except BaseException:  # such as Ctrl-C; the answer would be taken for the next job's
-        os.kill(child.pid, signal.SIGTERM)
         stop()
         raise
     if kind == "error":

@@ -52,7 +52,7 @@ class Pipeline:
 
     def __init__(
         self,
-        path: str | os.PathLike[str] = ".",
+        path: str | os.PathLike[str] | Repo = ".",
         *,
         budget: float | None = None,
         model: Path | None = None,
@@ -65,7 +65,7 @@ class Pipeline:
         if budget is not None and not 0 < budget <= 0.5:
             raise AuditError(f"the budget {budget} is out of range", "Give one above 0, up to 0.5.")
         outside = None if config is None else load_outside(Path(config))
-        self.repo, self.progress = Repo(path), progress
+        self.repo, self.progress = path if isinstance(path, Repo) else Repo(path), progress
         self._budget, self._model, self._device = budget, model, device
         self.cache, self.store = cache, Store.open(self.repo.common_dir, cache)
         reader = SettingsReader(self.repo, outside, reads_files=own_settings)

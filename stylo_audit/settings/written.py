@@ -19,6 +19,7 @@ from stylo_audit.history.settings_files import (
 from stylo_audit.history.trees import find_file
 from stylo_audit.settings import items
 from stylo_audit.settings.config import (
+    Config,
     Outside,
     config_of,
     encoding_of,
@@ -80,6 +81,13 @@ class SettingsReader:
                 found.broken[source] = read.cause, read.cure
             found.items.update((k, v) for k, v in fallback.items() if source_of(k) == source)
         return found
+
+    def config(self, tree: str) -> Config:
+        """Raises where it cannot be read."""
+        read = self._read(tree, CONFIG)
+        if isinstance(read, AuditError):
+            raise read
+        return items.policy_of(read).config
 
     def proposal(self, commit: Commit, fallback: Items) -> Proposal:
         objects = self.repo.objects

@@ -14,7 +14,7 @@ from stylo_audit.encoder.features import MAX_CHARS, featurize
 from stylo_audit.history.changes import Change, read_change
 from stylo_audit.history.commits import Commit
 from stylo_audit.history.settings_files import ACCEPTED_FILE, CONFIG_FILE, MAILMAP_FILE
-from stylo_audit.languages.isolation import isolated
+from stylo_audit.languages.isolation import begin, isolated
 from stylo_audit.languages.language import NOT_PARSED
 from stylo_audit.numeric.batches import in_batches
 from stylo_audit.records import Unread
@@ -40,6 +40,13 @@ def commit_contents(
 ) -> list[Content]:
     """`exclude` has the patterns of the files to leave out. `learned` is as in `Traces.get`."""
     return isolated(partial(_commit_contents, objects, exclude, learned), commits)
+
+
+def read_ahead(
+    objects: pygit2.Repository, exclude: tuple[str, ...], commits: Sequence[Commit]
+) -> None:
+    """Start on `commit_contents` for commits to be judged, and do not wait."""
+    begin(partial(_commit_contents, objects, exclude, False), commits)
 
 
 def _commit_contents(

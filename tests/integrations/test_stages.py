@@ -150,7 +150,7 @@ def test_a_shallow_clone_is_loudly_not_checked(project, tmp_path, setting, statu
 
 @pytest.mark.parametrize(("options", "status"), [((), 0), (("--block",), 3)])
 def test_a_bug_stops_only_a_blocking_hook(project, monkeypatch, options, status):
-    monkeypatch.setattr("stylo_audit.audit.Auditor.check_staged", lambda *_: 1 / 0)
+    monkeypatch.setattr("stylo_audit.audit.Auditor.check_change", lambda *_: 1 / 0)
     project.stage(ADA)
     done = project.run("hook", "pre-commit", *options)
     assert done.status == status

@@ -117,3 +117,36 @@ def test_generated_input_gets_the_same_outcome_every_time():
 def test_the_encoder_parses_in_the_child_alone(monkeypatch):
     monkeypatch.setattr("tree_sitter.Parser", None)
     assert embed(["def f(x):\n    return x\n"]).any()
+
+
+def note(paths):
+    """Adds a letter to each file, and says which process did."""
+    for path in paths:
+        with path.open("a") as file:
+            file.write("x")
+    return [os.getpid() for _ in paths]
+
+
+def wait_forever(_items):
+    time.sleep(3600)
+
+
+@pytest.mark.parametrize("child", [True, False], ids=["forked", "spawned"], indirect=True)
+def test_work_that_was_begun_is_done_once(child, tmp_path):
+    paths = [tmp_path / "log"]
+    isolation.begin(note, paths)
+    assert isolated(note, paths) == isolated(note, [tmp_path / "other"])
+    assert paths[0].read_text() == "x"
+
+
+def test_work_that_was_begun_never_answers_for_other_work(child):
+    isolation.begin(obey, [[b"a"]])
+    assert isolated(obey, [[b"b"]]) == [["b"]]
+    isolation.begin(wait_forever, [0])
+    assert isolated(obey, [[b"c"]]) == [["c"]]
+
+
+def test_a_crash_in_work_that_was_begun_is_contained(child):
+    items = [[b"a", b"b crash"]]
+    isolation.begin(obey, items)
+    assert isolated(obey, items) == [["a"]]
