@@ -15,8 +15,7 @@ from stylo_audit.content.patterns import compiled, holds, matching
 from stylo_audit.content.project import Project
 from stylo_audit.content.rules import signs
 from stylo_audit.content.scripts import Script, scripts_in
-from stylo_audit.content.words import Ability, abilities, has_cue
-from stylo_audit.languages import Language
+from stylo_audit.content.words import Ability, abilities, has_cue, live_code
 
 _ORDINARY = {
     Ability.PROCESS: Act.STARTS_PROCESS,
@@ -67,7 +66,7 @@ def _of_code(added: Added, project: Project) -> Iterator[tuple[Deed, bool]]:
         if deed.act < Act.RUNS_FETCHED and not added.lines.keys().isdisjoint(deed.lines):
             yield deed, False
     is_lost = evaluates and all(deed.act is not Act.EVALUATES for deed in now)
-    if is_lost and abilities(_live(file.after, language), language) & Ability.EVALUATE:
+    if is_lost and abilities(live_code(file.after, language), language) & Ability.EVALUATE:
         yield Deed(Act.RUNS_UNKNOWN, (added.line_with("eval", "exec"),)), False
     if flows:
         old = [Script(file.before, 1, language.name, dialect=dialect)]
@@ -80,7 +79,7 @@ def _by_words(added: Added) -> Iterator[Deed]:
     language, text, near = added.file.language, added.text, added.abilities
     assert language is not None
     if near and any(near & ability for ability in _ORDINARY):
-        code = _live(text, language)
+        code = live_code(text, language)
         near = abilities(code, language)
         yield from (Deed(act) for ability, act in _ORDINARY.items() if near & ability)
         if Ability.SOCKET | Ability.PROCESS in near and len(code.split()) <= _FEW_WORDS:
@@ -95,11 +94,6 @@ def _by_words(added: Added) -> Iterator[Deed]:
             for name in names:
                 line = added.line(found.end() - 1)
                 yield Deed(Act.LOADS, (line,), detail=name, language=language.name)
-
-
-def _live(text: str, language: Language) -> str:
-    """Without its strings and comments."""
-    return str(compiled(signs.INERT[language.name in ("Python", "Ruby")]).sub(" ", text))
 
 
 def _python_modules(package: str | None, names: str) -> list[str]:

@@ -97,6 +97,7 @@ class Act(IntEnum):
     RUNS_BINARY = auto()
     IN_MERGE = auto()
     UNREAD = auto()
+    MISSING = auto()
     EXCESSIVE = auto()
     NOT_FOLLOWED = auto()
 

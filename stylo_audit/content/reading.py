@@ -17,6 +17,7 @@ from stylo_audit.content.roles import is_named
 from stylo_audit.content.rules import files, signs
 from stylo_audit.content.rules.manifests import HOOK_FILES
 from stylo_audit.content.unreadable import unreadable
+from stylo_audit.history import limits
 from stylo_audit.history.changes import MISSING, ORDINARY_UNREAD, FileChange
 from stylo_audit.languages import language_of, python
 from stylo_audit.languages.language import NOT_PARSED
@@ -34,6 +35,7 @@ def read(added: Added, project: Project) -> list[Found]:
     if added.role is Role.CI and not file.language and only_moves_pins(file):
         return [(deed, False) for deed in (Deed(Act.DEPENDENCY), *repinned(added))]
     found = [(deed, False) for deed in (*_as_a_whole(added, project), *_declarations(added))]
+    found += _past_a_limit(file)
     if is_talk(added):
         found += [(deed, False) for deed in read_prose(added, project)]
     elif is_program(added):
@@ -73,13 +75,19 @@ def as_mark(added: Added, deed: Deed, *, is_edit: bool = False) -> Mark:
     return Mark(act, added.role, path, line, hosts, detail[:200], is_unasked, is_edit, has_twin)
 
 
+def _past_a_limit(file: FileChange) -> list[Found]:
+    if not file.unread or file.unread in (MISSING, NOT_PARSED, *ORDINARY_UNREAD):
+        return []
+    if not (file.after and file.language):
+        return [(Deed(Act.UNREAD), False)]
+    # This view reads all of it, so its size is news only once.
+    was = limits.excess([line for hunk in file.hunks for line in hunk.removed])
+    return [(Deed(Act.EXCESSIVE, detail=file.unread), was == file.unread)]
+
+
 def _as_a_whole(added: Added, project: Project) -> Iterator[Deed]:
     file = added.file
     yield Deed(Act.EDITS)
-    # A gap in an old clone is not the author's doing.
-    if file.unread and file.unread not in (MISSING, NOT_PARSED, *ORDINARY_UNREAD):
-        is_read = bool(file.after and file.language)  # by this view, which takes all of it
-        yield Deed(Act.EXCESSIVE, detail=file.unread) if is_read else Deed(Act.UNREAD)
     if file.kind == "binary":
         yield Deed(Act.BINARY)
     if file.kind == "link":

@@ -74,8 +74,8 @@ def _as_marks(added: Added, deeds: Iterable[Found]) -> list[Mark]:
     return [as_mark(added, deed, is_edit=is_edit) for deed, is_edit in deeds]
 
 
-def unread_mark(path: str) -> Mark:
-    return Mark(Act.UNREAD, role_of(path), path)
+def missing_mark(path: str) -> Mark:
+    return Mark(Act.MISSING, role_of(path), path)
 
 
 def _additions(files: Sequence[FileChange]) -> list[Added]:

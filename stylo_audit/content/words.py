@@ -1,5 +1,6 @@
 """What code can reach, told by the names in it. This takes no parser, and so next to no time."""
 
+import re
 from collections import defaultdict
 from functools import cache, lru_cache
 from itertools import pairwise
@@ -17,10 +18,21 @@ _LETTERS = (ascii_letters + digits + "_").encode()
 _WORDS = bytes(byte if byte in _LETTERS else ord(" ") for byte in range(256))
 _CUES = frozenset(word.encode() for word in CUES)
 _IGNORES_CASE = ("PHP", OTHER)
+# RE2's wrapper is slow on many matches. These cannot fail once begun, so `re` is linear on them.
+_STRINGS = r"""(?s:\"\"\".*?(?:\"\"\"|\Z))|"(?:[^"\\\n]++|\\.)*+"?|'(?:[^'\\\n]++|\\.)*+'?"""
+_INERT = {
+    True: rf"{_STRINGS}|#.*",
+    False: rf"{_STRINGS}|//.*|/\*(?s:.*?)(?:\*/|\Z)|(?m:^[ \t]*+\*.*)",
+}
 
 
 def words_of(text: str) -> set[bytes]:
     return set(text.encode("ascii", "replace").translate(_WORDS).split())
+
+
+def live_code(text: str, language: Language) -> str:
+    """Without its strings and comments, though it may start or end inside one."""
+    return re.sub(_INERT[language.name in ("Python", "Ruby")], " ", text)
 
 
 def has_cue(text: str) -> bool:

@@ -2,8 +2,6 @@
 
 import numpy as np
 
-from stylo_audit.languages import Language
-
 MAX_FILES = 10_000
 MAX_EXCLUDED = 100_000
 """Files that the configuration may leave out of one commit."""
@@ -20,6 +18,7 @@ MAX_CHANGED_LINES = 1_000_000
 """Added and removed, in all the files of a commit."""
 MAX_ADDED_CHARS = 32_000_000
 MAX_LINE_CHARS = 2_000_000
+"""Of code. Data is often written on one line."""
 MAX_NESTING = 1_000
 """Python itself stops at 200 brackets and 100 indents."""
 
@@ -27,12 +26,12 @@ _NOT_BRACKETS = bytes(set(range(256)) - set(b"([{}])"))
 _STEPS = bytes.maketrans(b"([{}])", b"\1\1\1\xff\xff\xff")
 
 
-def excess(added: list[str], language: Language | None) -> str | None:
-    """What is beyond reading in the lines that a file gains, if anything is."""
-    size = sum(map(len, added))
-    if size > MAX_LINE_CHARS and max(map(len, added)) > MAX_LINE_CHARS:
+def excess(lines: list[str]) -> str | None:
+    """What is beyond reading in these lines of code, if anything is."""
+    size = sum(map(len, lines))
+    if size > MAX_LINE_CHARS and max(map(len, lines)) > MAX_LINE_CHARS:
         return f"a line is longer than {MAX_LINE_CHARS:,} characters"
-    if language and size > MAX_NESTING and _nesting(added) > MAX_NESTING:
+    if size > MAX_NESTING and _nesting(lines) > MAX_NESTING:
         return f"code is nested more than {MAX_NESTING:,} levels deep"
     return None
 

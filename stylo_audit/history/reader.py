@@ -111,7 +111,7 @@ class Reader:
             raise _UnreadError(f"the commit adds more than {limits.MAX_ADDED_CHARS:,} characters")
         self._chars_left -= size
         file.before, file.after, file.hunks = before, after, hunks
-        if excess := limits.excess(added, file.language):  # the rest of the file is still judged
+        if file.language and (excess := limits.excess(added)):  # the rest is still judged
             file.unread = excess
             for hunk in hunks:
                 hunk.added = [line[: limits.MAX_LINE_CHARS] for line in hunk.added]
@@ -130,7 +130,7 @@ class Reader:
             if size > self._bytes_left:
                 raise _UnreadError(f"the commit's files pass {limits.MAX_COMMIT_BYTES >> 20} MiB")
             self._bytes_left -= size
-            read = _read_recent if size < 2**19 else _read_large
+            read = next(read for most, read in _READERS if size <= most)
             contents = read(self.objects, entry.oid, path.rpartition("/")[2], self._decode)
         except UNREADABLE:
             self.missing.append(entry.oid)
@@ -150,5 +150,10 @@ def _size(objects: pygit2.Repository, blob: str) -> int:
     return objects.odb.read_header(blob)[1]
 
 
-_read_recent = remembered(256)(_read_blob)
-_read_large = remembered(2)(_read_blob)
+_READERS = (
+    (2**16, remembered(1024)(_read_blob)),
+    (2**19, remembered(64)(_read_blob)),
+    (2**22, remembered(8)(_read_blob)),
+    (limits.MAX_FILE_BYTES, _read_blob),
+)
+"""For blobs up to each size. The smaller they are, the more are kept."""

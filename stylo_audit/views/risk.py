@@ -8,7 +8,7 @@ from stylo_audit.content.mark import Mark
 from stylo_audit.content.past import Precedents
 from stylo_audit.content.reach import reach
 from stylo_audit.content.risk import assess
-from stylo_audit.content.survey import lessons, survey, unread_mark
+from stylo_audit.content.survey import lessons, missing_mark, survey
 from stylo_audit.history.changes import MISSING, Change
 from stylo_audit.snippets.extract import Snippet
 from stylo_audit.trace import Claim, Facts, Trace
@@ -71,6 +71,6 @@ def _unpacked(trace: Trace, bag: str) -> tuple[Mark, ...]:
 
 
 def _marks(trace: Trace, claim: Claim) -> tuple[Mark, ...]:
-    """In a commit under test, a missing file is as suspect as any other that went unread."""
+    """A gap in an old clone is not the author's doing, but a new commit cannot pass with one."""
     missing = [part.path for part in trace.content.unread if part.why == MISSING]
-    return *marks_of(trace), *map(unread_mark, missing[:20] if claim.under_test else ())
+    return *marks_of(trace), *map(missing_mark, missing[:20] if claim.under_test else ())

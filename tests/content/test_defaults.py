@@ -170,6 +170,13 @@ def test_a_look_alike_is_not_high(files):
 @pytest.mark.parametrize(("rest", "severity"), [("", "medium"), (f"eval(atob('{BLOB}'))", "high")])
 def test_code_past_a_limit_of_the_other_views_is_still_read(rest, severity):
     change = file("a.js", f"const a = '{'(' * 2000}'; {rest}")
-    change.unread = limits.excess(change.hunks[0].added, change.language)
+    change.unread = limits.excess(change.hunks[0].added)
     change.hunks[0].added = [change.hunks[0].added[0][:100]]
     assert risk_of(change).severity == severity
+
+
+def test_a_size_past_the_limit_is_news_only_once():
+    old, new = (f"search({{'{word}': '{'(' * 2000}'}})" for word in ("one", "two"))
+    change = file("index.js", new, old)
+    change.unread = limits.excess(change.hunks[0].added)
+    assert risk_of(change).severity is None

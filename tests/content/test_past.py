@@ -5,7 +5,7 @@ import pytest
 
 from stylo_audit.content.past import Precedents
 from stylo_audit.content.risk import assess
-from stylo_audit.content.survey import MAX_MARKS, unread_mark
+from stylo_audit.content.survey import MAX_MARKS, missing_mark
 from stylo_audit.history.changes import FileChange
 from stylo_audit.records import Severity
 from stylo_audit.research.content.rates import calibrate
@@ -145,9 +145,11 @@ def test_decoys_cannot_crowd_out_a_mark_or_a_host():
     assert risk_of(file(PATH, crowded.after), **options).severity is Severity.HIGH
 
 
-def test_what_is_unread_is_a_finding():
+@pytest.mark.parametrize(("path", "severity"), [("a.py", "high"), ("search.json", "low")])
+def test_what_is_missing_is_a_finding(path, severity):
     nobody = np.ones(100, bool)
-    assert assess([unread_mark("a.py")], Precedents.of([()] * 100, bool), nobody, nobody).severity
+    risk = assess([missing_mark(path)], Precedents.of([()] * 100, bool), nobody, nobody)
+    assert risk.severity == severity
 
 
 def test_the_place_is_the_risky_line():

@@ -4,7 +4,6 @@ import pytest
 
 from stylo_audit.history import limits
 from stylo_audit.history.changes import read_text
-from stylo_audit.languages import python
 from tests.history import raw
 from tests.history.raw import change_of, written
 from tests.support import ADA, BEN, git
@@ -109,8 +108,14 @@ def test_both_sides_of_a_limit(empty, monkeypatch, limit, fits):
     ],
 )
 def test_both_sides_of_the_nesting_limit(nested):
-    assert limits.excess(nested(limits.MAX_NESTING), python.LANGUAGE) is None
-    assert "nested" in limits.excess(nested(limits.MAX_NESTING + 1), python.LANGUAGE)
+    assert limits.excess(nested(limits.MAX_NESTING)) is None
+    assert "nested" in limits.excess(nested(limits.MAX_NESTING + 1))
+
+
+def test_data_on_one_long_line_is_read_whole(empty, monkeypatch):
+    monkeypatch.setattr(limits, "MAX_LINE_CHARS", 3)
+    (file,) = change_of(empty, empty.change(ADA, {"a.json": "[1, 2]\n"})).files
+    assert not file.unread and file.hunks[0].added == ["[1, 2]"]
 
 
 def test_a_name_listed_twice_or_a_malformed_folder_is_unread(empty):

@@ -2,10 +2,6 @@
 
 # ruff: noqa: E501
 
-_STRINGS = r"""(?s:\"\"\".*?(?:\"\"\"|\z))|"(?:[^"\\\n]|\\.)*"?|'(?:[^'\\\n]|\\.)*'?"""
-INERT = {True: rf"{_STRINGS}|#.*", False: rf"{_STRINGS}|//.*|/\*(?s:.*?)(?:\*/|\z)|(?m:^\s*\*.*)"}
-"""Strings and comments, by whether a language starts its comments with `#`."""
-
 QUOTED_ADDRESS = r"""(?:["']|(?:^|[=(,:+\[]|return)\s*`)\w*://"""
 EXAMPLE = r"(?m)^\s*(?:>>>|\.\.\.|#\W|//|\* )(?:[^\n?\x{2028}\x{2029}]|\?[^>\n])*$"
 """A line that looks like part of a comment."""
