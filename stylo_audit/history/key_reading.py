@@ -27,7 +27,7 @@ def keyed_files(objects: pygit2.Repository, commit: Commit) -> list[FileChange]:
     """The change against the parent. For a merge, only the lines that no parent has."""
     parents = commit.parents[: limits.MAX_PARENTS]
     trees: list[str | None] = [read_commit(objects, parent).tree for parent in parents]
-    reader = Reader(objects, _decode)
+    reader = Reader(objects, _decode, cuts_data=True)
     deltas, rest = reader.select(differences(objects, commit.tree, trees or [None]), commit.tree)
     files = [file for delta in deltas for file in reader.changes(delta, _compare)] + rest
     if len(trees) > 1:

@@ -26,12 +26,12 @@ _NOT_BRACKETS = bytes(set(range(256)) - set(b"([{}])"))
 _STEPS = bytes.maketrans(b"([{}])", b"\1\1\1\xff\xff\xff")
 
 
-def excess(lines: list[str]) -> str | None:
-    """What is beyond reading in these lines of code, if anything is."""
+def excess(lines: list[str], *, is_code: bool = True) -> str | None:
+    """What is beyond reading in these lines, if anything is."""
     size = sum(map(len, lines))
     if size > MAX_LINE_CHARS and max(map(len, lines)) > MAX_LINE_CHARS:
         return f"a line is longer than {MAX_LINE_CHARS:,} characters"
-    if size > MAX_NESTING and _nesting(lines) > MAX_NESTING:
+    if is_code and size > MAX_NESTING and _nesting(lines) > MAX_NESTING:
         return f"code is nested more than {MAX_NESTING:,} levels deep"
     return None
 

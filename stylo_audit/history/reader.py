@@ -29,11 +29,15 @@ def _against_parent(olds: list[str], after: str) -> tuple[str, list[Hunk]]:
 
 
 class Reader:
-    def __init__(self, objects: pygit2.Repository, decode: Decode = contents_of) -> None:
+    """With `cuts_data`, the limit on a line's length also holds outside code."""
+
+    def __init__(
+        self, objects: pygit2.Repository, decode: Decode = contents_of, *, cuts_data: bool = False
+    ) -> None:
         self.objects = objects
         self.missing: list[str] = []
         self.excluded = 0
-        self._decode = decode
+        self._decode, self._cuts_data = decode, cuts_data
         self._bytes_left = limits.MAX_COMMIT_BYTES
         self._lines_left = limits.MAX_CHANGED_LINES
         self._chars_left = limits.MAX_ADDED_CHARS
@@ -111,8 +115,9 @@ class Reader:
             raise _UnreadError(f"the commit adds more than {limits.MAX_ADDED_CHARS:,} characters")
         self._chars_left -= size
         file.before, file.after, file.hunks = before, after, hunks
-        if file.language and (excess := limits.excess(added)):  # the rest is still judged
-            file.unread = excess
+        is_code = file.language is not None
+        if (is_code or self._cuts_data) and (excess := limits.excess(added, is_code=is_code)):
+            file.unread = excess  # the rest of the file is still judged
             for hunk in hunks:
                 hunk.added = [line[: limits.MAX_LINE_CHARS] for line in hunk.added]
 

@@ -40,6 +40,15 @@ def test_the_key_of_a_known_change_never_changes(empty):
     assert key(empty) == "b643e4e48800288a2100b22877342141"
 
 
+def test_the_key_of_data_on_a_long_line_never_changes(empty):
+    data = b"1" * 2_000_001 + b"\n"
+    empty.change(ADA, {"a.json": data})
+    spelled_out = (
+        f"Ada Demo\nada@demo.invalid\n6 a.json {pygit2.hash(data)} 1 0\n{'1' * 2_000_000}\n"
+    )
+    assert key(empty) == hashlib.sha256(spelled_out.encode()).hexdigest()[:32]
+
+
 @pytest.mark.parametrize("renamed", [False, True])
 @pytest.mark.parametrize("seed", range(4))
 def test_it_survives_a_rebase_onto_changed_surroundings(empty, seed, renamed):
