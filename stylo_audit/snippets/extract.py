@@ -1,9 +1,9 @@
 """Cuts the lines that a commit's author really wrote into snippets."""
 
 import re
-import textwrap
 from collections.abc import Iterator
 from dataclasses import dataclass
+from os.path import commonprefix
 from typing import Literal
 
 from stylo_audit.history.changes import Change, FileChange
@@ -78,11 +78,18 @@ def _runs(hunk: Hunk, written: set[int], language: Language | None) -> Iterator[
         yield start, end
 
 
+def _dedented(lines: list[str]) -> str:
+    """As `textwrap.dedent` gives them, in a fraction of its time."""
+    lines = [line if line.strip(" \t") else "" for line in lines]
+    shared = commonprefix([*filter(None, lines)])
+    margin = len(shared) - len(shared.lstrip(" \t"))
+    return "\n".join([line[margin:] for line in lines] if margin else lines)
+
+
 def _cut(file: FileChange, first: int, lines: list[str], borrowed: bool) -> Iterator[Snippet]:
     def snippet(start: int, end: int, kind: Literal["function", "hunk", "text"]) -> Snippet:
-        text = "\n".join(lines[start:end])
-        text = textwrap.dedent(text) if end - start > 1 else text.lstrip(" \t")
-        return Snippet(file.path, first + start, text.rstrip("\n"), kind, borrowed, file.language)
+        text = _dedented(lines[start:end]).rstrip("\n")
+        return Snippet(file.path, first + start, text, kind, borrowed, file.language)
 
     done = 0
     functions = file.language.function_spans(lines) if file.language else []

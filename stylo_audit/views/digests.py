@@ -28,22 +28,26 @@ def parts_of(files: Sequence[FileChange], most: int | None = MOST_HUNKS) -> tupl
     )
 
 
-def _whole(files: Sequence[FileChange], texts: set[str]) -> str:
+def _whole(files: Sequence[FileChange], texts: set[bytes]) -> str:
     """A change with next to no text, such as a brace or a rename, is the same only in one place."""
     hunks = [hunk for file in files for hunk in file.hunks]
     if not any(texts):
         texts |= {_solid(hunk.removed) for hunk in hunks}
-    texts |= {f.blobs[0] for f in files if f.blobs and not f.hunks and f.status != "deleted"}
+    opaque = (f for f in files if f.blobs and not f.hunks and f.status != "deleted")
+    texts |= {file.blobs[0].encode() for file in opaque}
     if sum(map(len, texts)) < _TELLING:
-        texts |= {f"{file.status} {file.path}" for file in files}
-        texts |= {repr((hunk.removed, hunk.added)) for hunk in hunks}
+        texts |= {_encoded(f"{file.status} {file.path}") for file in files}
+        texts |= {ascii((hunk.removed, hunk.added)).encode() for hunk in hunks}
     return _digest(texts)
 
 
-def _solid(lines: Iterable[str]) -> str:
-    return "".join("".join(lines).split())
+def _solid(lines: Iterable[str]) -> bytes:
+    return _encoded("".join(lines)).translate(None, b" \t\f\v")
 
 
-def _digest(texts: Iterable[str]) -> str:
-    data = "\n".join(sorted(texts)).encode(errors="backslashreplace")
-    return hashlib.sha256(data).hexdigest()[:20]
+def _encoded(text: str) -> bytes:
+    return text.encode(errors="backslashreplace")
+
+
+def _digest(texts: Iterable[bytes]) -> str:
+    return hashlib.sha256(b"\n".join(sorted(texts))).hexdigest()[:20]
