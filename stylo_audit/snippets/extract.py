@@ -81,7 +81,7 @@ def _runs(hunk: Hunk, written: set[int], language: Language | None) -> Iterator[
 def _dedented(lines: list[str]) -> str:
     """As `textwrap.dedent` gives them, in a fraction of its time."""
     lines = [line if line.strip(" \t") else "" for line in lines]
-    shared = commonprefix([*filter(None, lines)])
+    shared = commonprefix([*filter(None, lines)])  # noqa: RUF071 (these are no paths)
     margin = len(shared) - len(shared.lstrip(" \t"))
     return "\n".join([line[margin:] for line in lines] if margin else lines)
 
