@@ -6,12 +6,12 @@ means "had landed".
 """
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, field
 from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 import pygit2
+from msgspec import Struct, field
 from numpy.typing import NDArray
 
 from stylo_audit.history.commits import read_commit
@@ -29,12 +29,11 @@ ALWAYS_RECENT = 20
 _LEAST_LEAD, _MOST_LEAD = 10, 200
 
 
-@dataclass
-class Lineage:
+class Lineage(Struct, dict=True):
     shas: bytes = b""
     """Twenty bytes for each commit."""
     rows: NDArray[np.void] = field(default_factory=lambda: np.empty(0, ROW))
-    identities: list[Identity] = field(default_factory=list)
+    identities: list[Identity] = []
     """The distinct author lines, in order of first use."""
     _lookups: int = 0
 

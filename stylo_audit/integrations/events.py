@@ -1,11 +1,11 @@
 """From a GitHub event to the commits that it brings. Ids come from the payload, not from refs."""
 
-from dataclasses import replace
 from pathlib import Path
 from typing import Annotated
 
 import msgspec
 from msgspec import Meta, Struct
+from msgspec.structs import replace
 
 from stylo_audit.errors import AuditError
 from stylo_audit.integrations.checkout import Checkout

@@ -5,10 +5,10 @@ import sys
 from collections import Counter
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field
 from pathlib import Path
 
 import click
+from msgspec import Struct
 
 from stylo_audit.errors import AuditError, redact
 from stylo_audit.history.repo import run_git
@@ -31,8 +31,7 @@ _PUSH_LATER = (
 _NEXT = dict(zip(STAGES, (_COMMIT_ANYWAY, _COMMIT_ANYWAY, _PUSH_LATER, _PUSH_LATER), strict=True))
 
 
-@dataclass(frozen=True)
-class Choices:
+class Choices(Struct, frozen=True):
     """What the command line says. None leaves it to the trusted settings."""
 
     block: bool | None = None
@@ -57,15 +56,14 @@ def threshold(chosen: Severity | None, settings: Sequence[Config]) -> Severity:
     return chosen or min(levels, key=lambda level: level.rank)
 
 
-@dataclass
-class Gate:
+class Gate(Struct):
     stage: str
     choices: Choices
     settings: Sequence[Config] = ()
     """Those of each trusted commit, once they are known. The strictest count."""
     status: int = 0
     report: Report | None = None
-    said: list[str] = field(default_factory=list)
+    said: list[str] = []
 
     def say(self, text: str) -> None:
         self._print(plain(redact(f"stylo-audit: {text}")))

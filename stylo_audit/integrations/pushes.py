@@ -3,7 +3,8 @@
 import os
 import re
 from collections.abc import Iterator
-from dataclasses import replace
+
+from msgspec.structs import replace
 
 from stylo_audit.errors import AuditError
 from stylo_audit.history.fetch import fetch

@@ -6,8 +6,9 @@ judged by the default branch, whatever ref it goes to, and once, however many re
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
 from itertools import chain
+
+from msgspec import Struct
 
 from stylo_audit.history.repo import Repo
 from stylo_audit.history.settings_files import SETTINGS_FILES
@@ -19,8 +20,7 @@ FEW = 10
 """A branch with fewer commits of its own knows no author whom the default branch does not."""
 
 
-@dataclass(frozen=True)
-class Remote:
+class Remote(Struct, frozen=True):
     """What the receiving repository had before a push."""
 
     default_ref: str | None = None

@@ -2,7 +2,8 @@
 
 import os
 from collections.abc import Mapping
-from dataclasses import replace
+
+from msgspec.structs import replace
 
 from stylo_audit.history.repo import Repo, run_git
 from stylo_audit.history.settings_files import SETTINGS_FILES

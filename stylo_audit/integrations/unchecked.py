@@ -5,13 +5,13 @@ the next starts there. Losing that record makes a run check more, never less.
 """
 
 import time
-from dataclasses import replace
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import msgspec
 from msgspec import Struct
+from msgspec.structs import replace
 
 from stylo_audit.history.repo import Repo
 from stylo_audit.integrations.checkout import Checkout

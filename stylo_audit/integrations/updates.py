@@ -2,10 +2,10 @@
 
 import re
 from collections.abc import Iterable
-from dataclasses import dataclass
 from functools import cache
 
 import pygit2
+from msgspec import Struct
 
 from stylo_audit.errors import AuditError
 from stylo_audit.history.commits import read_commit
@@ -15,8 +15,7 @@ from stylo_audit.history.repo import Repo
 _BY_HAND = "An administrator who wants it can fetch it into the server's repository."
 
 
-@dataclass(frozen=True)
-class Update:
+class Update(Struct, frozen=True):
     """A ref that moves. An id is None where git writes zeros: the ref is new, or is deleted."""
 
     ref: str

@@ -16,9 +16,10 @@ import sys
 import threading
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass
 from hashlib import sha256
 from typing import IO, Any, NamedTuple, NoReturn, TypeVar
+
+from msgspec import Struct
 
 from stylo_audit.errors import AuditError
 
@@ -49,8 +50,7 @@ class _Request(NamedTuple):
     """None on the first try, when the child does not tell what it parses."""
 
 
-@dataclass
-class _Job:
+class _Job(Struct):
     """What the child is working on."""
 
     refused: tuple[_Source, ...] | None

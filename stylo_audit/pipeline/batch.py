@@ -1,11 +1,11 @@
 """Commits to judge, and what to compare them with. That is all that a command chooses."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+
+from msgspec import Struct
 
 
-@dataclass(frozen=True)
-class Batch:
+class Batch(Struct, frozen=True):
     """Commits, oldest first, to judge by the profiles and settings of one trusted commit.
 
     Those in its history are compared with what came before them, and the others with all of it.
@@ -15,7 +15,7 @@ class Batch:
     trusted: str | None
     scope: str = ""
     notes: tuple[str, ...] = ()
-    second_looks: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
+    second_looks: Mapping[str, tuple[str, ...]] = {}
     """Other histories, each with the commits to compare with it as well.
 
     A forger can choose these, so they can only make a verdict worse, and accept nothing.

@@ -1,9 +1,9 @@
 """Gathers each commit's own evidence against one history: the views' signals, and the rules'."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from typing import NamedTuple
 
+from msgspec import Struct
 from msgspec.structs import replace
 
 from stylo_audit.history.commits import Commit, read_commit
@@ -19,8 +19,7 @@ class Evidence(NamedTuple):
     read: Read
 
 
-@dataclass(frozen=True)
-class Examiner:
+class Examiner(Struct, frozen=True):
     judge: Judge
     ground: Ground
     rules: Sequence[Rule] = RULES

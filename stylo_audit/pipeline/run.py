@@ -4,13 +4,12 @@ import copy
 import os
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
-from dataclasses import replace
 from functools import lru_cache, partial
 from itertools import chain
 from pathlib import Path
 from typing import Literal
 
-import msgspec
+from msgspec.structs import replace
 
 from stylo_audit.errors import AuditError
 from stylo_audit.history.commits import Commit, read_commit
@@ -90,7 +89,7 @@ class Pipeline:
         policy = self.standing(trusted).policy
         if self._budget is None:
             return policy
-        return replace(policy, config=msgspec.structs.replace(policy.config, budget=self._budget))
+        return replace(policy, config=replace(policy.config, budget=self._budget))
 
     def judge(self, trusted: str | None, policy: Policy | None = None) -> Judge:
         """The scoring layer, for the history up to `trusted`."""
@@ -129,7 +128,7 @@ class Pipeline:
             signals[sha].append(found)
         for sha in signals.keys() & asked:
             paths = verdicts[sha].paths or judged[sha].paths
-            verdicts[sha] = msgspec.structs.replace(verdicts[sha], paths=paths)
+            verdicts[sha] = replace(verdicts[sha], paths=paths)
         return list(self.with_signals(verdicts, signals, policy).values())
 
     def run_staged(self, commit: Commit, trusted: str | None) -> Judgement:
@@ -257,5 +256,5 @@ def _from_neighbours(judged: Mapping[str, Judged], examiner: Examiner) -> dict[s
     signals = defaultdict(list)
     for sha, signal in sorted(found, key=lambda pair: (pair[0], pair[1].follows)):
         history = compared_with(examiner.ground, judged[sha].limit)
-        signals[sha].append(msgspec.structs.replace(signal, compared_with=history))
+        signals[sha].append(replace(signal, compared_with=history))
     return signals

@@ -2,10 +2,10 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
+from msgspec import Struct
 
 from stylo_audit.history.identities import Identity, People, is_given_name, name_key
 from stylo_audit.history.lineage import Lineage
@@ -20,8 +20,7 @@ from stylo_audit.numeric.arrays import Ints
 from stylo_audit.tuning import ESTABLISHED
 
 
-@dataclass(frozen=True)
-class Borrowed:
+class Borrowed(Struct, frozen=True):
     owner: int
     original: Identity
     """The identity of the owner's that is imitated."""

@@ -7,10 +7,11 @@ import sqlite3
 import time
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager, suppress
-from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
 from zlib import crc32
+
+from msgspec import Struct
 
 from stylo_audit.profiles import folders
 from stylo_audit.profiles.build import build_id
@@ -27,8 +28,7 @@ CREATE INDEX IF NOT EXISTS by_use ON cache (used);
 _DAMAGED = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB, sqlite3.SQLITE_ERROR)
 
 
-@dataclass(frozen=True)
-class Store:
+class Store(Struct, frozen=True):
     """Holds no connection between calls, so it can be handed to other processes."""
 
     folder: Path

@@ -3,10 +3,10 @@
 import dataclasses
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass
 from functools import cache, partial
 from typing import NamedTuple
 
+from msgspec import Struct
 from msgspec.structs import replace
 
 from stylo_audit.compare.comparison import Comparison
@@ -56,8 +56,7 @@ class Read(NamedTuple):
     paths: tuple[str, ...]
 
 
-@dataclass
-class Judge:
+class Judge(Struct):
     scorer: Scorer
     policy: Policy
     vouches: Vouches | None = None

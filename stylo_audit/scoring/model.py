@@ -6,7 +6,6 @@ forgery, but not of the others.
 """
 
 from collections.abc import Callable
-from dataclasses import dataclass
 from functools import cache
 from typing import NamedTuple
 
@@ -69,8 +68,7 @@ class Header(msgspec.Struct, frozen=True):
     """For each view, the columns of its forest."""
 
 
-@dataclass(frozen=True)
-class Model:
+class Model(msgspec.Struct, frozen=True):
     fingerprint: str
     views: dict[str, Fitted]
     alarms: Alarms

@@ -3,7 +3,6 @@
 import codecs
 import re
 from collections.abc import Callable
-from dataclasses import dataclass, field
 from datetime import datetime
 from functools import cached_property
 from pathlib import Path
@@ -112,14 +111,13 @@ Accepted = dict[str, list[Grant]]
 """By key."""
 
 
-@dataclass(frozen=True)
-class Policy:
+class Policy(msgspec.Struct, frozen=True, dict=True):
     """Everything besides history that a verdict takes on trust."""
 
-    config: Config = field(default_factory=Config)
+    config: Config = Config()
     mailmap: str = ""
-    accepted: Accepted = field(default_factory=dict)
-    closed: dict[str, Closure] = field(default_factory=dict)
+    accepted: Accepted = {}
+    closed: dict[str, Closure] = {}
     """By commit."""
 
     @cached_property

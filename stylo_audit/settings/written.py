@@ -2,8 +2,9 @@
 
 import re
 from collections.abc import Callable
-from dataclasses import dataclass
 from functools import cached_property, lru_cache
+
+from msgspec import Struct
 
 from stylo_audit.errors import AuditError
 from stylo_audit.history.commits import Commit, read_commit
@@ -34,8 +35,7 @@ SOURCES = (CONFIG, MAILMAP, ACCEPTED)
 _OUR_TABLE = re.compile(rb"""tool["' \t]*+\.["' \t]*+stylo""")
 
 
-@dataclass(frozen=True)
-class Written:
+class Written(Struct, frozen=True):
     items: Items
     broken: dict[str, tuple[str, str]]
     """The cause and the cure for each source that does not parse."""
@@ -43,8 +43,7 @@ class Written:
     """The sources that a partial clone lacks."""
 
 
-@dataclass(frozen=True)
-class Proposal:
+class Proposal(Struct, frozen=True):
     """What one commit does to the settings, beyond what it takes over from its parents."""
 
     edits: Edits
@@ -58,8 +57,7 @@ def source_of(item: Item) -> str:
     return item.setting if item.setting in SOURCES else CONFIG
 
 
-@dataclass(frozen=True)
-class SettingsReader:
+class SettingsReader(Struct, frozen=True, dict=True):
     repo: Repo
     outside: Outside | None = None
     """Takes the place of every commit's configuration, and perhaps of its accepted findings."""
