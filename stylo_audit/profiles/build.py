@@ -18,6 +18,7 @@ LIBRARIES = (
 )  # fmt: skip
 """How the names of the libraries that take part begin. The first covers every grammar."""
 _CONSUMERS = ("cli", "demo", "integrations", "report", "research", "sweep", "data")
+_Entry = Path | os.DirEntry[str]
 
 
 @cache
@@ -30,26 +31,22 @@ def build_id() -> str:
 def contents_id(paths: Iterable[Path]) -> str:
     """A checksum of these files, and of all that are in these folders."""
     total = 0
-    for name, path in _files(map(str, paths)):
+    for path in _files(paths):
         with open(path, "rb", buffering=0) as file:  # noqa: PTH123 (pathlib doubles the time)
-            total = crc32(os.fsencode(name), total)
+            total = crc32(os.fsencode(path.name), total)
             while block := file.read(2**18):
                 total = crc32(block, total)
     return f"{total:08x}"
 
 
-def _files(paths: Iterable[str]) -> Iterator[tuple[str, str]]:
-    for path in sorted(paths):
-        name = path.rpartition(os.sep)[2]
-        if name.startswith((".", "__pycache__")):
+def _files(entries: Iterable[_Entry]) -> Iterator[_Entry]:
+    for entry in sorted(entries, key=os.fspath):
+        if entry.name.startswith((".", "__pycache__")):
             continue
-        try:
-            with os.scandir(path) as entries:
-                inside = [entry.path for entry in entries]
-        except NotADirectoryError:
-            yield name, path
+        if entry.is_dir():
+            yield from _files(os.scandir(entry))
         else:
-            yield from _files(inside)
+            yield entry
 
 
 def _libraries() -> list[str]:
