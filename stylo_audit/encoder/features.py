@@ -1,13 +1,13 @@
 """Snippets as bags of hashed features. Views and the encoder both start from these."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
 from enum import IntEnum
 from functools import cached_property
 from itertools import chain
 from zlib import crc32
 
 import numpy as np
+from msgspec import Struct
 
 from stylo_audit.encoder import subtokens as splitting
 from stylo_audit.encoder.conventions import split_by_convention
@@ -34,8 +34,7 @@ class Family(IntEnum):
     """One or two words from comments and strings."""
 
 
-@dataclass(frozen=True)
-class Bags:
+class Bags(Struct, frozen=True, dict=True):
     """Snippet `i` has the distinct, sorted features `ids[starts[i]:starts[i + 1]]`."""
 
     starts: Ints

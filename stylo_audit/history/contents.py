@@ -2,8 +2,9 @@
 
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass, field
 from typing import Literal
+
+from msgspec import Struct
 
 from stylo_audit.history import binaries
 from stylo_audit.history.embedded import Piece, code_by_language, without
@@ -22,13 +23,12 @@ _RUNNABLE = re.compile(
 )
 
 
-@dataclass(frozen=True, slots=True)
-class Contents:
+class Contents(Struct, frozen=True):
     kind: Literal["text", "media", "binary"] = "text"
     text: str = ""
     """Less the code that is in `embedded`, unless the file is code itself."""
     language: Language | None = None
-    embedded: Mapping[Language, str] = field(default_factory=dict)
+    embedded: Mapping[Language, str] = {}
     unread: str | None = None
 
 

@@ -2,10 +2,10 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass, field
 from itertools import compress
 
 import pygit2
+from msgspec import Struct
 
 _CONTEXT = 5
 _PADDING = 2  # more blank lines than this are not the code's own
@@ -15,13 +15,12 @@ _LONG = 2**15  # characters, from which a text is compared in parts
 _BLOCK = 2**11
 
 
-@dataclass(slots=True)
-class Hunk:
+class Hunk(Struct):
     line: int
     """Where the added lines start in the new file, counted from 1."""
     added: list[str]
     removed: list[str]
-    context: list[str] = field(default_factory=list)
+    context: list[str] = []
     """A few lines from either side."""
     old_line: int = 0
     """Where the removed lines started in the old file. 0 if the versions were not aligned."""

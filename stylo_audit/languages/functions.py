@@ -4,16 +4,16 @@ Added lines are fragments, and all of history's are searched, so no parser is us
 """
 
 import re
-from dataclasses import dataclass
 from functools import cached_property
+
+from msgspec import Struct
 
 MIN_LINES = 3
 _NESTING_LINES = 60  # a longer function ends where one inside it starts
 _HEAD_CHARS = 300
 
 
-@dataclass(frozen=True)
-class Functions:
+class Functions(Struct, frozen=True, dict=True):
     """How a language lays out a function. Each part is about a line without its indent."""
 
     head: str

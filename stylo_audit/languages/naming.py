@@ -3,13 +3,12 @@
 Added lines are fragments, and all of history's are read, so no parser is used.
 """
 
-from dataclasses import dataclass
+from msgspec import Struct
 
 NOWHERE = r"(?!)"
 
 
-@dataclass(frozen=True)
-class Naming:
+class Naming(Struct, frozen=True):
     """Patterns for source text. Each must take linear time."""
 
     bindings: tuple[str, ...]

@@ -6,11 +6,11 @@ author in a commit that is no finding, or once such an author has accepted that 
 
 import hashlib
 from collections.abc import Callable
-from dataclasses import dataclass
 from functools import cached_property
 
 import msgspec
 import numpy as np
+from msgspec import Struct
 
 from stylo_audit.history.commits import Commit, read_commit
 from stylo_audit.history.lineage import Lineage
@@ -39,8 +39,7 @@ from stylo_audit.settings.items import (
 from stylo_audit.settings.written import SettingsReader
 
 
-@dataclass(frozen=True)
-class Replay:
+class Replay(Struct, frozen=True, dict=True):
     reader: SettingsReader
     store: Store
     is_finding: Callable[[str, str, Items], bool]

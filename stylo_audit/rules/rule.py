@@ -1,9 +1,9 @@
 """What a rule about one commit may look at."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
 
 import pygit2
+from msgspec import Struct
 
 from stylo_audit.history.commits import Commit
 from stylo_audit.profiles.timeline import Timeline
@@ -12,8 +12,7 @@ from stylo_audit.rules.standing import Standing
 from stylo_audit.settings.written import SettingsReader
 
 
-@dataclass(frozen=True)
-class Ground:
+class Ground(Struct, frozen=True):
     """A trusted history, and the settings that count at its tip."""
 
     reader: SettingsReader

@@ -1,7 +1,8 @@
 """What a signature says against a commit, or for it."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from stylo_audit.history.commits import Commit, read_commit
 from stylo_audit.history.repo import Repo
@@ -26,8 +27,7 @@ def signature(ground: Ground, commit: Commit, position: int) -> Iterator[Signal]
     yield Signal(Kind.BAD_SIGNATURE, Severity.HIGH, "signature", (reason,))
 
 
-@dataclass(frozen=True)
-class Voucher:
+class Voucher(Struct, frozen=True):
     """Tells whether a commit is signed by a key that its author has long used.
 
     Only a commit that its author also committed counts: a forge's key, or a maintainer's, signs

@@ -6,8 +6,9 @@ too, and for a commit on an old branch it can take in some that were made after 
 
 import re
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
 from functools import cached_property
+
+from msgspec import Struct
 
 from stylo_audit.history.commits import Commit
 from stylo_audit.numeric.arrays import Ints
@@ -32,8 +33,7 @@ _ASIDES = {
 }
 
 
-@dataclass
-class Counted:
+class Counted(Struct, dict=True):
     timeline: Timeline
     read: Callable[[Sequence[str]], list[Trace]]
     commit: Commit

@@ -1,10 +1,10 @@
 """Turns a commit's scores into p-values, and those into signals."""
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
+from msgspec import Struct
 from msgspec.structs import replace
 
 from stylo_audit import tuning
@@ -31,8 +31,7 @@ _RULES = {Kind.UNLIKE_AUTHOR: "style", Kind.FOREIGN_CODE: "foreign", Kind.RISKY_
 _KIND_OF_VIEW = {"foreign": Kind.FOREIGN_CODE, "content": Kind.RISKY_CONTENT}
 
 
-@dataclass(frozen=True)
-class Case:
+class Case(Struct, frozen=True):
     """One way to read a commit, with its scores."""
 
     commit: Commit
@@ -55,8 +54,7 @@ def without(scores: Floats, sources: Sequence[CommitPart]) -> Floats:
     return scores
 
 
-@dataclass
-class Decider:
+class Decider(Struct, dict=True):
     model: Model
     timeline: Timeline
     learned: Callable[[Sequence[str]], list[Trace]]

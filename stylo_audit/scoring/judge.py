@@ -201,7 +201,7 @@ class Judge(Struct):
         numbered = envelope(replace(commit, message=message), 0, trace.content)
         trace = replace(trace, envelope=replace(numbered, skew=trace.envelope.skew))
         scores, _ = self.scorer.model.assess(Comparison(reference, [trace], [case.claim]))
-        return dataclasses.replace(case, scores=scores[0])
+        return replace(case, scores=scores[0])
 
     def _addition(self, reference: Reference, whole: Case) -> Case | None:
         """What a commit adds to the trusted one that it replaces, by itself."""
@@ -218,9 +218,7 @@ class Judge(Struct):
         # An amend keeps the message and the headers, so they vouch for nothing.
         scores = without(found[0], HEADERS)
         scores[_ODDITY] = found[0, _ODDITY]
-        return dataclasses.replace(
-            whole, trace=trace, scores=scores, explain=partial(explain, 0), replaces=old
-        )
+        return replace(whole, trace=trace, scores=scores, explain=partial(explain, 0), replaces=old)
 
 
 def _read(cases: Sequence[Case], decider: Decider, explain: bool) -> list[Read]:
