@@ -1,7 +1,6 @@
 """Traces of commits: from the cache where it has them, else from git."""
 
 import hashlib
-import zlib
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -17,10 +16,11 @@ from stylo_audit.encoder.features import featurize
 from stylo_audit.history.changes import MISSING, Change, read_change
 from stylo_audit.history.commits import Commit, read_commit
 from stylo_audit.history.lineage import Lineage
-from stylo_audit.history.objects import open_objects, remembered
+from stylo_audit.history.objects import open_objects
 from stylo_audit.history.rewrites import replaced_position
 from stylo_audit.numeric import nested
 from stylo_audit.numeric.arrays import Floats
+from stylo_audit.profiles.compressed import Compressed
 from stylo_audit.profiles.store import Store
 from stylo_audit.profiles.workers import Progress, run_all
 from stylo_audit.settings.config import Config, Policy
@@ -37,11 +37,9 @@ _Job = str | tuple[Sequence[str], bool]
 """A commit whose vocabulary to read; or commits, and whether they are only learned from."""
 
 _BATCH = 64
-_BUNDLE = 16
-"""Neighbouring traces have much in common, so this many are compressed and stored together."""
 _REMEMBERED = 6_000  # traces, of some 10 KB each
 _DECODER = msgspec.msgpack.Decoder(Trace)
-_LIVE = ("objects", "encoder", "_policy", "_last_learned")
+_LIVE = ("objects", "encoder", "_policy", "_compressed", "_last_learned")
 
 
 @dataclass(eq=False)
@@ -80,6 +78,10 @@ class Traces:
     @cached_property
     def _policy(self) -> Policy:
         return Policy(Config(exclude=self.exclude))
+
+    @cached_property
+    def _compressed(self) -> Compressed:
+        return Compressed(self.store)
 
     @cached_property
     def _last_learned(self) -> dict[str, Trace]:
@@ -196,23 +198,15 @@ class Traces:
         return [sha for sha in shas if self._key(sha, is_half) not in stored]
 
     def _stored(self, shas: Sequence[str], is_half: bool) -> dict[str, Trace]:
-        homes = self.store.get([self._key(sha, is_half) for sha in shas])
-        bundles = self.store.get([*{home.decode() for home in homes.values()}])
-        unpacked = {home.encode(): _unpacked(bundle) for home, bundle in bundles.items()}
-        stored = (unpacked[home][key] for key, home in homes.items() if home in unpacked)
-        return self._current(map(_DECODER.decode, stored))
+        stored = self._compressed.get([self._key(sha, is_half) for sha in shas])
+        return self._current(map(_DECODER.decode, stored.values()))
 
     def _current(self, traces: Iterable[Trace]) -> dict[str, Trace]:
         return {trace.sha: trace for trace in traces if not self.has_any(trace.content.missing)}
 
     def _keep(self, traces: Sequence[Trace], is_half: bool) -> None:
-        entries: dict[str, bytes] = {}
-        for batch in _batches(traces, _BUNDLE):
-            bundle = {self._key(trace.sha, is_half): trace for trace in batch}
-            data = zlib.compress(msgspec.msgpack.encode(bundle), 1)
-            home = hashlib.sha256(data).hexdigest()[:24]
-            entries |= dict.fromkeys(bundle, home.encode()) | {home: data}
-        self.store.put(entries)
+        encoded = {self._key(trace.sha, is_half): msgspec.msgpack.encode(trace) for trace in traces}
+        self._compressed.put(encoded)
 
     def _fill(self, job: _Job) -> int:
         """Returns how many files were missing."""
@@ -225,10 +219,5 @@ class Traces:
         return sum(part.why == MISSING for trace in traces for part in trace.content.unread)
 
 
-def _batches(items: Sequence[Item], size: int = _BATCH) -> list[Sequence[Item]]:
-    return [items[start : start + size] for start in range(0, len(items), size)]
-
-
-@remembered(256)  # neighbouring epochs draw on the same commits
-def _unpacked(bundle: bytes) -> dict[str, msgspec.Raw]:
-    return msgspec.msgpack.decode(zlib.decompress(bundle), type=dict[str, msgspec.Raw])
+def _batches(items: Sequence[Item]) -> list[Sequence[Item]]:
+    return [items[start : start + _BATCH] for start in range(0, len(items), _BATCH)]
