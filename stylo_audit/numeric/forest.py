@@ -5,11 +5,12 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from stylo_audit.numeric.arrays import Floats
+from stylo_audit.numeric.arrays import Floats, Ints
 
 _FAIR_PART = 0.03
 _NOISE = 1e-6
 _STEPS = 2**13
+_ROWS = 128  # at a time, so that the work stays in the processor's cache
 
 
 class Forest(NamedTuple):
@@ -22,19 +23,35 @@ class Forest(NamedTuple):
 
     def __call__(self, table: Floats) -> Floats:
         """The log-odds for each row."""
-        both = _with_gaps(table)
+        return self.in_parts(table, 1)[0]
+
+    def in_parts(self, table: Floats, parts: int) -> Floats:
+        """The same for each of several forests of one size, whose trees follow each other."""
+        scores = np.empty((parts, len(table)), np.float32)
+        # Sums of doubles do not depend on the order of adding, which varies with the batch.
+        leaves = self.leaves.astype(np.float64)
+        for start in range(0, len(table), _ROWS):
+            rows = slice(start, start + _ROWS)
+            values = leaves.take(self._reached(table[rows]))
+            scores[:, rows] = values.reshape(parts, -1, values.shape[1]).sum(axis=1)
+        return scores
+
+    def _reached(self, table: Floats) -> Ints:
+        """For each tree and row, a place in `leaves`.
+
+        To make every test on whole columns is quicker than to follow each row down.
+        """
         trees, inner = self.columns.shape
-        first = np.arange(trees) * inner
-        offsets = np.arange(len(table))[:, None] * both.shape[1]
-        nodes = np.zeros((len(table), trees), np.int64)
-        for _ in range(inner.bit_length()):
-            at = first + nodes
-            nodes = (
-                2 * nodes
-                + 1
-                + (both.take(offsets + self.columns.take(at)) > self.thresholds.take(at))
-            )
-        return self.leaves[np.arange(trees), nodes - inner].sum(axis=1)
+        both = np.ascontiguousarray(_with_gaps(table).T)
+
+        def leaf_below(node: int) -> NDArray[np.uint8]:
+            if node >= inner:
+                return np.array(node - inner, np.uint8)
+            left, right = leaf_below(2 * node + 1), leaf_below(2 * node + 2)
+            goes_right = both[self.columns[:, node]] > self.thresholds[:, node, None]
+            return left + goes_right * (right - left)
+
+        return np.arange(trees)[:, None] * (inner + 1) + leaf_below(0)
 
     def raised_by(self, row: Floats) -> list[int]:
         """The columns that raised one row's score by a fair part of the whole, the most first.

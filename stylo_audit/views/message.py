@@ -52,6 +52,9 @@ _ASSISTANT = re.compile(
 )
 _REFERENCE = re.compile(r"(?i)\b(fix|clos|resolv|ref|see|issue)\w{0,7}:? (?:#|gh-|https?:)")
 
+Parts = tuple[str, str, list[tuple[str, str]]]
+"""A message's subject, body and trailers."""
+
 
 class Message(ProfileView):
     name = "message"
@@ -64,8 +67,9 @@ class Message(ProfileView):
     def read_commit(self, commit: Commit) -> Facts:
         if commit.message is None:
             return Facts()
-        answers = _answers(commit)
-        return Facts(_bags(commit, answers), answers | _kind(commit))
+        split = parts(commit)
+        answers = _answers(split)
+        return Facts(_bags(commit.message, split, answers), answers | _kind(split))
 
     def measure(self, comparison: Comparison) -> Measures:
         found = super().measure(comparison) | similarity.odds(comparison, SPACE)
@@ -84,15 +88,14 @@ def numbers_subjects(reference: Reference) -> bool:
     return answer_code(_NUMBERED) in reference.sample.answers[:, reference.habits.index("suffix")]
 
 
-def parts(commit: Commit) -> tuple[str, str, list[tuple[str, str]]]:
-    """The subject, the body and the trailers."""
+def parts(commit: Commit) -> Parts:
     message = (commit.message or "")[:20_000].replace("\r\n", "\n").strip()
     subject, _, rest = message.partition("\n")
     return subject[:200].strip(), _TRAILER.sub("", rest).strip()[:1200], _TRAILER.findall(rest)
 
 
-def _bags(commit: Commit, found: Answers) -> dict[str, bytes]:
-    subject, body, trailers = parts(commit)
+def _bags(message: str, split: Parts, found: Answers) -> dict[str, bytes]:
+    subject, body, trailers = split
     subject = re.sub(r"\d+", "0", f"^{subject}$")
     letters = [subject[i : i + n] for n in (2, 4) for i in range(len(subject) - n + 1)]
     outline = [
@@ -100,7 +103,7 @@ def _bags(commit: Commit, found: Answers) -> dict[str, bytes]:
         *(f"trailer {key}" for key, _ in trailers),
         f"wraps {max(map(len, body.splitlines()), default=0) // 8}",
         f"body {scale(len(body))}",
-        f"ends {(commit.message or '')[-2:].count(chr(10))}",
+        f"ends {message[-2:].count(chr(10))}",
     ]
     words = [*outline, *_phrases("s", subject), *_phrases("b", f"^{body}$")]
     words += [f"starts {subject[:n]}" for n in (2, 4, 7, 11)]
@@ -108,9 +111,9 @@ def _bags(commit: Commit, found: Answers) -> dict[str, bytes]:
     return {name: pack_words(features) for name, features in named.items()}
 
 
-def _kind(commit: Commit) -> Answers:
+def _kind(split: Parts) -> Answers:
     """The habits that tell a kind of commit, such as a release or an assistant's work."""
-    subject, _, trailers = parts(commit)
+    subject, _, trailers = split
     form = re.sub(r"\d[\w.]*", "0", _SUFFIX.sub("", subject))
     found = {"form": f"{crc32(form.encode()):x}"}
     credits = (value[:200] for key, value in trailers if key.lower().endswith(("-by", "-with")))
@@ -131,8 +134,8 @@ def _case(word: str) -> str:
     return "a" if word.islower() else "A" if word.isupper() else "Aa"
 
 
-def _answers(commit: Commit) -> Answers:
-    subject, body, trailers = parts(commit)
+def _answers(split: Parts) -> Answers:
+    subject, body, trailers = split
     subject, numbered = _SUFFIX.subn("", subject)
     prefix, rest = "no prefix before the subject", subject
     for name, pattern in _PREFIXES.items():
