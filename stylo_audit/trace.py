@@ -1,5 +1,6 @@
 """A commit's trace: everything that the views keep of it. It holds no source code."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from msgspec import Struct
@@ -83,6 +84,16 @@ class Trace(Struct, frozen=True, array_like=True):
 
     def answer(self, habit: str) -> str | None:
         return self.envelope.facts.answers.get(habit) or self.content.facts.answers.get(habit)
+
+
+class BagColumns(dict[str, list[bytes]]):
+    """For each name, that bag of each of several traces. It is empty where a trace has none."""
+
+    def __init__(self, traces: Sequence[Trace]) -> None:
+        self._each = [trace.envelope.facts.bags | trace.content.facts.bags for trace in traces]
+
+    def __missing__(self, name: str) -> list[bytes]:
+        return self.setdefault(name, [bags.get(name, b"") for bags in self._each])
 
 
 @dataclass(frozen=True, slots=True)

@@ -2,15 +2,14 @@
 
 from collections.abc import Callable, Hashable, Sequence
 from functools import cached_property, wraps
-from typing import Any, TypeVar, cast
+from typing import Any, NamedTuple, TypeVar, cast
 
 import numpy as np
-from numpy.typing import NDArray
 
 from stylo_audit import tuning
 from stylo_audit.compare.reference import Reference, answer_codes
-from stylo_audit.numeric.arrays import Array, Floats, Hashes, Ints, Mask
-from stylo_audit.trace import Claim, Trace
+from stylo_audit.numeric.arrays import Array, Floats, Hashes, Ints, Mask, joined
+from stylo_audit.trace import BagColumns, Claim, Trace
 
 Measures = dict[str, Array]
 """For each name, a number for every commit of a comparison. NaN where it does not apply."""
@@ -18,8 +17,21 @@ Measures = dict[str, Array]
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 
+class History(NamedTuple):
+    """For each commit under test, its claimed author's commits from the newest, merges aside."""
+
+    rows: Ints
+    """Of the sample."""
+    filled: Mask
+    """False where an author has no more."""
+
+
 class Comparison:
     """Masks have a row for each commit under test and a column for each commit of the sample.
+
+    Most of that is the shared sample, which is of a fixed size. The rest grows with the number of
+    authors who are judged together, though each commit sees few rows of it. So numbers are kept in
+    two narrower kinds of table: one for the shared sample, and one that follows `history`.
 
     A commit's row does not depend on which other commits are judged with it.
     """
@@ -29,9 +41,12 @@ class Comparison:
     ) -> None:
         self.reference, self.traces, self.claims = reference, traces, claims
         self.sample = sample = reference.sample
+        self.bags = BagColumns(traces)
         self.persons = np.array([claim.person for claim in claims], np.int64)
-        self.cuts = cuts = np.array([claim.cut for claim in claims], np.int64)
-        earlier = sample.positions < cuts[:, None]
+        self.cuts = np.array([claim.cut for claim in claims], np.int64)
+        self.shared = slice(np.count_nonzero(sample.shared))
+        """The columns of the shared sample."""
+        earlier = sample.positions < self.cuts[:, None]
         same = sample.persons == self.persons[:, None]
         self.visible: Mask = earlier & sample.shared
         """What had landed before, by anyone."""
@@ -39,7 +54,6 @@ class Comparison:
         """The claimed author's commits, merges included."""
         self.own: Mask = self.theirs & ~sample.merge
         self.others: Mask = self.visible & ~same & ~sample.merge
-        self.ages: Floats = (cuts[:, None] - sample.positions).astype(np.float32)
         self.results: dict[Hashable, Any] = {}
 
     def __len__(self) -> int:
@@ -56,15 +70,20 @@ class Comparison:
         return rows, self.part(rows)
 
     @cached_property
-    def later(self) -> NDArray[np.int32]:
-        """For each of the author's commits, how many more they made after it."""
-        order = np.argsort(-self.sample.positions, kind="stable")
-        counts = self.own.take(order, axis=1).cumsum(axis=1, dtype=np.int32) - 1
-        return counts.take(np.argsort(order), axis=1)
+    def history(self) -> History:
+        (written,) = np.nonzero(~self.sample.merge)
+        keys = joined(self.sample.persons[written] + 1, self.sample.positions[written])
+        order = np.argsort(keys)
+        ends = keys[order].searchsorted(joined(self.persons + 1, self.cuts))
+        counts = np.count_nonzero(self.own, axis=1)
+        back = np.arange(counts.max(initial=0))
+        rows = written[order].take(ends[:, None] - 1 - back, mode="clip")
+        return History(rows, back < counts[:, None])
 
     def recency(self, half_life: float) -> Floats:
-        """A weight for each of the author's commits, which halves with each `half_life` more."""
-        return _recency(self, half_life)
+        """A weight for each commit of `history`, which halves with each `half_life` later ones."""
+        later = np.arange(self.history.rows.shape[1])
+        return self.history.filled * np.exp2(-later / half_life).astype(np.float32)
 
     @cached_property
     def recent(self) -> Floats:
@@ -72,8 +91,13 @@ class Comparison:
 
     @cached_property
     def crowd(self) -> Floats:
-        """A weight for each commit of the others, which falls with its age."""
-        return np.divide(self.others, 1 + np.maximum(self.ages, 0) / 200, dtype=np.float32)
+        """A weight for each commit of the others in the shared sample."""
+        return self.others[:, self.shared] * self.freshness(self.shared)
+
+    def freshness(self, rows: Ints | slice) -> Floats:
+        """A weight for these rows of the sample, which falls with their age."""
+        ages = self.cuts[:, None] - self.sample.positions[rows]
+        return 1 / (1 + np.maximum(ages.astype(np.float32), 0) / 200)
 
     @cached_property
     def answers(self) -> Hashes:
@@ -86,8 +110,7 @@ class Comparison:
 
     def own_rows(self, commit: int) -> Ints:
         """The sample's rows for one commit's claimed author, newest first and without gaps."""
-        rows = np.flatnonzero(self.own[commit])
-        return rows[np.argsort(-self.sample.positions[rows])]
+        return self.history.rows[commit, self.history.filled[commit]]
 
     def nearest(self, likeness: Floats) -> tuple[str, ...]:
         """The ids of the few commits of the sample with the greatest likeness above zero."""
@@ -106,11 +129,3 @@ def once(function: Function) -> Function:
         return comparison.results[key]
 
     return cast(Function, remembered)
-
-
-@once
-def _recency(comparison: Comparison, half_life: float) -> Floats:
-    cells = np.flatnonzero(comparison.own)
-    weights = np.zeros(comparison.own.shape, np.float32)
-    weights.put(cells, np.exp2(-comparison.later.take(cells) / half_life))
-    return weights

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from stylo_audit.compare.comparison import Comparison, once
-from stylo_audit.numeric.arrays import Array, Floats
+from stylo_audit.numeric.arrays import Array, distinct, joined
 
 Tally = tuple[Array, Array]
 """The weight of the commits that agree, and of all that have an answer."""
@@ -38,21 +38,30 @@ def blended(lately: Tally, ever: Tally, crowd: Tally) -> tuple[Array, Array]:
 
 @once
 def _all_shares(comparison: Comparison) -> Shares:
-    weights = [comparison.recency(6), comparison.recency(80), comparison.crowd]
-    own, common = blended(*_agreement(comparison, weights))
+    own, common = blended(*_own_tallies(comparison), _crowd_tally(comparison))
     absent = np.where(comparison.answers == 0, np.nan, 0)
     return Shares(np.log(own) + absent, np.log(own / common) + absent)
 
 
-def _agreement(comparison: Comparison, weights: list[Floats]) -> list[Tally]:
-    """Under each weighting, for each commit and habit."""
-    known = comparison.sample.answers.T
-    stacked = np.stack(weights, axis=1)
-    agree = np.stack(
-        [
-            w @ (known == answers[:, None]).T
-            for w, answers in zip(stacked, comparison.answers, strict=True)
-        ]
-    )
-    applies = stacked @ (known != 0).T.astype(np.float32)
-    return [(agree[:, i], applies[:, i]) for i in range(len(weights))]
+def _own_tallies(comparison: Comparison) -> tuple[Tally, Tally]:
+    """For each commit and habit: lately, and in the long run."""
+    weights = np.stack([comparison.recency(6), comparison.recency(80)])
+    agree, applies = np.zeros((2, len(weights), *comparison.answers.shape), np.float32)
+    for commit, answers in enumerate(comparison.answers):
+        known = comparison.sample.answers[comparison.own_rows(commit)]
+        own = weights[:, commit, : len(known)]
+        agree[:, commit], applies[:, commit] = own @ (known == answers), own @ (known != 0)
+    return (agree[0], applies[0]), (agree[1], applies[1])
+
+
+def _crowd_tally(comparison: Comparison) -> Tally:
+    """Each answer that the commits give is looked for once."""
+    known, answers = comparison.sample.answers[comparison.shared].T, comparison.answers
+    habits = np.tile(np.arange(len(known)), len(answers))
+    pairs = joined(habits, answers.reshape(-1))
+    given = distinct(pairs)
+    gives = known[given >> 32] == given.astype(np.uint32)[:, None]
+    agree = comparison.crowd @ gives.T.astype(np.float32)
+    places = given.searchsorted(pairs).reshape(answers.shape)
+    applies = comparison.crowd @ (known != 0).T.astype(np.float32)
+    return np.take_along_axis(agree, places, axis=1), applies

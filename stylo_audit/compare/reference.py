@@ -1,9 +1,9 @@
 """What is learned from a sample of history: fitted once, for many verdicts."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import chain
+from itertools import chain, repeat
 from typing import Any, NamedTuple
 from zlib import crc32
 
@@ -12,8 +12,8 @@ import numpy as np
 from stylo_audit import tuning
 from stylo_audit.numeric import ridge, sparse
 from stylo_audit.numeric.arrays import Floats, Hashes, Ints, Mask, run_starts
-from stylo_audit.numeric.bags import Postings
-from stylo_audit.trace import Trace
+from stylo_audit.numeric.bags import Postings, sizes_of
+from stylo_audit.trace import BagColumns, Trace
 
 
 class Sample(NamedTuple):
@@ -43,6 +43,7 @@ class Sample(NamedTuple):
         merge: Mask,
         shared: int,
         traces: Sequence[Trace],
+        bags: BagColumns,
         habits: Sequence[str],
     ) -> "Sample":
         return cls(
@@ -50,7 +51,7 @@ class Sample(NamedTuple):
             persons,
             np.arange(len(traces)) < shared,
             merge,
-            ~merge & ~_repeats(traces),
+            ~merge & ~_repeats(bags),
             np.array([trace.envelope.time for trace in traces], np.int64),
             np.array([trace.envelope.zone for trace in traces], np.int64),
             np.array([trace.envelope.skew for trace in traces], np.int64),
@@ -99,6 +100,11 @@ class SpaceModel(NamedTuple):
     indexes: dict[str, sparse.Index]
     """For each term's bag."""
 
+    @property
+    def shared(self) -> Ints:
+        """The first of `rows`: those of the shared sample, which `regression` learned from."""
+        return self.rows[: len(self.regression.factor)]
+
 
 class Premises(NamedTuple):
     """What a fit rests on that can change while history stays the same."""
@@ -125,16 +131,18 @@ class Reference:
         return self.load_traces()
 
 
-def fit_space(space: Space, sample: Sample, traces: Sequence[Trace], start: int) -> SpaceModel:
+def fit_space(
+    space: Space, sample: Sample, traces: Sequence[Trace], bags: BagColumns, start: int
+) -> SpaceModel:
     """Features are weighed by their rarity before position `start`, which every commit may see."""
-    rows = np.flatnonzero(_teachers(space, sample, traces))
+    rows = np.flatnonzero(_teachers(space, sample, traces) & (sizes_of(bags[space.name]) > 0))
     inside = rows[sample.shared[rows]]
     settled = int(np.count_nonzero(sample.positions[inside] < start))
     gram = np.zeros((len(inside), len(inside)), np.float32)
     indexes = {}
     for term in space.terms:
-        bags = [traces[row].bag(term.bag) for row in rows.tolist()]
-        indexes[term.bag] = sparse.build(bags, settled)
+        column = bags[term.bag]
+        indexes[term.bag] = sparse.build([column[row] for row in rows.tolist()], settled)
         gram += term.of(sparse.lower_cosines(indexes[term.bag], len(inside)))
     halvings = np.maximum(start - sample.positions[inside], 0) / tuning.HALF_LIFE
     noise = (tuning.RIDGE_NOISE * 2 ** np.minimum(halvings, 4)).astype(np.float32)
@@ -143,34 +151,38 @@ def fit_space(space: Space, sample: Sample, traces: Sequence[Trace], start: int)
     return SpaceModel(rows, classes, ridge.fit(gram, noise, one_hot), indexes)
 
 
-def answer_code(answer: str | None) -> int:
-    """Zero where the habit does not apply."""
-    return 0 if answer is None else crc32(answer.encode()) | 1
+def answer_code(answer: str) -> int:
+    return int(_codes([answer])[0])
 
 
 def answer_codes(traces: Sequence[Trace], habits: Sequence[str]) -> Hashes:
+    """Zero where a habit does not apply."""
     found = [trace.content.facts.answers | trace.envelope.facts.answers for trace in traces]
-    answers = list(chain.from_iterable(map(one.get, habits) for one in found))
-    codes = {answer: answer_code(answer) for answer in set(answers)}
-    flat = np.fromiter(map(codes.__getitem__, answers), np.uint32, len(answers))
-    return flat.reshape(len(traces), len(habits))
+    column_of = {habit: column for column, habit in enumerate(habits)}
+    columns = np.fromiter(map(column_of.get, chain.from_iterable(found), repeat(-1)), np.int64)
+    rows = np.arange(len(found)).repeat([len(answers) for answers in found])
+    table = np.zeros((len(traces), len(habits) + 1), np.uint32)  # the last is for any other habit
+    table[rows, columns] = _codes(chain.from_iterable(map(dict.values, found)))
+    return table[:, :-1].copy()
+
+
+def _codes(answers: Iterable[str]) -> Hashes:
+    return np.fromiter(map(crc32, map(str.encode, answers)), np.uint32) | 1
 
 
 def _teachers(space: Space, sample: Sample, traces: Sequence[Trace]) -> Mask:
-    name = space.name
-    present = np.array([bool(trace.bag(name)) for trace in traces], bool)
     if space.style_of is None:
-        return present & ~sample.merge
+        return ~sample.merge
     borrowed = np.array([space.style_of in trace.content.borrowed for trace in traces], bool)
-    return present & sample.original & ~borrowed
+    return sample.original & ~borrowed
 
 
-def _repeats(traces: Sequence[Trace]) -> Mask:
+def _repeats(bags: BagColumns) -> Mask:
     """Reverts and cherry-picks: most of their lines were written or removed before."""
-    sets = (trace.bag(name) for trace in traces for name in ("written", "removed"))
-    hashes, source = Postings.of(sets)
+    pairs = list(zip(bags["written"], bags["removed"], strict=True))
+    hashes, source = Postings.of(chain.from_iterable(pairs))
     rows, written, starts = source // 2, source % 2 == 0, run_starts(hashes)
     first = np.repeat(rows[starts], np.diff(starts, append=len(rows)))
-    seen = np.bincount(rows[written & (first < rows)], minlength=len(traces))
-    total = np.bincount(rows[written], minlength=len(traces))
+    seen = np.bincount(rows[written & (first < rows)], minlength=len(pairs))
+    total = np.bincount(rows[written], minlength=len(pairs))
     return (total >= 3) & (seen > 0.9 * total)

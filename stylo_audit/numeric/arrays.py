@@ -59,6 +59,18 @@ def sorted_pairs(hashes: Hashes, rows: Array) -> tuple[Hashes, Rows]:
     return pairs.view("<u4")[1::2].copy(), pairs.view("<i4")[::2].copy()
 
 
+class Places:
+    """Where each value is in an array of numbers from -1, without a search of it all each time."""
+
+    def __init__(self, values: Array) -> None:
+        pairs = sorted_pairs(values + 1, np.arange(len(values)))
+        self._values, self._places = (column.astype(np.int64) for column in pairs)
+
+    def of(self, value: int) -> Ints:
+        start, stop = self._values.searchsorted([value + 1, value + 2])
+        return self._places[start:stop]
+
+
 def run_starts(values: Array) -> Ints:
     """Where each run of equal values begins."""
     return np.flatnonzero(_is_first(values))

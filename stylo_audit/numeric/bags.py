@@ -1,6 +1,6 @@
 """A bag is a set of hashed features, stored as sorted four-byte numbers."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 from zlib import crc32
 
@@ -25,11 +25,14 @@ def pack_hashes(hashes: Iterable[int], most: int | None) -> bytes:
     return ranked[:most].tobytes()
 
 
+def sizes_of(bags: Sequence[bytes]) -> Ints:
+    return np.fromiter(map(len, bags), np.int64, len(bags)) // 4
+
+
 def unpack(packed: Iterable[bytes]) -> tuple[Ints, Hashes]:
     """The bag that each entry of several bags comes from, and the entries."""
     parts = list(packed)
-    sizes = np.fromiter(map(len, parts), np.int64, len(parts)) // 4
-    return np.repeat(np.arange(len(parts)), sizes), np.frombuffer(b"".join(parts), "<u4")
+    return np.repeat(np.arange(len(parts)), sizes_of(parts)), np.frombuffer(b"".join(parts), "<u4")
 
 
 class Postings(NamedTuple):

@@ -14,7 +14,7 @@ from stylo_audit.profiles import epochs
 from stylo_audit.profiles.timeline import Timeline
 from stylo_audit.profiles.traces import Traces
 from stylo_audit.profiles.workers import Progress, alongside
-from stylo_audit.trace import Claim
+from stylo_audit.trace import BagColumns, Claim
 from stylo_audit.views.table import HABITS, SPACES, VIEWS
 from stylo_audit.views.view import Past
 
@@ -60,16 +60,17 @@ def fit(timeline: Timeline, traces: Traces, span: range, claims: Sequence[Claim]
     changed = sum(bool(trace.content.files) for trace in known)
     if sum(bool(trace.content.missing) for trace in known) > max(0.3 * changed, 4):
         raise incomplete("the files of many commits")
-    merge = timeline.rows["merge"][positions]
-    sample = Sample.of(positions, timeline.person[positions], merge, len(shared), known, HABITS)
+    persons, merge = timeline.person[positions], timeline.rows["merge"][positions]
+    bags = BagColumns(known)
+    sample = Sample.of(positions, persons, merge, len(shared), known, bags, HABITS)
     tip = epochs.tree_of(timeline, span.start)
     premises = Premises([blob for trace in known for blob in trace.content.missing], {})
 
     def is_accepted(row: int) -> bool:
         return premises.accepted.setdefault(known[row].sha, traces.is_accepted(known[row].sha))
 
-    past = Past(sample, known, span.start, lambda: traces.vocabulary(tip), is_accepted)
-    fit_one = partial(fit_space, sample=sample, traces=known, start=span.start)
+    past = Past(sample, known, bags, span.start, lambda: traces.vocabulary(tip), is_accepted)
+    fit_one = partial(fit_space, sample=sample, traces=known, bags=bags, start=span.start)
     with alongside(fit_one, SPACES) as models:
         tables = {view.name: view.tabulate(past) for view in VIEWS if view.table_type}
         spaces = {space.name: model for space, model in zip(SPACES, models, strict=True)}

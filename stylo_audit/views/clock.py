@@ -8,7 +8,7 @@ import numpy as np
 from stylo_audit.compare.comparison import Comparison, Measures, once
 from stylo_audit.compare.habits import blended
 from stylo_audit.history.commits import Commit
-from stylo_audit.numeric.arrays import Array, Floats, Ints, Mask, highest, ratio, weighted
+from stylo_audit.numeric.arrays import Floats, Ints, Mask, highest, ratio, weighted
 from stylo_audit.records import zone_text
 from stylo_audit.trace import Facts
 from stylo_audit.views import habits
@@ -23,6 +23,12 @@ _YEAR = 365 * DAY
 class Places(NamedTuple):
     bits: Ints
     """The `daylight.places` of each commit of the sample."""
+
+
+class _Distances(NamedTuple):
+    own: Floats
+    """To the author's `history`."""
+    shared: Floats
 
 
 class Clock(ProfileView):
@@ -64,69 +70,77 @@ class Clock(ProfileView):
 
 def tell_zone(comparison: Comparison, commit: int) -> Iterator[str]:
     """Says nothing of an offset that only follows a change of the clocks."""
-    if habits.telling_span(distance(comparison)[commit, comparison.own_rows(commit)] == 0):
+    if habits.telling_span(
+        _distances(comparison).own[commit, comparison.history.filled[commit]] == 0
+    ):
         yield from habits.tell(comparison, commit, ZONE)
 
 
-@once
-def distance(comparison: Comparison) -> Floats:
-    """Minutes between each commit's offset and each of the sample's; none within one place."""
+def distance(comparison: Comparison, rows: Ints | slice) -> Floats:
+    """Minutes between each commit's offset and those of the sample's rows; none within a place."""
     envelopes = [trace.envelope for trace in comparison.traces]
     zones = np.array([envelope.zone for envelope in envelopes], np.float32)
     bits = np.array([places(envelope.time, envelope.zone) for envelope in envelopes], np.int32)
-    elsewhere = bits[:, None] & comparison.reference.tables[Clock.name].bits.astype(np.int32) == 0
-    return np.abs(zones[:, None] - comparison.sample.zones.astype(np.float32)) * elsewhere
+    known = comparison.reference.tables[Clock.name].bits.astype(np.int32)
+    elsewhere = bits[:, None] & known[rows] == 0
+    return np.abs(zones[:, None] - comparison.sample.zones.astype(np.float32)[rows]) * elsewhere
+
+
+@once
+def _distances(comparison: Comparison) -> _Distances:
+    own = distance(comparison, comparison.history.rows)
+    return _Distances(own, distance(comparison, comparison.shared))
 
 
 def _zone(comparison: Comparison, times: Ints) -> Measures:
-    sample, own, recent, crowd = (
-        comparison.sample,
-        comparison.own,
-        comparison.recent,
-        comparison.crowd,
-    )
-    apart = distance(comparison)
+    sample, recent, crowd = comparison.sample, comparison.recent, comparison.crowd
+    rows, own = comparison.history
+    apart, from_crowd = _distances(comparison)
     same = apart == 0
-    weightings = comparison.recency(6), comparison.recency(80), crowd
-    share, common = blended(*(((w * same).sum(axis=1), w.sum(axis=1)) for w in weightings))
-    season = np.exp(30 * (_turn(times, sample.times, _YEAR) - 1)) * own
-    latest = own & (comparison.later == 0)
-    last_zone = sample.zones[latest.argmax(axis=1)]
+    pairs = (comparison.recency(6), same), (comparison.recency(80), same), (crowd, from_crowd == 0)
+    share, common = blended(*(((w * agrees).sum(axis=1), w.sum(axis=1)) for w, agrees in pairs))
+    season = np.exp(30 * (_turn(times, sample.times, rows, _YEAR) - 1)) * own
+    zones = sample.zones[rows]
     # A forge that squashes a branch writes a date of its own, often in another zone.
     now, past = comparison.habit("role")
-    alike = recent * (now[:, None] == past)
+    alike = recent * (now[:, None] == past[rows])
     return {
         "zone share": share,
         "zone odds": share / common,
         "zone crowd": common,
         "zone lately": weighted(same, comparison.recency(2)),
-        "zone step": highest(apart, latest),
+        "zone step": highest(apart[:, :1], own[:, :1]),
         "zone gap": -highest(-apart, own),
         "zone near": weighted(apart <= 60, recent),
         "zone season": ratio((season * same).sum(axis=1), season.sum(axis=1) + 0.1),
-        "zone steadiness": weighted(np.abs(sample.zones - last_zone[:, None]) <= 60, recent),
+        "zone steadiness": weighted(np.abs(zones - zones[:, :1]) <= 60, recent),
         "zone is utc": np.array([trace.envelope.zone == 0 for trace in comparison.traces]),
         "zone on this route": weighted(same, alike),
         "zone examples on this route": alike.sum(axis=1),
-        "zone near crowd": weighted(apart <= 60, crowd),
+        "zone near crowd": weighted(from_crowd <= 60, crowd),
     }
 
 
 def _hour(comparison: Comparison, times: Ints) -> Measures:
-    close = np.exp(6 * (_turn(times, comparison.sample.times, DAY) - 1))  # a bell 1.5 hours wide
-    usual, crowd, same = comparison.recency(60), comparison.crowd, distance(comparison) == 0
-    at_hour = ((usual * close).sum(axis=1) + 0.15) / (usual.sum(axis=1) + 1)
-    both = [((w * close * same).sum(axis=1) + 0.05) / (w.sum(axis=1) + 1) for w in (usual, crowd)]
+    def closeness(rows: Ints | slice) -> Floats:
+        """A bell 1.5 hours wide."""
+        return np.exp(6 * (_turn(times, comparison.sample.times, rows, DAY) - 1))
+
+    usual, crowd = comparison.recency(60), comparison.crowd
+    to_own, to_crowd = closeness(comparison.history.rows), closeness(comparison.shared)
+    own_in_zone, crowd_in_zone = (apart == 0 for apart in _distances(comparison))
+    at_hour = ((usual * to_own).sum(axis=1) + 0.15) / (usual.sum(axis=1) + 1)
+    own = ((usual * to_own * own_in_zone).sum(axis=1) + 0.05) / (usual.sum(axis=1) + 1)
+    common = ((crowd * to_crowd * crowd_in_zone).sum(axis=1) + 0.05) / (crowd.sum(axis=1) + 1)
     return {
         "hour share": at_hour,
-        "hour odds": at_hour / (weighted(close, crowd) + 0.01),
-        "hour odds in zone": at_hour / (weighted(close, crowd * same) + 0.02),
-        "hour and zone odds": both[0] / both[1],
+        "hour odds": at_hour / (weighted(to_crowd, crowd) + 0.01),
+        "hour odds in zone": at_hour / (weighted(to_crowd, crowd * crowd_in_zone) + 0.02),
+        "hour and zone odds": own / common,
     }
 
 
-def _turn(times: Array, past: Array, period: int) -> Floats:
+def _turn(times: Ints, past: Ints, rows: Ints | slice, period: int) -> Floats:
     """The cosine of the angle between two moments on a dial that turns once in `period`."""
-    now, then = (2 * np.pi * (t % period) / period for t in (times, past))
-    left, right = (np.stack([np.cos(a), np.sin(a)], axis=1).astype(np.float32) for a in (now, then))
-    return left @ right.T
+    now, then = ((2 * np.pi * (t % period) / period).astype(np.float32) for t in (times, past))
+    return np.cos(now[:, None] - then[rows])

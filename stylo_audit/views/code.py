@@ -54,7 +54,7 @@ def nearest_are_others(
     comparison: Comparison, commit: int, space: Space, what: str
 ) -> Iterator[str]:
     """Says so if more commits by others are nearer than the author's share would lead to."""
-    likeness = similarity.to_sample(comparison, space)[commit]
+    likeness = similarity.to_sample(comparison, space, commit)
     own, others = (likeness[mask[commit]] for mask in (comparison.own, comparison.others))
     own, others = own[own > 0], others[others > 0]
     if len(own):

@@ -12,7 +12,7 @@ from stylo_audit.compare.comparison import Comparison, Measures
 from stylo_audit.history.changes import Change
 from stylo_audit.history.commits import Commit
 from stylo_audit.numeric.arrays import Array, Ints, Mask, find, joined, ratio, weighted
-from stylo_audit.numeric.bags import Postings, pack_hashes, unpack
+from stylo_audit.numeric.bags import Postings, pack_hashes, sizes_of, unpack
 from stylo_audit.snippets.extract import Snippet
 from stylo_audit.trace import Facts
 from stylo_audit.views import message, paths
@@ -51,12 +51,10 @@ class Fit(ProfileView):
         return Facts({"subject": stems([subject], 40), "body": stems([body], 100)})
 
     def tabulate(self, past: Past) -> Postings:
-        return Postings.of(trace.bag("subject") for trace in past.traces)
+        return Postings.of(past.bags["subject"])
 
     def speaks(self, comparison: Comparison) -> Mask:
-        return np.array(
-            [bool(t.bag("message") and t.bag("paths")) for t in comparison.traces], bool
-        )
+        return (sizes_of(comparison.bags["message"]) > 0) & (sizes_of(comparison.bags["paths"]) > 0)
 
     def measure(self, comparison: Comparison) -> Measures:
         return _agreement(comparison) | _precedent(comparison)
@@ -89,13 +87,13 @@ class _Words(NamedTuple):
 
     @classmethod
     def of(cls, comparison: Comparison, part: str) -> "_Words":
-        commits, words = unpack(trace.bag(part) for trace in comparison.traces)
+        commits, words = unpack(comparison.bags[part])
         word, rows = comparison.reference.tables[Fit.name].look_up(words)
         uses = np.bincount(word, comparison.visible[commits[word], rows], len(words))
         weights = np.log((comparison.visible.sum(axis=1)[commits] + 20) / (uses + 2))
 
         def are_in(bag: str) -> Mask:
-            there = joined(*unpack(trace.bag(bag) for trace in comparison.traces))
+            there = joined(*unpack(comparison.bags[bag]))
             return find(there, joined(commits, words)) >= 0
 
         in_paths = are_in("path words")
@@ -112,7 +110,7 @@ def _agreement(comparison: Comparison) -> Measures:
         return np.bincount(words.commits, values, len(comparison))
 
     def sizes(bag: str) -> Array:
-        return np.array([len(trace.bag(bag)) // 4 for trace in comparison.traces])
+        return sizes_of(comparison.bags[bag])
 
     found = {
         "subject share": total(subject, hits) / (total(subject, subject.weights) + 1),
@@ -131,11 +129,13 @@ def _agreement(comparison: Comparison) -> Measures:
 
 def _precedent(comparison: Comparison) -> Measures:
     """Whether earlier commits with such a message touched such paths, and were of such a size."""
-    messages, places = (similarity.to_sample(comparison, view.SPACE) for view in (message, paths))
+    messages, places = (similarity.to_seen(comparison, view.SPACE) for view in (message, paths))
     sizes = np.array([trace.content.added for trace in comparison.traces])
-    known = comparison.own | comparison.others
+    (rows, own), shared = comparison.history, comparison.shared
+    known = np.hstack([own, comparison.others[:, shared]])
     alike = np.square(np.square(np.maximum(messages, 0))) * known
-    expected = weighted(np.log1p(comparison.sample.sizes).astype(np.float32), alike)
+    logs = np.log1p(comparison.sample.sizes).astype(np.float32)
+    expected = weighted(np.hstack([logs[rows], np.tile(logs[shared], (len(rows), 1))]), alike)
     near = np.square(np.square(np.maximum(places, 0))) * known
     return {
         "precedent": np.sqrt(np.sqrt(alike.max(axis=1, initial=0))),

@@ -20,7 +20,6 @@ from stylo_audit.history.changes import Change
 from stylo_audit.languages import LANGUAGES
 from stylo_audit.numeric.arrays import Array, Floats, Hashes, Ints, Mask
 from stylo_audit.numeric.bags import pack
-from stylo_audit.numeric.forest import Forest
 from stylo_audit.snippets.extract import Snippet
 from stylo_audit.snippets.landing import Landings, landings
 from stylo_audit.snippets.names import names_by_text
@@ -32,6 +31,7 @@ from stylo_audit.views.view import Explanation, Fitted, Opinion, Past, View
 _LEARNED_CHARS = 30_000  # of one commit's code
 _NOTABLE = 0.5  # a few honest commits in a hundred score as high
 _BATCH = 2_048  # pieces
+_READINGS = 2  # the weights hold the trees of one after those of the other
 _TYPED = {language.family for language in LANGUAGES if language.naming.is_typed}
 
 
@@ -53,7 +53,7 @@ class Pieces(NamedTuple):
 
     @classmethod
     def of(cls, comparison: Comparison) -> "Pieces":
-        each = [Landings.unpack(trace.bag("landings")) for trace in comparison.traces]
+        each = [*map(Landings.unpack, comparison.bags["landings"])]
         commits = np.arange(len(each)).repeat([len(one.pieces) for one in each])
         code = Landings.joined(each)
         words = code.column("words")
@@ -88,11 +88,10 @@ class Foreign(View):
         return facts
 
     def tabulate(self, past: Past) -> Trusted:
-        bags = [trace.bag("names") for trace in past.traces]
         copied = np.array(["code" in trace.content.borrowed for trace in past.traces], bool)
         return Trusted(
             past.vocabulary(),
-            Usage.of(bags, past.sample.original & ~copied, past.sample, past.start),
+            Usage.of(past.bags["names"], past.sample.original & ~copied, past.sample, past.start),
             np.array([language_code(trace.content.language) for trace in past.traces], np.uint32),
         )
 
@@ -102,7 +101,7 @@ class Foreign(View):
         assert fitted.forest
         for rows, measures in measure(comparison, pieces, speaks(comparison, pieces), common):
             table = np.stack([measures[x] for x in fitted.measures], axis=1, dtype=np.float32)
-            ratios[rows] = worse_reading(*(forest(table) for forest in readings(fitted.forest)))
+            ratios[rows] = worse_reading(*fitted.forest.in_parts(table, _READINGS))
             ratios[rows] -= tuning.SLIGHT_ALLOWANCE * _is_slight(comparison, measures)
         ratios -= tuning.LIBRARY_ALLOWANCE * pieces.code.column("in_library")
         scores = worst_of(ratios, pieces.commits, pieces.code.column("words"), len(comparison))
@@ -114,11 +113,6 @@ class Foreign(View):
             return _explanation(comparison, pieces.take(np.array([worst])), common)
 
         return Opinion(scores, explain)
-
-
-def readings(forest: Forest) -> Iterator[Forest]:
-    """The weights hold the trees of one reading after those of the other."""
-    return map(Forest, *(np.split(column, 2) for column in forest))
 
 
 def worse_reading(fixed: Array, pooled: Array) -> Array:

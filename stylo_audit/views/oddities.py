@@ -96,8 +96,9 @@ def oddities(comparison: Comparison) -> Ints:
     """The `Oddity` flags of each commit."""
     sample, envelopes = comparison.sample, [trace.envelope for trace in comparison.traces]
     own, theirs, visible = comparison.own, comparison.theirs, comparison.visible
+    rows, filled = comparison.history
     seen = visible.sum(axis=1)
-    known = own.sum(axis=1) >= ESTABLISHED
+    known = filled.sum(axis=1) >= ESTABLISHED
 
     def gives(habit: str, answer: str) -> tuple[Mask, Mask]:
         """Which commits under test give this answer, and which of the sample did."""
@@ -109,7 +110,7 @@ def oddities(comparison: Comparison) -> Ints:
         return ~(among & (past == now[:, None])).any(axis=1)
 
     def steady(past: Array) -> Mask:
-        return ~(own & (past != past[own.argmax(axis=1), None])).any(axis=1) if len(past) else known
+        return ~(filled & (past[rows] != past[rows[:, :1]])).any(axis=1)
 
     def first(habit: str, answer: str) -> Mask:
         return known & gives(habit, answer)[0] & unseen(habit, own)
@@ -122,16 +123,19 @@ def oddities(comparison: Comparison) -> Ints:
     peers = np.where(merge[:, None], visible & sample.merge, own)
     unsigned = gives("seal", headers.UNSIGNED)[0] & unseen("seal", peers)
     stranger = ~gives("committer", headers.OWN_COMMIT)[0] & unseen("committer", visible | theirs)
-    routine = (own.sum(axis=1) >= _ROUTINE) & steady(sample.zones)
+    routine = (filled.sum(axis=1) >= _ROUTINE) & steady(sample.zones)
     routine &= steady(comparison.habit("route")[1]) & steady(comparison.habit("delay")[1])
     skews = np.array([envelope.skew for envelope in envelopes])
     # The commit's own date may be false, so a year is counted in other commits' dates.
-    latest = (theirs * sample.times).max(axis=1, initial=0)
+    latest = np.broadcast_to(sample.times, theirs.shape).max(axis=1, initial=0, where=theirs)
     a_year_on = (visible & (sample.times > latest[:, None] + _YEAR)).sum(axis=1)
     # On a branch, a person lacks the signature and address that the forge adds in a squash.
     # A bot's branches are the forge's work too.
     is_bot = np.array(["[bot]" in (t.answer("address") or "") for t in comparison.traces], bool)
     as_it_lands = is_bot | (awaits_squash(comparison) < 0.5)
+    merges = np.flatnonzero(sample.merge)
+    in_zone = (filled & (clock.distance(comparison, rows) <= 60)).any(axis=1)
+    in_zone |= (theirs[:, merges] & (clock.distance(comparison, merges) <= 60)).any(axis=1)
     flags = {
         Oddity.UNSIGNED: unsigned & (peers.sum(axis=1) >= ESTABLISHED) & as_it_lands,
         Oddity.OFF_ROUTINE: unsigned & routine & ~merge & as_it_lands,
@@ -139,7 +143,7 @@ def oddities(comparison: Comparison) -> Ints:
         Oddity.BACKDATED: unusual_here(skews > DAY, sample.skews > DAY),
         Oddity.LATE: unusual_here(*gives("delay", headers.LATE)),
         Oddity.DORMANT: known & (a_year_on >= 3),
-        Oddity.NEW_ZONE: known & ~(theirs & (clock.distance(comparison) <= 60)).any(axis=1),
+        Oddity.NEW_ZONE: known & ~in_zone,
         Oddity.NEW_ADDRESS: known & unseen("address", theirs) & as_it_lands,
         Oddity.DISGUISED: np.array([claim.disguised for claim in comparison.claims], bool),
         Oddity.FIRST_SIGN_OFF: first("sign-off", message.SIGNED_OFF),

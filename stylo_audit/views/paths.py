@@ -55,9 +55,7 @@ class Paths(ProfileView):
         return Facts(bags)
 
     def tabulate(self, past: Past) -> KnownLines:
-        return KnownLines(
-            *(Postings.of(t.bag(name) for t in past.traces) for name in KnownLines._fields)
-        )
+        return KnownLines(*(Postings.of(past.bags[name]) for name in KnownLines._fields))
 
     def speaks(self, comparison: Comparison) -> Mask:
         plain = np.array([not trace.content.only_joins for trace in comparison.traces], bool)
@@ -95,7 +93,7 @@ def restores(comparison: Comparison) -> Mask:
 
 def _seen(comparison: Comparison, bag: str, known: Postings, *masks: Mask) -> list[Array]:
     """For each commit: how many lines it has in a bag, and how many are known under each mask."""
-    commits, lines = unpack(trace.bag(bag) for trace in comparison.traces)
+    commits, lines = unpack(comparison.bags[bag])
     line, rows = known.look_up(lines, 12)  # a line that everybody writes says nothing
     hits = (np.bincount(line, mask[commits[line], rows], len(lines)) > 0 for mask in masks)
     return [np.bincount(commits, weights, len(comparison)) for weights in (None, *hits)]

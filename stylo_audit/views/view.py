@@ -1,7 +1,6 @@
 """What a view is: one kind of evidence, which extracts, measures and explains itself."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
 from enum import IntEnum
 from typing import Any, NamedTuple
 
@@ -15,10 +14,11 @@ from stylo_audit.encoder.features import Bags
 from stylo_audit.history.changes import Change
 from stylo_audit.history.commits import Commit
 from stylo_audit.numeric.arrays import Array, Floats, Mask, highest, ratio, weighted
+from stylo_audit.numeric.bags import sizes_of
 from stylo_audit.numeric.forest import Forest
 from stylo_audit.snippets.extract import Snippet
 from stylo_audit.snippets.vocabulary import Vocabulary
-from stylo_audit.trace import Facts, Trace
+from stylo_audit.trace import BagColumns, Facts, Trace
 
 HOUR, DAY = 3_600, 86_400
 FORGE = "forge"
@@ -71,12 +71,12 @@ class Opinion(NamedTuple):
     """What else the view knows of each commit that the verdict needs."""
 
 
-@dataclass(frozen=True)
-class Past:
+class Past(Struct, frozen=True):
     """What a view may build its table from."""
 
     sample: Sample
     traces: Sequence[Trace]
+    bags: BagColumns
     start: int
     """Every commit that will be judged comes at or after this position."""
     vocabulary: Callable[[], Vocabulary]
@@ -147,7 +147,7 @@ class ProfileView(View):
 
     def speaks(self, comparison: Comparison) -> Mask:
         """Which commits have anything for this view to look at."""
-        return np.array([bool(t.bag(self.spaces[0].name)) for t in comparison.traces], bool)
+        return sizes_of(comparison.bags[self.spaces[0].name]) > 0
 
     def measure(self, comparison: Comparison) -> Measures:
         found: Measures = {}
@@ -183,7 +183,7 @@ class ProfileView(View):
     def _alike(self, comparison: Comparison, commit: int) -> tuple[str, ...]:
         if not self.spaces or self.spaces[-1].style_of is None:
             return ()
-        likeness = similarity.to_sample(comparison, self.spaces[-1])[commit]
+        likeness = similarity.to_sample(comparison, self.spaces[-1], commit)
         return comparison.nearest(likeness * comparison.own[commit])
 
 
@@ -191,7 +191,8 @@ def awaits_squash(comparison: Comparison) -> Array:
     """For a branch's commit, the share of its author's landed ones that a forge made. Else 0."""
     now, past = comparison.habit("role")
     on_branch = np.array([claim.on_branch for claim in comparison.claims], bool)
-    squashed = np.nan_to_num(weighted(past == answer_code(FORGE), comparison.recent))
+    by_forge = past[comparison.history.rows] == answer_code(FORGE)
+    squashed = np.nan_to_num(weighted(by_forge, comparison.recent))
     return squashed * (on_branch & (now != answer_code(FORGE)))
 
 
@@ -199,10 +200,11 @@ def awaits_squash(comparison: Comparison) -> Array:
 def _context(comparison: Comparison) -> Measures:
     """How much there is to go on: the size of the commit and the strength of the profile."""
     contents = [trace.content for trace in comparison.traces]
-    own, ages = comparison.own, comparison.ages
-    active = (own / (1 + np.maximum(ages, 0) / 200)).sum(axis=1)
+    rows, own = comparison.history
+    ages = (comparison.cuts[:, None] - comparison.sample.positions[rows]).astype(np.float32)
+    active = (own * comparison.freshness(rows)).sum(axis=1)
     times = np.array([trace.envelope.time for trace in comparison.traces])
-    since = (times[:, None] - comparison.sample.times).astype(np.float32)
+    since = (times[:, None] - comparison.sample.times[rows]).astype(np.float32)
     return {
         "profile": own.sum(axis=1).astype(np.float32),
         "activity": ratio(active, active + comparison.crowd.sum(axis=1)),

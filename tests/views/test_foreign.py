@@ -21,7 +21,7 @@ from stylo_audit.snippets.extract import extract
 from stylo_audit.snippets.landing import landings
 from stylo_audit.snippets.vocabulary import Counts
 from stylo_audit.views import belonging
-from stylo_audit.views.foreign import Foreign, readings
+from stylo_audit.views.foreign import Foreign
 from tests.support import ADA, CLEO, git
 
 PLANTED = """\
@@ -225,14 +225,14 @@ def test_what_is_free_to_choose_moves_no_measure_that_can_clear_code(disguised):
 
 def test_chosen_names_can_only_raise_the_first_reading():
     fitted = shipped_model().views["foreign"]
-    first, _ = readings(fitted.forest)
     kinds = np.array([name.partition(" ")[0] for name in fitted.measures])
     rng = np.random.default_rng(0)
     table = rng.random((200, len(kinds)), np.float32)
     moved = table + rng.random(table.shape, np.float32) * (kinds == "strange")
     moved[:, kinds == "any"] = 1
-    assert (first(moved) >= first(table) - 1e-4).all()
-    assert (first(moved) > first(table) + 0.1).any()
+    before, after = (fitted.forest.in_parts(x, 2)[0] for x in (table, moved))
+    assert (after >= before - 1e-4).all()
+    assert (after > before + 0.1).any()
 
 
 def test_an_edit_inside_a_docstring_is_no_code_but_one_that_leaves_it_is():
