@@ -83,7 +83,7 @@ class Comparison:
     def recency(self, half_life: float) -> Floats:
         """A weight for each commit of `history`, which halves with each `half_life` later ones."""
         later = np.arange(self.history.rows.shape[1])
-        return self.history.filled * np.exp2(-later / half_life).astype(np.float32)
+        return np.multiply(self.history.filled, np.exp2(-later / half_life), dtype=np.float32)
 
     @cached_property
     def recent(self) -> Floats:
@@ -97,7 +97,7 @@ class Comparison:
     def freshness(self, rows: Ints | slice) -> Floats:
         """A weight for these rows of the sample, which falls with their age."""
         ages = self.cuts[:, None] - self.sample.positions[rows]
-        return 1 / (1 + np.maximum(ages.astype(np.float32), 0) / 200)
+        return np.reciprocal(1 + np.maximum(ages.astype(np.float32), 0) / 200)
 
     @cached_property
     def answers(self) -> Hashes:

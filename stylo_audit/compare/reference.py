@@ -167,7 +167,7 @@ def answer_codes(traces: Sequence[Trace], habits: Sequence[str]) -> Hashes:
 
 
 def _codes(answers: Iterable[str]) -> Hashes:
-    return np.fromiter(map(crc32, map(str.encode, answers)), np.uint32) | 1
+    return np.fromiter(map(crc32, map(str.encode, answers)), np.uint32) | np.uint32(1)
 
 
 def _teachers(space: Space, sample: Sample, traces: Sequence[Trace]) -> Mask:
