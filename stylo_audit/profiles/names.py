@@ -16,7 +16,7 @@ from stylo_audit.history.look_alikes import (
     imitations,
     is_renamed_bot,
 )
-from stylo_audit.numeric.arrays import Ints
+from stylo_audit.numeric.arrays import Ints, Places
 from stylo_audit.tuning import ESTABLISHED
 
 
@@ -93,16 +93,18 @@ class Names:
     def _uses(self, person: int, key: str) -> Ints:
         if (person, key) not in self._known_uses:
             identities = self._lineage.identities
-            chosen = np.zeros(len(identities), bool)
-            chosen[
-                [i for i in self._numbers.get(person, ()) if name_key(identities[i][0]) == key]
-            ] = True
-            self._known_uses[person, key] = np.flatnonzero(chosen[self._column])
+            chosen = (i for i in self._numbers.get(person, ()) if name_key(identities[i][0]) == key)
+            uses = np.concatenate([self._column[:0], *map(self._by_identity.of, chosen)])
+            self._known_uses[person, key] = np.sort(uses)
         return self._known_uses[person, key]
 
     @cached_property
     def _column(self) -> Ints:
         return self._lineage.rows["identity"].astype(np.int64)
+
+    @cached_property
+    def _by_identity(self) -> Places:
+        return Places(self._column)
 
     @cached_property
     def _numbers(self) -> dict[int, list[int]]:

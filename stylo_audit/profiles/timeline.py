@@ -10,7 +10,7 @@ import pygit2
 from stylo_audit.history.commits import Commit
 from stylo_audit.history.identities import Identity, People
 from stylo_audit.history.lineage import Lineage
-from stylo_audit.numeric.arrays import Ints
+from stylo_audit.numeric.arrays import Ints, Places
 from stylo_audit.profiles.names import Names
 from stylo_audit.profiles.saved_history import load_lineage, load_people
 from stylo_audit.profiles.store import Store
@@ -52,9 +52,13 @@ class Timeline:
     def commits_of(self, person: int, before: int) -> Ints:
         """The positions of a person's commits, merges aside."""
         if person not in self._commits:
-            self._commits[person] = np.flatnonzero(self.writer == person)
+            self._commits[person] = self._by_writer.of(person)
         own = self._commits[person]
         return own[: own.searchsorted(before)]
+
+    @cached_property
+    def _by_writer(self) -> Places:
+        return Places(self.writer)
 
     def regular_since(self, person: int) -> int:
         """The first position at which a person is a regular. Past any position if they are not."""
