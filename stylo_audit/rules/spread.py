@@ -25,12 +25,32 @@ class Copy(Struct, frozen=True, array_like=True):
     """How many branches and tags end at it, if it is outside the trusted history."""
     is_old: bool = False
     """It landed long ago, so copies within its own repository are taken for backports."""
+    unaccepted: Judgement | None = None
+    """The finding that it is without an acceptance which a stolen token may have made."""
 
 
 def with_spread(
     commits: Mapping[Id, Judgement], copies: Mapping[Id, Copy]
 ) -> tuple[dict[Id, Judgement], dict[Id, str]]:
     """The commits that spread counts against, and the change that each copy of a finding has."""
+    raised, changes = _spread(commits, copies)
+    doubted = {
+        id: replace(bare, repository=id[0], refs=copy.refs, pushes=commits[id].pushes)
+        for id, copy in copies.items()
+        if (bare := copy.unaccepted)
+    }
+    if doubted:  # such an acceptance quiets only what stays under `high`
+        uncovered = {id: replace(copies[id], cover=Cover(copies[id].cover.key)) for id in doubted}
+        again, shared = _spread({**commits, **doubted}, {**copies, **uncovered})
+        for id, commit in again.items():
+            if commit.severity is Severity.HIGH:
+                raised[id], changes[id] = commit, shared[id]
+    return raised, changes
+
+
+def _spread(
+    commits: Mapping[Id, Judgement], copies: Mapping[Id, Copy]
+) -> tuple[dict[Id, Judgement], dict[Id, str]]:
     foreign = {copy.foreign for id, copy in copies.items() if commits[id].signals}
     groups = defaultdict(list)
     for id, copy in copies.items():

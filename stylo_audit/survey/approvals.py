@@ -51,17 +51,24 @@ class Approvals:
         self.withheld: set[str] = set()
         self._refused: dict[str, str] = {}
         """For a finding, the commit whose acceptance of it does not count."""
+        self.unaccepted: Judged = {}
+        """The lesser findings that doubtful acceptances quiet. Spread may yet make them `high`."""
 
     def verdicts(self, judge: Callable[[Pipeline], Judged]) -> Judged:
         """With only the acceptances and exclusions that count."""
         without = lru_cache(1)(lambda keys: judge(self._pipeline.without(keys)))
         judged: Judged = without(frozenset())
-        high: set[str] = set()
+        bare: Judged = {}
         if any(one.accepted_kinds and one.key in self._doubtful for one in judged.values()):
             # Signals that were each quieted as lesser ones may be `high` together.
-            high = _high(without(frozenset(self._doubtful)))
-        while self._withhold(judged.values(), high):
+            bare = without(frozenset(self._doubtful))
+        while self._withhold(judged.values(), _high(bare)):
             judged = without(frozenset(self.withheld))
+        self.unaccepted = {
+            sha: self._with_refusal(bare[sha], self._doubtful[one.key])
+            for sha, one in judged.items()
+            if one.accepted_kinds and one.key in self._doubtful and bare[sha].signals
+        }
         return judged | self._marked(judged) | self._excluded(judge, _high(judged))
 
     def _excluded(self, judge: Callable[[Pipeline], Judged], known: Collection[str]) -> Judged:
@@ -116,14 +123,17 @@ class Approvals:
         found = {}
         for sha, one in judged.items():
             if (commit := self._refused.get(sha)) and one.signals:
-                text = f"its acceptance, in {short(commit)}, came in this period and does not count"
-                reasons = (*one.reasons, Reason("content", text))
-                found[sha] = replace(one, approval=self._by(commit, False), reasons=reasons)
+                found[sha] = self._with_refusal(one, commit)
             elif one.accepted_severity is Severity.HIGH:
                 for item in self._entries.get(one.key, ()):
                     if approval := self._if_recent(item, first):
                         found[sha] = replace(one, approval=approval)
         return found
+
+    def _with_refusal(self, finding: Judgement, commit: str) -> Judgement:
+        text = f"its acceptance, in {short(commit)}, came in this period and does not count"
+        reasons = (*finding.reasons, Reason("content", text))
+        return replace(finding, approval=self._by(commit, False), reasons=reasons)
 
     def highlights(
         self, judged: Iterable[Judgement], pushes: Callable[[str], tuple[Push, ...]]

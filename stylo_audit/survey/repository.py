@@ -96,7 +96,9 @@ class Surveyor:
             self._pipeline, self._tip, period.arrived if period else (), scope.since
         )
         judged = self._judge_all(self._wanted(period), approvals)
-        copies = self._copies(judged)
+        copies = self._copies(judged | approvals.unaccepted)
+        for sha, finding in approvals.unaccepted.items():
+            copies[sha] = replace(copies[sha], unaccepted=finding)
         judged = self._completed(judged, copies)
         notes = self._notes(judged.values()) + approvals.notes(judged.values())
         if period:

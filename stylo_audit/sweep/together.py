@@ -25,6 +25,7 @@ def together(
 ) -> Report:
     """It holds only the findings and their copies, and passes the other commits through."""
     found = {(commit.repository, commit.sha) for commit in report.findings}
+    found |= {id for id, copy in _copies(surveys) if copy.unaccepted}
     foreign = {copy.foreign for id, copy in _copies(surveys) if id in found}
     copies = {
         id: copy

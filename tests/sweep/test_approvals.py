@@ -9,7 +9,7 @@ from stylo_audit.sweep import audit_all
 from tests.signatures.signers import Ssh, home, signed
 from tests.support import ADA, BEN, git
 from tests.sweep.pushing import Activity, commit_entries, genuine, implant, next_day
-from tests.sweep.tools import findings, slip
+from tests.sweep.tools import findings, on, slip
 
 BY_ADA = f"{ADA.name} <{ADA.email}>"
 
@@ -33,6 +33,23 @@ def test_an_acceptance_counts_only_outside_its_own_period_and_is_always_shown(pr
         assert all(
             part in report.highlights[-1] for part in (BY_ADA, payload[:10], acceptance[:10])
         )
+
+
+@pytest.mark.parametrize(("branches", "is_found"), [(6, False), (30, True)])
+def test_an_acceptance_from_the_period_hides_no_high_spread(project, branches, is_found):
+    since = next_day(project)
+    with on(project, "refs/heads/work/0"):
+        spread = slip(project)
+    project.grow(1, [BEN])
+    acceptance = commit_entries(project, "accept", spread)
+    for number in range(1, branches):
+        project.git.references.create(f"refs/heads/work/{number}", spread)
+    found = findings(audit_all(project.path, since=since)).get(spread)
+    assert bool(found) == is_found
+    if found:
+        assert (found.severity, found.approval.commit) == (Severity.HIGH, acceptance)
+        assert found.live and len(found.refs) == len(found.fate.undo) == branches
+    assert spread not in findings(audit_all(project.path))
 
 
 def test_backdating_the_acceptance_does_not_help(project):
