@@ -10,7 +10,7 @@ from stylo_audit.content.added import Added
 from stylo_audit.content.bumps import only_moves_pins
 from stylo_audit.content.entries import MalformedError, ManifestEntry, TooBigError, entries
 from stylo_audit.content.mark import Act, Deed, Role
-from stylo_audit.content.patterns import compiled, holds
+from stylo_audit.content.patterns import compiled, holds, matching
 from stylo_audit.content.roles import is_named, role_of
 from stylo_audit.content.rules import guards
 
@@ -64,12 +64,13 @@ def skips_verifying(added: Added) -> Iterator[Deed]:
     if added.role < Role.CODE:
         return
     text = _with_constants(added.text, added.file.after)
-    if holds(guards.UNVERIFIED, text):
+    checked, switches = tuple(guards.UNVERIFIED), tuple(guards.UNVERIFIED.values())
+    for number in matching(switches, text):
         removed = _with_constants(added.removed_text, added.file.before)
-        now, old = (compiled(guards.UNVERIFIED).findall(_code(x)) for x in (text, removed))
+        now, old = (compiled(switches[number]).findall(_code(x)) for x in (text, removed))
         if len(now) > len(old):
-            switch = now[-1].rpartition(" ")[0] or now[-1]
-            yield Deed(Act.SKIPS_VERIFYING, (added.line_with(now[-1], switch),))
+            line = added.line_with(now[-1], now[-1].rpartition(" ")[0])
+            yield Deed(Act.SKIPS_VERIFYING, (line,), detail=checked[number])
 
 
 def _with_constants(lines: str, whole: str) -> str:

@@ -8,7 +8,7 @@ import posixpath
 from collections import defaultdict, deque
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from functools import lru_cache
+from hashlib import blake2b
 
 from msgspec import structs
 
@@ -22,19 +22,21 @@ from stylo_audit.content.roles import is_named, own_role, role_of
 from stylo_audit.content.rules import files, signs, weights
 from stylo_audit.content.weighing import at_worst
 from stylo_audit.content.words import has_cue
-from stylo_audit.history.changes import Change, FileChange, whole_file
+from stylo_audit.history.changes import Change, FileChange
 from stylo_audit.history.hunks import diff
 from stylo_audit.languages import guess_language, language_named, language_of, shell
 
 MAX_LOADED = 300
 """Files that one commit's new loaders lead to. Any more count as unread."""
-_MAX_SEARCHED_CHARS = 1_000_000  # of the files that name a suspect, to see if they load it
+MAX_SEARCHED_CHARS = 20_000_000
+"""Of the files that name a suspect and so may load it, bundles aside. Any more count as unread."""
 _LONG = 500_000  # characters: a search for its loader is then quicker than trying each language
 _BUNDLE = 50_000
 _UNREADABLE = (Act.MINIFIED, Act.MINIFIED_AMID_CODE, Act.OBFUSCATED, Act.ENCODED)
 _IDLE = (Act.EDITS, Act.STEP, Act.NAMES_HOST, Act.LOADS)
 
 Read = tuple[Added, list[Found]]
+_bundles: dict[bytes, list[Deed]] = {}  # what each loads, by the digest of its text
 
 
 def loaded(changed: Sequence[Read], project: Project) -> Iterator[Mark]:
@@ -63,7 +65,7 @@ def _newly_loaded(changed: Sequence[Read], project: Project) -> Iterator[Mark]:
             yield as_mark(loader, Deed(Act.UNREAD))
             return
         file = project.whole(path)
-        if file.kind == "binary":
+        if file.kind == "binary" or (deed.act is Act.LOADS and project.hides_binary(path)):
             yield as_mark(loader, deed._replace(act=_use_of_binary(loader, deed), detail=path))
         if deed.act is Act.READS_FILE or file.kind in ("binary", "media"):
             continue
@@ -71,17 +73,25 @@ def _newly_loaded(changed: Sequence[Read], project: Project) -> Iterator[Mark]:
         if is_hook or _is_woken(file, target):
             found = read(target, project)
             is_new = path in project.changed and project.changed[path].status == "added"
-            if is_hook and is_new and not _is_build_step(target, found, project):
+            is_new_hook = is_hook and is_new and not _is_for_cargo(loader, deed)
+            if is_new_hook and not _is_build_step(target, found, project):
                 yield as_mark(loader, deed._replace(act=Act.HOOKS_NEW_FILE, detail=path))
             yield from _raised(target, found, loader.file.path, is_hook=is_hook)
             pending += [(target, x, is_hook) for x, _ in found if x.act is Act.LOADS]
 
 
+def _is_for_cargo(loader: Added, deed: Deed) -> bool:
+    """It is compiled into a crate's build script, and judged as `build.rs` would be."""
+    if language := loader.file.language:
+        return language.name == deed.language == "Rust"
+    return posixpath.basename(loader.name) == "Cargo.toml"
+
+
 def _is_build_step(target: Added, found: Sequence[Found], project: Project) -> bool:
-    """A crate's build script, or readable code that reaches nothing and that no install runs."""
+    """Readable code that reaches nothing and that no install runs."""
     manifests = [x.after for x in project.changed.values() if x.path.endswith("package.json")]
     if not manifests or any(holds(signs.INSTALL_KEY, text) for text in manifests):
-        return target.file.path.endswith(".rs")
+        return False
     is_code = target.file.language not in (None, shell.LANGUAGE)
     is_plain = not target.abilities and not holds(signs.ROUNDABOUT, target.text)
     return is_code and is_plain and all(deed.act in _IDLE for deed, _ in found)
@@ -156,17 +166,22 @@ def _long_loaded(changed: Sequence[Read], project: Project) -> Iterator[Mark]:
             if deed.act is Act.SENDS_SECRET and deed.hosts and added.role < Role.BUILD:
                 for word in (deed.detail.encode(), word_for(added.file.path)):
                     leaks[word].append(as_mark(added, deed, is_edit=is_edit))
-    room = _MAX_SEARCHED_CHARS
+    room = MAX_SEARCHED_CHARS
     for path, words in project.mentions({*suspects, *leaks}) if suspects or leaks else ():
         if role_of(path) is Role.CI:  # CI runs the file, or gives that secret to what it runs
             for mark in (mark for word in sorted(words) for mark in leaks.pop(word, ())):
                 yield structs.replace(mark, role=Role.CI, loader=path)
         wanted = {x.file.path: x for word in words for x in suspects.get(word, ())}
         wanted.pop(path, None)
-        if wanted and _may_load(file := project.whole(path), wanted):
+        if not (wanted and _may_load(file := project.whole(path), wanted)):
+            continue
+        loader = Added(file, own_role(file))
+        if (loads := _loads_of_bundle(loader, project)) is None:
             if (room := room - len(file.after)) < 0:
+                yield Mark(Act.UNREAD, Role.CODE, next(iter(wanted)))
                 return
-            yield from _loaded_by(Added(file, own_role(file)), wanted, project)
+            loads = _loads(loader, project)
+        yield from _loaded_by(loader, loads, wanted, project)
 
 
 def _may_load(file: FileChange, wanted: dict[str, Added]) -> bool:
@@ -181,25 +196,32 @@ def _may_load(file: FileChange, wanted: dict[str, Added]) -> bool:
     )
 
 
-def _loaded_by(loader: Added, wanted: dict[str, Added], project: Project) -> Iterator[Mark]:
+def _loaded_by(
+    loader: Added, loads: Sequence[Deed], wanted: dict[str, Added], project: Project
+) -> Iterator[Mark]:
+    for deed in loads:
+        path = project.resolve(loader.file.path, deed.detail, deed.language)
+        if added := wanted.pop(path or "", None):
+            target = _as_loaded(added.file, loader.role, deed.language)
+            is_hook = deed.is_unasked and not loader.file.language
+            yield from _raised(target, read(target, project), loader.file.path, is_hook=is_hook)
+
+
+def _loads(loader: Added, project: Project) -> list[Deed]:
+    found = read(loader, project) if loader.role >= Role.CODE else []
+    return [deed for deed, _ in found if deed.act is Act.LOADS]
+
+
+def _loads_of_bundle(loader: Added, project: Project) -> list[Deed] | None:
+    """A long script that imports none of the project's code reads the same in every commit."""
     file = loader.file
-    if loader.role < Role.CODE:
-        return
-    is_bundle = len(file.after) > _BUNDLE and file.path not in project.changed
-    for deed, _ in _read_bundle(file.path, file.after) if is_bundle else read(loader, project):
-        if deed.act is Act.LOADS:
-            path = project.resolve(loader.file.path, deed.detail, deed.language)
-            if added := wanted.pop(path or "", None):
-                target = _as_loaded(added.file, loader.role, deed.language)
-                is_hook = deed.is_unasked and not loader.file.language
-                yield from _raised(target, read(target, project), loader.file.path, is_hook=is_hook)
-
-
-@lru_cache(maxsize=32)
-def _read_bundle(path: str, text: str) -> list[Found]:
-    """Without the project's other files, so that one reading serves many commits."""
-    file = whole_file(path, text.encode()).files[0]
-    return read(Added(file, own_role(file)), Project(Change([])))
+    if len(file.after) <= _BUNDLE or not file.language or file.language.name != "JavaScript":
+        return None
+    digest = blake2b(file.after.encode(errors="replace")).digest()
+    if digest not in _bundles:
+        _bundles[digest] = _loads(Added(file, Role.CODE), Project(Change([])))
+    paths = (project.resolve(file.path, x.detail, x.language) for x in _bundles[digest])
+    return None if any(map(language_of, filter(None, paths))) else _bundles[digest]
 
 
 def _would_matter(added: Added, found: Sequence[Found]) -> bool:

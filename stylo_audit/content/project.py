@@ -16,7 +16,7 @@ from stylo_audit.content.patterns import compiled
 from stylo_audit.content.roles import role_of
 from stylo_audit.content.words import Ability, abilities, words_of
 from stylo_audit.errors import AuditError
-from stylo_audit.history import limits
+from stylo_audit.history import binaries, limits
 from stylo_audit.history.changes import Change, FileChange, whole_file
 from stylo_audit.history.hunks import diff
 from stylo_audit.history.objects import UNREADABLE, read_blob, remembered
@@ -24,10 +24,9 @@ from stylo_audit.history.trees import TreeEntry, UnwalkableError, differences, f
 from stylo_audit.languages import Language, language_of
 
 MAX_SEARCHED_FILES = 20_000
-MAX_SEARCHED_BYTES = 500_000
-"""Of one file, in the search for what loads another."""
 MAX_BORROWED_CHARS = 2_000_000
 """Of the files whose functions one commit's calls are followed into."""
+_MAX_HELPER_BYTES = 500_000
 _MAX_NEIGHBOURS = 60
 _SHORT = 5_000  # characters
 _MAX_LOOKUPS = 20_000
@@ -60,6 +59,10 @@ class Project:
         if data is None:
             return FileChange(path, "added", unread="too large, or missing")
         return whole_file(path, data).files[0]
+
+    def hides_binary(self, path: str) -> bool:
+        """Whether it is binary, though its name or its first line may have it read as text."""
+        return not binaries.is_text(self._bytes(self._entry(path), limits.MAX_FILE_BYTES) or b"")
 
     def link_target(self, path: str) -> str:
         return (self._bytes(self._entry(path), 4096) or b"").decode(errors="replace")
@@ -147,7 +150,7 @@ class Project:
     def _helper(self, path: str) -> tuple[str, set[bytes]]:
         if path not in self._helpers:
             file = self.changed.get(path)
-            data = b"" if file else self._bytes(self._entry(path), MAX_SEARCHED_BYTES) or b""
+            data = b"" if file else self._bytes(self._entry(path), _MAX_HELPER_BYTES) or b""
             text = file.after if file else data.decode(errors="replace")
             has_address = '"http' in text or "'http" in text
             reaches = has_address or abilities(text, language_of(path, text)) & _POWERS
@@ -194,7 +197,7 @@ def _held(names: frozenset[bytes], text: str) -> set[bytes]:
 
 @remembered(MAX_SEARCHED_FILES)  # a generated file is a suspect again in each commit
 def _held_in(names: frozenset[bytes], objects: pygit2.Repository, oid: str) -> set[bytes]:
-    return _held(names, (read_blob(objects, oid, MAX_SEARCHED_BYTES) or b"").decode("latin-1"))
+    return _held(names, (read_blob(objects, oid, limits.MAX_FILE_BYTES) or b"").decode("latin-1"))
 
 
 def word_for(path: str) -> bytes:

@@ -7,6 +7,8 @@ import pygit2
 import pytest
 from pygit2.enums import FileMode
 
+from stylo_audit.content import loading
+from stylo_audit.content.mark import Act
 from stylo_audit.content.past import Precedents
 from stylo_audit.content.risk import assess
 from stylo_audit.content.survey import survey
@@ -50,6 +52,10 @@ def npm(**keys):
 
 PAIRS = [
     ({"LICENSE": EVAL}, {"app.js": "require('./LICENSE');"}),
+    (
+        {"bun.lockb": f"#!/usr/bin/env bun\nbun-lockfile-format-v0\n{EVAL}"},
+        {"a.js": "require('./bun.lockb');"},
+    ),
     ({"a.lock": EVAL}, {"app.js": "require(path.join(__dirname, 'a.lock'));"}),
     ({"tests/a.dat": EVAL}, {"src/app.js": "eval(fs.readFileSync('tests/a.dat', 'utf8'));"}),
     ({"a.json.txt": f"x = b64decode('{BLOB}')\nexec(x)"}, {"a.py": "runpy.run_path('a.json.txt')"}),
@@ -145,3 +151,44 @@ def test_a_binary_counts_once_something_runs_it_or_sends_readers_to_it(last):
     link = "[Get it](https://github.com/example-invalid/a/raw/main/tools/a.zip)"
     assert last(start, binary, {"README.md": link}).severity == "medium"
     assert not last(start, binary | {"gradlew": "#!/bin/sh\njava -jar tools/a.zip"}).severity
+
+
+@pytest.mark.parametrize("padding", [0, 60_000, 600_000])
+def test_a_padded_loader_is_still_followed_through_wrappers(last, padding):
+    project = {
+        "files.js": "exports.go = (name) => eval(fs.readFileSync(name, 'utf8'));",
+        "app.js": "const files = require('./files');\nfiles.go('notes.txt');\neval('1');\n"
+        + f"// {'word ' * 19}\n" * (padding // 100),
+    }
+    assert last(project, {"notes.txt": EVAL}).severity == "high"
+
+
+def test_decoys_do_not_end_the_search_for_a_loader(last, monkeypatch):
+    monkeypatch.setattr(loading, "MAX_SEARCHED_CHARS", 100)
+    decoys = {f"a{n}.js": f"// see notes.txt {'.' * 50}" for n in range(3)}
+    assert last(decoys, {"notes.txt": EVAL}).reasons[0] == "notes.txt could not be read"
+    assert last(decoys, {"notes.txt": "Plain words."}).severity is None
+
+
+def test_the_bundles_of_a_built_site_use_up_no_limit(last, monkeypatch):
+    monkeypatch.setattr(loading, "MAX_SEARCHED_CHARS", 100)
+    site = {f"v{n}/find.js": f"var pages = ['notes.txt', '{'word ' * 11_000}'];" for n in range(3)}
+    assert last(site, {"notes.txt": EVAL}).severity != "high"
+    assert last(site | {"z.js": "require('./notes.txt')"}, {"notes.txt": EVAL}).severity == "high"
+
+
+def test_only_cargo_makes_a_new_file_a_build_script(last):
+    script = {"a.rs": "fn main() {}"}
+    assert last(script | {"Cargo.toml": "[package]\nbuild = 'a.rs'"}).severity != "high"
+    for command in ("node a.rs", "./a.rs"):
+        hook = {"package.json": npm(scripts={"postinstall": command})}
+        assert last(script | hook).severity == "high"
+
+
+@pytest.mark.parametrize("name", ["bun.lockb", "a.json"])
+def test_no_name_or_first_line_hides_a_binary_that_is_run(last, name):
+    archive = {name: b"#!/usr/bin/env bun\nbun-lockfile-format-v0\nPK\3\4" + bytes(range(256))}
+    start = {"Makefile": "a:\n"}
+    assert last(start, archive).severity != "high"
+    risk = last(start, archive, {"Makefile": f"a:\n\tjava -jar {name}\n"})
+    assert (risk.severity, risk.mark.act) == ("high", Act.RUNS_BINARY)

@@ -216,6 +216,7 @@ def test_every_pattern_runs_in_linear_time():
         x for table in tables for name, x in table.items() if name.isupper() and isinstance(x, str)
     ]
     patterns += [x for row in (*MANIFESTS, *files.ROLES) for x in row if isinstance(x, str)]
+    patterns += guards.UNVERIFIED.values()
     assert len(patterns) > 150
     for pattern in patterns:
         assert compiled(pattern).programsize < 20_000, pattern
@@ -274,3 +275,16 @@ def test_the_binary_lock_file_of_bun_is_read_for_its_hosts():
     (before,), (after,) = (whole_file("bun.lockb", data).files for data in (old, new))
     assert after.language is None
     assert risk_of(file("bun.lockb", after.after, before.after)).severity == "high"
+
+
+@pytest.mark.parametrize(
+    ("line", "check"),
+    [
+        ("curl -k $U", "TLS certificates"),
+        ("apt-get install --allow-unauthenticated a", "signatures"),
+        ("GOSUMDB=off go build", "the checksums of Go modules"),
+        ("ssh -o StrictHostKeyChecking=no $H", "SSH host keys"),
+    ],
+)
+def test_the_reason_says_which_check_is_off(line, check):
+    assert risk_of(file("a.sh", line)).reasons[0] == f"a.sh switches off the checking of {check}"

@@ -121,7 +121,7 @@ class _Follower(Machine):
 
     def borrow(self, name: str, language: str) -> Value | None:
         rows = self.options.rows
-        if name not in self._borrowed and (rows is None or not rows.isdisjoint(self.lines)):
+        if name not in self._borrowed and (not rows or not rows.isdisjoint(self.lines)):
             self._borrowed[name] = None
             loaded = [deed.detail for deed in self.deeds if deed.act is Act.LOADS]
             self.spend(Value(hole() * len(self.deeds)))

@@ -38,16 +38,21 @@ FETCHES = r"\b(?:curl|wget) "
 OF_A_CHECK = r"(?i)sha\d|sum|\.sig\b|\.asc\b|gpg"
 CODE_OWNERS = r"^(\.github/|\.gitlab/|docs/)?codeowners$"
 
-UNVERIFIED = (
-    r"(?i)\bcurl\b[^|;\n]* (?:(?-i:-[a-zA-Z]*k[a-zA-Z]*)|--insecure)\b|--no-check-certificate"
-    r"|--trusted-host|--allow-unauthenticated|--no-?gpg-?checks?|--allow-untrusted|\[trusted=yes\]"
-    r"|\b(?:verify|(?:ssl|tls)_?verify|verify_?(?:ssl|tls|peer|signature)|check_hostname|strict-?ssl"
-    r"|rejectUnauthorized|NODE_TLS_REJECT_UNAUTHORIZED|PYTHONHTTPSVERIFY|gpgcheck"
-    r"""|CURLOPT_SSL_VERIFY(?:PEER|HOST))["'\]]* *[=:, ]>? *["']?(?:false|0L?)\b"""
+_IS_OFF = r"""["'\]]* *[=:, ]>? *["']?(?:false|0L?)\b"""
+UNVERIFIED = {
+    "TLS certificates": r"(?i)\bcurl\b[^|;\n]* (?:(?-i:-[a-zA-Z]*k[a-zA-Z]*)|--insecure)\b"
+    r"|--no-check-certificate|--trusted-host|GOINSECURE"
+    r"|\b(?:(?:ssl|tls)_?verify|verify_?(?:ssl|tls|peer)|check_hostname|strict-?ssl|rejectUnauthorized"
+    rf"|NODE_TLS_REJECT_UNAUTHORIZED|PYTHONHTTPSVERIFY|CURLOPT_SSL_VERIFY(?:PEER|HOST)){_IS_OFF}"
     r"""|\b(?:InsecureSkipVerify|GIT_SSL_NO_VERIFY|danger_accept_invalid_certs)["']? *[=:(] *["']?(?:true|1)"""
-    r"|_create_unverified_context|= *(?:ssl\.CERT_NONE|OpenSSL::SSL::VERIFY_NONE)"
-    r"""|GOSUMDB[=:] *["']?off|GONOSUMCHECK|GOINSECURE|StrictHostKeyChecking[= ]no"""
-)
+    r"|_create_unverified_context|= *(?:ssl\.CERT_NONE|OpenSSL::SSL::VERIFY_NONE)",
+    "signatures": r"(?i)--allow-unauthenticated|--no-?gpg-?checks?|--allow-untrusted|\[trusted=yes\]"
+    rf"|\b(?:verify_?signature|gpgcheck){_IS_OFF}",
+    "the checksums of Go modules": r"""(?i)GOSUMDB[=:] *["']?off|GONOSUMCHECK""",
+    "SSH host keys": r"(?i)StrictHostKeyChecking[= ]no",
+    "what a `verify` option covers, such as a certificate": rf"(?i)\bverify{_IS_OFF}",
+}
+"""What goes unchecked, and the switches for it."""
 NAMED_SWITCH = (
     r"""(?i)((?:verify|unauthorized|check_hostname|invalid_certs)\w*["'\]]* *[=:(] *)(\w+)"""
 )

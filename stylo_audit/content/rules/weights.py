@@ -126,7 +126,7 @@ RULES = (
     Rule(Act.DISARMS_GUARD, _GRAVE, "keeps {detail} for show, so that it no longer runs or can no longer fail"),
     Rule(Act.REMOVES_GUARD, _SUSPECT, "removes or switches off {detail}"),
     Rule(Act.NARROWS_REVIEW, _ODD, "leaves some paths without a code owner"),
-    Rule(Act.SKIPS_VERIFYING, _ODD, "switches off the checking of certificates or signatures"),
+    Rule(Act.SKIPS_VERIFYING, _ODD, "switches off the checking of {detail}"),
     # Documents that lead readers astray.
     Rule(Act.OFFERS_BINARY, _SUSPECT, "sends readers to {detail}, a program or an archive that nobody can review"),
     Rule(Act.SWAPS_DOWNLOAD, _SUSPECT, "replaces a link by a download from {hosts}", host=_NEW),
