@@ -57,7 +57,10 @@ def declared(added: Added) -> Iterator[Deed]:
     old = () if old is None or is_moved else old
     new, gone = _facts(name, _less(now, old)), _facts(name, _less(old, now))
     needs = [(entry, fact) for entry, fact in new if fact.act in _NEEDS]
-    yield from _dependencies(added, needs, _facts(name, old), gone) if needs else ()
+    if needs:
+        has_action_gone = any(fact.act is Act.ACTION for _, fact in gone)
+        swapped = _swapped_lines(added, old, now) if has_action_gone else {}
+        yield from _dependencies(added, needs, _facts(name, old), gone, swapped)
     yield from _shared_secrets(name, now, {entry.table for entry, _ in new})
     replaced = {entry.key for entry, _ in gone}
     for count, (entry, fact) in enumerate(new):
@@ -68,15 +71,16 @@ def declared(added: Added) -> Iterator[Deed]:
             yield Deed(fact.act, lines, detail=key, has_twin=entry.key in replaced)
 
 
-def _dependencies(added: Added, new: _Facts, old: _Facts, gone: _Facts) -> Iterator[Deed]:
+def _dependencies(
+    added: Added, new: _Facts, old: _Facts, gone: _Facts, swapped: dict[int, bool]
+) -> Iterator[Deed]:
     known, names = {fact[1:3] for _, fact in old}, {fact.name for _, fact in old} - {None}
     names |= {None for _, fact in gone if fact.source and not fact.name}  # such as an index
-    swapped = _swapped_lines(added) if any(fact.act is Act.ACTION for _, fact in gone) else {}
     for count, (entry, fact) in enumerate(new):
         if (fact.name, fact.source) not in known:
             lines = _lines(added, entry, count)
             is_swap = fact.name in names or swapped.get(lines[0], False)
-            if lines[0] in swapped and not is_swap:  # one stranger's action for another's
+            if lines[0] in swapped and not is_swap:  # it does not pass for a trusted one
                 fact = fact._replace(act=Act.SOURCE)
             yield _dependency(added.name, entry, fact, lines, is_swap=is_swap)
 
@@ -132,15 +136,33 @@ def _dependency(
     return Deed(Act.REPOINTS if is_swap else Act.SOURCE, lines, (source,), name)
 
 
-def _swapped_lines(added: Added) -> dict[int, bool]:
-    """Where one action takes another's place, and whether the old one was well known or a guard."""
-    return {
-        hunk.line + at: party(f"github.com/{_owner(old)}") == TRUSTED or holds(SCANNERS, old)
-        for hunk in added.file.hunks
-        if len(hunk.added) == len(hunk.removed) <= 2
-        for at, (new, old) in enumerate(zip(hunk.added, hunk.removed, strict=True))
-        if "uses" in new and "uses" in old and _owner(old) not in (_owner(new), ".")
-    }
+def _swapped_lines(
+    added: Added, before: Sequence[ManifestEntry], after: Sequence[ManifestEntry]
+) -> dict[int, bool]:
+    """Where one action takes another's place, and whether it ousts a guard or a well-known one.
+
+    With other inputs it is another tool, and gains no more than one that is simply added.
+    """
+    swapped, had, has = {}, _inputs(before), _inputs(after)
+    for hunk in (x for x in added.file.hunks if len(x.added) == len(x.removed) <= 2):
+        for at, (new, old) in enumerate(zip(hunk.added, hunk.removed, strict=True)):
+            if "uses" in new and "uses" in old and _owner(old) not in (_owner(new), "."):
+                was, now = had.get(hunk.old_line + at, set()), has.get(hunk.line + at, set())
+                is_alike = was <= now or now <= was
+                is_known = party(f"github.com/{_owner(old)}") == TRUSTED
+                swapped[hunk.line + at] = (is_known and is_alike) or holds(SCANNERS, old)
+    return swapped
+
+
+def _inputs(found: Sequence[ManifestEntry]) -> dict[int, set[str]]:
+    """The names of each action's inputs, by the line that uses it."""
+    steps = {x.table: x.line for x in found if x.key.endswith("/uses")}
+    inputs: dict[int, set[str]] = {}
+    for key, _, table, _ in found:
+        line = steps.get(table - 1) or steps.get(table - 2)  # its `env` may come first
+        if line and "/with/" in key:
+            inputs.setdefault(line, set()).add(key.rpartition("/")[2])
+    return inputs
 
 
 def _owner(line: str) -> str:

@@ -167,6 +167,23 @@ def test_a_look_alike_is_not_high(files):
     assert (found := risk(files)).severity != "high", found.reasons
 
 
+KEPT = "def a(request):\n with open('a') as f: f.write('1')\n with open('%s') as f: f.write(request.headers['a'])\ndef b(): eval(open('a').read())"
+MISREAD = [
+    ("a.py", KEPT, "b", "a"),
+    ("a.py", "f = %s\nif a:\n with open('a') as f: pass\nexec(f)", "'1'", "urlopen('<U>').read()"),
+    ("a.py", "import os\ndef a(): urlopen('<U>')\ndef b(): return %s\n\nkeep(b())", "'CI' in os.environ", "os.environ"),
+    ("a.py", "import subprocess\nx = urlopen('<U>').read()\nsubprocess.run([%s] + x.split())", "'git', 'add'", "'sh', '-c'"),
+    ("setup.py", "from %s import setup\nexec(code)\nsetup(url='<U>')\n" + "x = 1\n" * 600, "setuptools", "other"),
+    ("a.php", "<?php $a = new Page($_GET['a']); $a->%s(); eval('1;');", "render", "invoke"),
+]  # fmt: skip
+
+
+@pytest.mark.parametrize(("path", "text", "honest", "attack"), MISREAD, ids=range(len(MISREAD)))
+def test_only_the_flow_that_is_there_counts(path, text, honest, attack):
+    assert (found := risk({path: text % honest})).severity != "high", found.reasons
+    assert risk({path: text % attack}).severity == "high"
+
+
 @pytest.mark.parametrize(("rest", "severity"), [("", "medium"), (f"eval(atob('{BLOB}'))", "high")])
 def test_code_past_a_limit_of_the_other_views_is_still_read(rest, severity):
     change = file("a.js", f"const a = '{'(' * 2000}'; {rest}")

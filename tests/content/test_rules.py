@@ -269,6 +269,34 @@ def test_a_guard_that_stays(changes):
     assert not acts_of(*changes) - {T.STEP, T.ACTION, T.BUMPS}
 
 
+def test_an_action_with_other_inputs_is_another_tool():
+    step = "jobs:\n a:\n  steps:\n  - uses: %s@v1\n    with:\n      %s: 1"
+    old = step % ("actions/setup-python", "version")
+
+    def severity(*new):
+        return risk_of(file(WORKFLOW, step % new, old)).severity
+
+    assert severity("example-invalid/other", "environment") == "medium"
+    assert severity("example-invalid/other", "version") == "high"
+    assert severity("example-invalid/other", "version: 1\n      token") == "high"
+    assert severity("example-invalid/setup-python", "environment") == "high"
+
+
+@pytest.mark.parametrize(
+    ("path", "text", "severity"),
+    [
+        ("tox.ini", "deps = a @ git+https://github.com/example-invalid/a", "low"),
+        ("pyproject.toml", "[tool.hatch.envs.a]\ndependencies = ['a @ git+https://github.com/example-invalid/a']", "low"),
+        ("pyproject.toml", "[project]\ndependencies = ['a @ git+https://github.com/example-invalid/a']", "high"),
+    ],
+)  # fmt: skip
+def test_a_fork_matters_less_where_users_do_not_install_it(path, text, severity):
+    assert (
+        risk_of(replaced(path, text.replace("invalid", "old"), "old", "invalid")).severity
+        == severity
+    )
+
+
 def test_the_binary_lock_file_of_bun_is_read_for_its_hosts():
     old = b"#!/usr/bin/env bun\nbun-lockfile-format-v0\n\2\0\xd3https://registry.npmjs.org/a.tgz\0"
     new = old.replace(b"registry.npmjs.org", b"a.example.invalid")

@@ -39,6 +39,7 @@ class Code:
         self.library = Library(machine, language)
         self.names = NameTable(self.library, source)
         self.functions = FunctionTable(self.names, self.value)
+        self._hidden: dict[str, Value] = {}  # by the `with` that is being read
 
     def read(self, root: "Node") -> None:
         """What runs when the file is loaded."""
@@ -120,6 +121,8 @@ class Code:
         if operator in ("+", ".", "<<"):
             if all(x.items for x in values):
                 return listed([item for x in values for item in x.items])
+            if values[0].items and self.language == "Python":  # which never makes text of a list
+                return listed([item for x in values for item in x.items or (x,)])
             return joined(values)
         if operator == "/":
             return joined(values, "/")
@@ -128,6 +131,19 @@ class Code:
         if operator in ("==", "===", "!=", "!==", "<", ">", "<=", ">=", "in", "instanceof"):
             return UNKNOWN
         return either(values) if operator in ("||", "&&", "??", "or", "and") else blended(values)
+
+    def _comparison(self, node: "Node") -> Value:
+        self._parts(node)
+        return UNKNOWN
+
+    def _with(self, node: "Node") -> Value:
+        """In its block, a name is only what it was given. After it, the old value may hold."""
+        outer, self._hidden = self._hidden, {}
+        value = either(self._parts(node))
+        for name, old in self._hidden.items():
+            self.names.set(name, old)
+        self._hidden = outer
+        return value
 
     def _member(self, node: "Node") -> Value:
         children = node.named_children
@@ -196,6 +212,10 @@ class Code:
         if _operator(node) in ("+=", ".="):
             old = self.value(target)
             value = listed([*old.items, *value.items]) if value.items else joined([old, value])
+        if field("alias") and node.parent and node.parent.type == "with_item":
+            name = self.source.spelt(target)
+            if name in self.names.scope.maps[0]:
+                self._hidden.setdefault(name, self.names.scope.pop(name))
         self.names.bind(target, value, is_declared="assignment" not in node.type)
         last_name = self.source.of(target)[:80].rpartition(b".")[2]
         if value.function or traces([value]):
@@ -346,6 +366,8 @@ _READERS: dict[str, Callable[[Code, "Node"], Value]] = {
         (nodes.ASSIGNMENTS, Code._assignment),
         (nodes.COMPREHENSIONS, Code._comprehension),
         (nodes.FUNCTIONS, lambda code, node: code.functions.define(node)),
+        ({"comparison_operator"}, Code._comparison),
+        ({"with_statement"}, Code._with),
         ({"global_statement"}, Code._global),
         ({"heredoc_beginning"}, Code._here_document),
         (nodes.RETURNS, Code._return),

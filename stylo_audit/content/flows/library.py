@@ -308,7 +308,9 @@ class Library:
             self.machine.run_unseen(first, self.language)
         if verb == "open" and self.language == "Ruby" and first.text.startswith("|"):
             return self.machine.run(Value(first.text[1:], first.sources), SHELL)
-        if self.language == "PHP" and not callee.name and callee.labels(Origin.REQUEST):
+        is_method = receiver.labels(Origin.REQUEST) and not any(x in verb for x in calls.INVOKES)
+        is_chosen = not (callee.name or is_method) and callee.labels(Origin.REQUEST)
+        if self.language == "PHP" and is_chosen:
             self.machine.run_unseen(callee, self.language)
         if verb in calls.IMPORTS and arguments and (verb != "load" or callee.name == "load"):
             if verb in ("runpath", "urlclassloader") and first.is_unknown:
@@ -430,7 +432,7 @@ class Library:
         if call.verb in calls.RUNS_LOADED and self.machine.trusts_names:
             self.machine.run_blindly()
         for value in given:
-            if value.text.startswith(("http://", "https://")) and not holds(signs.TALK, call.verb):
+            if value.text.startswith(("http://", "https://")) and not _only_names(call):
                 hosts = blended([value]).labels(Origin.ADDRESS)
                 reply = self.machine.bring(UNKNOWN.plus((Origin.FETCHED, host) for host in hosts))
                 if len(call.arguments) == 2 and value is given[0] and "/" in given[-1].text:
@@ -470,6 +472,11 @@ class Library:
             return value
         found = self.machine.borrow(value.name.rpartition(".")[2], self.language)
         return found._replace(key=value.key) if found else value
+
+
+def _only_names(call: Call) -> bool:
+    """Whether it shows or records an address, and does not fetch it."""
+    return call.callee.name in calls.DESCRIBES or holds(signs.TALK, call.verb)
 
 
 def _only_its_place(handle: Value) -> Value:

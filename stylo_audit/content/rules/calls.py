@@ -191,6 +191,10 @@ SENDS = words(
 """On a connection or a client, these use the network."""
 FETCHES = ("get", "fetch", "download", "request", "post", "open", "read", "retrieve", "send")
 """An unknown function with one of these in its name is taken to fetch the address it is given."""
+DESCRIBES = words("setuptools.setup distutils.core.setup")
+"""These only record the addresses that they are given. The manifest's rules judge its sources."""
+INVOKES = ("invoke", "call", "newinstance")
+"""A method with one of these in its name runs what its object stands for."""
 COMMANDS = words("run runcommand runcmd exec execute sh shell system spawn call cmd bash")
 """An unknown function of such a name is taken to run the command it is given."""
 SAME = words(

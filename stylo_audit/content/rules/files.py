@@ -55,7 +55,7 @@ ROLES = (
 )  # fmt: skip
 """Any other file is `CODE`, which includes configuration."""
 
-FOR_DEVELOPERS = r"(^|[^a-z])(dev|develop|tests?|docs?|lint|ci|groups?)([^a-z]|$)|devdependencies"
+FOR_DEVELOPERS = r"(^|[^a-z])(dev|develop|tests?|docs?|lint|ci|groups?)([^a-z]|$)|devdependencies|(^|/)tox\.ini | tool/hatch/envs/"
 """In a file's path or an entry's keys, this says that users do not install the dependency."""
 READ_BY_TESTS = rf"{DATA}|{_PROSE}|{_MEDIA}|\.(ya?ml|toml|svg|xslt?)$|(^|/)[^./]*$"
 HOLDS_CODE = r"\.([sx]?html?|svg|ipynb)$"

@@ -59,7 +59,9 @@ WELL_KNOWN = words(
     testpypi.python.org cmake.org github.com/kitware github.com/ninja-build
     dlcdn.apache.org archive.apache.org downloads.apache.org ftp.gnu.org www.openssl.org ziglang.org
     github.com/swatinem github.com/softprops github.com/peter-evans github.com/step-security
-    downloads.python.org
+    downloads.python.org releases.llvm.org dlang.org www.nasm.us miktex.org dl.min.io data.iana.org
+    github.com/pytest-dev github.com/pylint-dev github.com/mesonbuild github.com/mamba-org
+    github.com/readthedocs github.com/scientific-python github.com/travis-ci
     awscli.amazonaws.com repo.spring.io maven.google.com oss.sonatype.org central.sonatype.com
     """
 )

@@ -112,7 +112,7 @@ RULES = (
     Rule(Act.INSTALL_SCRIPT, _SUSPECT, "sets a command that runs on every install", _LIVE),
     Rule(Act.CONNECTS, _GRAVE, "connects to {hosts} in a build or an install, unasked", frozenset({Role.BUILD, Role.EDITOR}), _SERVER, is_unasked=True),
     # Where dependencies come from.
-    Rule(Act.REPOINTS, _GRAVE, "takes a dependency or an action that it had from {hosts} instead", _LIVE, _NEW),
+    Rule(Act.REPOINTS, _GRAVE, "replaces a dependency or an action by one from {hosts}", _LIVE, _NEW),
     Rule(Act.SOURCE, _GRAVE, "installs from {hosts}", _LIVE, _SERVER),
     Rule(Act.SOURCE, _SUSPECT, "installs from {hosts}", _LIVE, _NEW),
     Rule(Act.DEVELOPER_SOURCE, _GRAVE, "installs from {hosts}", _LIVE, _SERVER),
