@@ -21,7 +21,7 @@ _IGNORES_CASE = ("PHP", OTHER)
 # RE2's wrapper is slow on many matches. These cannot fail once begun, so `re` is linear on them.
 _STRINGS = r"""(?s:\"\"\".*?(?:\"\"\"|\Z))|"(?:[^"\\\n]++|\\.)*+"?|'(?:[^'\\\n]++|\\.)*+'?"""
 _INERT = {
-    True: rf"{_STRINGS}|#.*",
+    True: rf"{_STRINGS}|#.*|(?<!\S)def \w++",
     False: rf"{_STRINGS}|//.*|/\*(?s:.*?)(?:\*/|\Z)|(?m:^[ \t]*+\*.*)",
 }
 
@@ -31,7 +31,7 @@ def words_of(text: str) -> set[bytes]:
 
 
 def live_code(text: str, language: Language) -> str:
-    """Without its strings and comments, though it may start or end inside one."""
+    """Less strings, comments and the names that `def` gives. It may start or end in a string."""
     return re.sub(_INERT[language.name in ("Python", "Ruby")], " ", text)
 
 

