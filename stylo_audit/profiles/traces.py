@@ -164,6 +164,10 @@ class Traces:
             self._last_learned = {sha: known[sha] for sha in reversed(kept)} | found
         return [found[sha] for sha in shas]
 
+    def remember(self, traces: Iterable[Trace]) -> None:
+        """Spare the next fit the reading of these."""
+        self._last_learned.update((trace.sha, trace) for trace in traces)
+
     def prepare(
         self,
         shas: Sequence[str],

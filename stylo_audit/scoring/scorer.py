@@ -71,6 +71,7 @@ class Scorer:
 
     def _score(self, span: range) -> Scored:
         found = self.traces.get(self.timeline.shas(span))
+        self.traces.remember(found)
         changed = [i for i, trace in enumerate(found) if trace.content.files]
         claims = [self.timeline.claim_at(span[i]) for i in changed]
         reference = references.fit(self.timeline, self.traces, span, claims)

@@ -25,18 +25,22 @@ _ZONES = {
     600: ("Australia/Sydney",),
     720: ("Pacific/Auckland",),
 }
+_WEEK = 7 * 86_400  # none of them has changed its clocks twice within one
 _BITS = {name: 1 << i for i, name in enumerate(x for names in _ZONES.values() for x in names)}
 
 
 def places(time: int, offset: int) -> int:
     """A bit for each zone of the time-zone database whose clocks showed `offset` at `time`."""
-    return _places(min(time, LAST_SECOND) // 1800, offset)  # clocks change on the half hour
+    time = min(time, LAST_SECOND)
+    week = time // _WEEK * _WEEK
+    before, after = _places(week, offset), _places(min(week + _WEEK, LAST_SECOND), offset)
+    return before if before == after else _places(time, offset)
 
 
-@lru_cache(maxsize=8_192)
-def _places(half_hours: int, offset: int) -> int:
+@lru_cache(maxsize=16_384)
+def _places(time: int, offset: int) -> int:
     names = (*_ZONES.get(offset, ()), *_ZONES.get(offset - 60, ()))
-    now = (datetime.fromtimestamp(1800 * half_hours, _zone(name)).utcoffset() for name in names)
+    now = (datetime.fromtimestamp(time, _zone(name)).utcoffset() for name in names)
     return sum(
         _BITS[x] for x, then in zip(names, now, strict=True) if then == timedelta(minutes=offset)
     )

@@ -51,7 +51,7 @@ class Fit(ProfileView):
         return Facts({"subject": stems([subject], 40), "body": stems([body], 100)})
 
     def tabulate(self, past: Past) -> Postings:
-        return Postings.of(past.bags["subject"])
+        return Postings.of(past.shared_bags("subject"))
 
     def speaks(self, comparison: Comparison) -> Mask:
         return (sizes_of(comparison.bags["message"]) > 0) & (sizes_of(comparison.bags["paths"]) > 0)

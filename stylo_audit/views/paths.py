@@ -55,7 +55,8 @@ class Paths(ProfileView):
         return Facts(bags)
 
     def tabulate(self, past: Past) -> KnownLines:
-        return KnownLines(*(Postings.of(past.bags[name]) for name in KnownLines._fields))
+        written, removed = past.bags["written"], past.shared_bags("removed")
+        return KnownLines(Postings.of(written), Postings.of(removed))
 
     def speaks(self, comparison: Comparison) -> Mask:
         plain = np.array([not trace.content.only_joins for trace in comparison.traces], bool)

@@ -84,6 +84,10 @@ class Past(Struct, frozen=True):
     is_accepted: Callable[[int], bool]
     """Whether a row's commit is among the accepted findings."""
 
+    def shared_bags(self, name: str) -> list[bytes]:
+        """Those of the shared sample, for a table in which authors do not matter."""
+        return self.bags[name][: np.count_nonzero(self.sample.shared)]
+
 
 class View:
     name: str

@@ -37,6 +37,7 @@ def as_ada(project, files, message, who=BEN):
     [
         ((at(2025, 3, 29), 60), (at(2025, 3, 31), 120), True),
         ((at(2025, 3, 20), 60), (at(2025, 3, 22), 120), False),  # a week too early for Europe
+        ((at(2025, 3, 28), 60), (at(2025, 3, 29), 120), False),  # the day before
         ((at(2025, 3, 8), -300), (at(2025, 3, 10), -240), True),
         ((at(2025, 10, 1), 600), (at(2025, 10, 8), 660), True),
         ((at(2025, 3, 1), 330), (at(2025, 7, 1), 390), False),
