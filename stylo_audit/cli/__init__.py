@@ -71,6 +71,7 @@ def run(arguments: list[str]) -> int:
     try:
         if sys.stdout is None:
             raise AuditError("standard output is closed", "Redirect it instead.")
+        _import_pygit2()
         return cli.main(arguments, "stylo-audit", standalone_mode=False) or 0
     except click.ClickException as error:
         shown = io.StringIO()
@@ -96,6 +97,24 @@ def run(arguments: list[str]) -> int:
 
         complain(*traceback.format_exc().splitlines(), "This is a bug. Please report it.")
         return BUG
+
+
+def _import_pygit2() -> None:
+    """Without its parsing the system's bundle of certificates, which is a twentieth of a hook.
+
+    Only the git program fetches. The import can fail unless a folder of certificates is left.
+    """
+    import ssl
+
+    chosen = os.environ.get("SSL_CERT_FILE")
+    if ssl.get_default_verify_paths().capath:
+        os.environ["SSL_CERT_FILE"] = os.devnull
+    try:
+        import_module("pygit2")
+    finally:
+        os.environ.pop("SSL_CERT_FILE", None)
+        if chosen is not None:
+            os.environ["SSL_CERT_FILE"] = chosen
 
 
 def complain(*lines: str) -> None:
