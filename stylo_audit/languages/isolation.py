@@ -70,6 +70,8 @@ class _Child:
         self._process = None
         self.unanswered = b""
         """The request that it is working on."""
+        self.early: dict[bytes, tuple[str, Any]] = {}
+        """The answer to a request that was begun, until it is asked for."""
         if _may_fork:
             self.pid, self.requests, self.replies = _fork()
         else:
@@ -140,9 +142,9 @@ def isolated(work: Callable[[Sequence[Item]], list[Result]], items: Sequence[Ite
 
 
 def begin(work: Callable[[Sequence[Item]], list[Result]], items: Sequence[Item]) -> None:
-    """Give `isolated` a head start. The work is dropped unless the very same is asked for next."""
+    """Give `isolated` a head start. The result is used only for the very same work and items."""
     with _lock:
-        _working_on(_Request(work, items))
+        _idle_child().tell(_pickled(_Request(work, items)))
 
 
 def allow_fork() -> None:
@@ -202,21 +204,27 @@ def _carefully(work: Callable[[Sequence[Item]], list[Result]], item: Item) -> Re
             return result
 
 
-def _working_on(request: _Request) -> _Child:
+def _idle_child() -> _Child:
+    """It has finished any work that was begun, or else is a new one."""
     global _child
-    data = pickle.dumps(request, pickle.HIGHEST_PROTOCOL)
-    if _child and _child.unanswered not in (b"", data):
-        stop()
+    if _child and (begun := _child.unanswered):
+        try:
+            _child.early = {begun: _child.answer()}
+        except _DiedError:
+            _child = None
     _child = _child or _Child()
-    if not _child.unanswered:
-        _child.tell(data)
     return _child
 
 
 def _ask(request: _Request) -> Any:
     global _child
     try:
-        kind, value = _working_on(request).answer()
+        child, data = _idle_child(), _pickled(request)
+        if data in child.early:
+            kind, value = child.early.pop(data)
+        else:
+            child.tell(data)
+            kind, value = child.answer()
     except _DiedError:
         _child = None
         raise
@@ -229,8 +237,12 @@ def _ask(request: _Request) -> Any:
 
 
 def _send(stream: IO[bytes], message: object) -> None:
-    stream.write(pickle.dumps(message, pickle.HIGHEST_PROTOCOL))
+    stream.write(_pickled(message))
     stream.flush()
+
+
+def _pickled(message: object) -> bytes:
+    return pickle.dumps(message, pickle.HIGHEST_PROTOCOL)
 
 
 def _home() -> str:

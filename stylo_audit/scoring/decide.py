@@ -64,6 +64,9 @@ class Decider(Struct, dict=True):
     """What these commits do not have yet, as a staged change has no committer."""
     vouches: Vouches | None = None
 
+    def __post_init__(self) -> None:
+        self._calibration = Calibration(self.model.fuse(self.model.honest))
+
     def p_values(self, scores: Floats) -> list[float]:
         found = self._calibration(self.model.fuse(self._kindly(scores)))
         # Raising the odds keeps a p-value under 1, and keeps the order.
@@ -168,10 +171,6 @@ class Decider(Struct, dict=True):
             for i, calibration in self._view_calibrations.items()
             if not np.isnan(scores[i])
         }
-
-    @cached_property
-    def _calibration(self) -> Calibration:
-        return Calibration(self.model.fuse(self.model.honest))
 
     @cached_property
     def _view_calibrations(self) -> dict[int, Calibration]:

@@ -103,14 +103,15 @@ class Judge(Struct):
     def read_staged(self, commit: Commit, progress: Progress | None) -> Read:
         """A reference that is kept between runs clears most changes, which keeps a hook quick."""
         timeline, traces = self.scorer.timeline, self.scorer.traces
-        end, found = len(timeline), traces.of([commit])
+        end = len(timeline)
+        found = cache(lambda: traces.of([commit]))  # as late as can be: a hook is reading it
         subject = Subject(commit.sha, end, under_test=True, on_branch=True)
         unknown = [CommitPart.COMMITTER, *([CommitPart.MESSAGE] if commit.message is None else [])]
         decider = self.decider(unknown)
         exact = self._claim(commit, subject), epochs.epoch_at(end, end)
         for claim, span in dict.fromkeys([saved_reference.frozen(timeline, exact[0]), exact]):
             reference = saved_reference.fit(timeline, traces, span, claim, progress)
-            (case,) = self._cases(reference, [subject], [commit], found, [claim])
+            (case,) = self._cases(reference, [subject], [commit], found(), [claim])
             (read,) = _read([case], decider, explain=False)
             if squashed := self._squashed(reference, case, read.readings[0]):
                 read.readings[0] = mildest([read.readings[0], *decider.read([squashed])])

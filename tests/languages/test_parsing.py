@@ -135,15 +135,21 @@ def wait_forever(_items):
 def test_work_that_was_begun_is_done_once(child, tmp_path):
     paths = [tmp_path / "log"]
     isolation.begin(note, paths)
-    assert isolated(note, paths) == isolated(note, [tmp_path / "other"])
+    assert isolated(note, [tmp_path / "other"]) == isolated(note, paths)
     assert paths[0].read_text() == "x"
 
 
 def test_work_that_was_begun_never_answers_for_other_work(child):
     isolation.begin(obey, [[b"a"]])
     assert isolated(obey, [[b"b"]]) == [["b"]]
+
+
+def test_nobody_waits_at_the_end_for_work_that_was_only_begun(child):
     isolation.begin(wait_forever, [0])
-    assert isolated(obey, [[b"c"]]) == [["c"]]
+    pid = isolation._child.pid
+    isolation.stop()
+    with pytest.raises(ProcessLookupError):
+        os.kill(pid, 0)
 
 
 def test_a_crash_in_work_that_was_begun_is_contained(child):
