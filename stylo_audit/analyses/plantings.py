@@ -4,8 +4,9 @@ import posixpath
 import random
 import re
 import textwrap
-from dataclasses import replace
 from typing import NamedTuple
+
+from msgspec.structs import replace
 
 from stylo_audit.analyses import disguises
 from stylo_audit.analyses.disguises import Camouflage, Edit, indent_of

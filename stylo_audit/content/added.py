@@ -2,9 +2,10 @@
 
 from bisect import bisect_right
 from collections.abc import Container
-from dataclasses import dataclass
 from functools import cached_property
 from itertools import accumulate, chain, islice
+
+from msgspec import Struct
 
 from stylo_audit.content.hosts import TRUSTED, addresses
 from stylo_audit.content.mark import Role
@@ -16,8 +17,7 @@ _FEW = 10
 _MAX_NAMED = 8
 
 
-@dataclass(eq=False)
-class Added:
+class Added(Struct, eq=False, dict=True):
     file: FileChange
     role: Role
     moved: Container[bytes] = frozenset()

@@ -7,10 +7,10 @@ test gains something that would matter in live code, the tree is searched for wh
 import posixpath
 from collections import defaultdict, deque
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 from hashlib import blake2b
 
 from msgspec import structs
+from msgspec.structs import replace
 
 from stylo_audit.content.added import Added
 from stylo_audit.content.manifests import rules_for

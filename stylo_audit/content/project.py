@@ -4,12 +4,12 @@ import posixpath
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from dataclasses import replace
 from functools import cached_property
 from itertools import islice
 from typing import Any
 
 import pygit2
+from msgspec.structs import replace
 
 from stylo_audit.content.mark import Role
 from stylo_audit.content.patterns import compiled

@@ -1,7 +1,8 @@
 """Chooses how to read what a commit adds to one file, and makes marks of what is found."""
 
 from collections.abc import Iterator
-from dataclasses import replace
+
+from msgspec.structs import replace
 
 from stylo_audit.content import guards
 from stylo_audit.content.added import Added

@@ -1,10 +1,10 @@
 """Weighs a commit's marks against the repository's past."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from math import log1p
 
 import numpy as np
+from msgspec import Struct
 
 from stylo_audit.content.calibration import shipped
 from stylo_audit.content.mark import Mark
@@ -22,8 +22,7 @@ _THRESHOLDS = (
 )
 
 
-@dataclass(frozen=True, slots=True)
-class Risk:
+class Risk(Struct, frozen=True):
     """The riskiest thing that a commit does. The counts are of commits in the sample."""
 
     score: float = 0.0

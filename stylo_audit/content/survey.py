@@ -3,10 +3,10 @@
 import posixpath
 from collections import defaultdict
 from collections.abc import Callable, Container, Iterable, Sequence
-from dataclasses import replace
 from typing import NamedTuple
 
 from msgspec import structs
+from msgspec.structs import replace
 
 from stylo_audit.content import guards
 from stylo_audit.content.added import Added

@@ -1,9 +1,9 @@
 """What a commit changes: the lines that it adds and removes, file by file."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, field
 
 import pygit2
+from msgspec import Struct
 
 from stylo_audit.history import limits
 from stylo_audit.history.ancestry import Planner, Step, TangledError
@@ -22,13 +22,12 @@ __all__ = [
 ]  # fmt: skip
 
 
-@dataclass(slots=True)
-class Change:
+class Change(Struct):
     files: list[FileChange]
     """A path comes again for each language of the code that is embedded in its file."""
     excluded: int = 0
     """How many files the configuration left out."""
-    missing: list[str] = field(default_factory=list)
+    missing: list[str] = []
     """The blobs that the object store lacks."""
     is_merge: bool = False
     """False for a commit that changes files and has one parent that holds all its others."""

@@ -1,7 +1,8 @@
 """What a commit does to one file."""
 
-from dataclasses import dataclass, field
 from typing import Literal
+
+from msgspec import Struct
 
 from stylo_audit.history.contents import BINARY, IN_LFS
 from stylo_audit.history.hunks import Hunk
@@ -13,15 +14,14 @@ ORDINARY_UNREAD = frozenset({BINARY, IN_LFS, SUBMODULE})
 """Honest commits often leave these unread. They rule out a match, but are no sign of evasion."""
 
 
-@dataclass(slots=True)
-class FileChange:
+class FileChange(Struct):
     """A rename is a `deleted` file and a `renamed` one, which has the hunks between the two."""
 
     path: str
     status: Literal["added", "modified", "deleted", "renamed"]
     kind: Literal["text", "media", "binary", "link", "submodule"] = "text"
     """`media` is a picture, a font, a sound or a film. `binary` is opaque, and so `unread`."""
-    hunks: list[Hunk] = field(default_factory=list)
+    hunks: list[Hunk] = []
     before: str = ""
     after: str = ""
     blobs: tuple[str, ...] = ()

@@ -2,9 +2,9 @@
 
 from collections.abc import Callable, Iterable
 from contextlib import suppress
-from dataclasses import replace
 
 import pygit2
+from msgspec.structs import replace
 
 from stylo_audit.history import limits
 from stylo_audit.history.contents import Contents, contents_of

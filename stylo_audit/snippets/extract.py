@@ -2,9 +2,10 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
 from os.path import commonprefix
 from typing import Literal
+
+from msgspec import Struct
 
 from stylo_audit.history.changes import Change, FileChange
 from stylo_audit.history.hunks import Hunk, lines_of, runs_of
@@ -18,8 +19,7 @@ MAX_LINES = 60
 _BRIDGE = 2  # this many old lines between new ones do not end a snippet, nor do blank ones
 
 
-@dataclass(frozen=True, slots=True)
-class Snippet:
+class Snippet(Struct, frozen=True):
     path: str
     line: int
     text: str

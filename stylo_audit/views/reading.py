@@ -2,12 +2,11 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
-from dataclasses import replace
 from functools import partial
 from itertools import zip_longest
 
 import pygit2
-from msgspec import structs
+from msgspec.structs import replace
 
 from stylo_audit import tuning
 from stylo_audit.encoder.features import MAX_CHARS, featurize
@@ -69,7 +68,7 @@ def _contents(changes: Iterable[Change], learned: bool = False) -> list[Content]
             content.facts.add(view.read_style(styled, own))
         if unparsed := [Unread(styled[i].path, NOT_PARSED) for i in own.unparsed]:
             unread = tuple(dict.fromkeys([*content.unread, *unparsed]))
-            content = structs.replace(content, unread=unread)
+            content = replace(content, unread=unread)
         complete.append(content)
     return complete
 
