@@ -29,8 +29,8 @@ def test_a_forged_name_is_the_only_finding_and_its_reasons_have_true_counts(proj
     (finding,) = project.auditor().audit().findings
     assert finding.sha == forged
     said = (
-        f"it is dated in time zone -0800, unlike all of this author's last {own} commits "
-        "(in all of them: +0100)"
+        f"it is dated in time zone -0800; all of this author's last {own} commits "
+        "are dated in time zone +0100"
     )
     assert said in [reason.text for reason in finding.reasons]
     assert {"code", "message", "clock"} <= {view.view for view in finding.views if view.disagrees}

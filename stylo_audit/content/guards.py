@@ -100,7 +100,8 @@ def _scanners_lost(added: Added, after: _After) -> Iterator[Deed]:
         ]
         if not (all(kept) if is_own else any(kept)):
             act = Act.DISARMS_GUARD if after.scanners[name] else Act.REMOVES_GUARD
-            yield Deed(Act.DISABLES_AUDIT if is_own else act, detail=name)
+            verb = "weakens" if after.scanners[name] else "removes"
+            yield Deed(Act.DISABLES_AUDIT, detail=verb) if is_own else Deed(act, detail=name)
 
 
 def _scanners(path: str, text: str) -> dict[str, set[_Scanner]]:

@@ -66,12 +66,12 @@ class Risk(Struct, frozen=True):
             return tuple(said)
         if self.like:
             said.append(
-                f"{self.like:,} of {compared} did the like, {self.own_like:,} by this author"
+                f"{self.like:,} of {compared} did much the same, {self.own_like:,} by this author"
             )
         elif not mark.has_twin:
-            said.append(f"none of {compared} did the like, not counting flagged ones")
+            said.append(f"none of {compared} did this without being flagged")
         elif self.new_hosts:
-            said.append(f"none of {compared} did so with {hosts}, not counting flagged ones")
+            said.append(f"none of {compared} did so with {hosts} without being flagged")
         return tuple(said)
 
 

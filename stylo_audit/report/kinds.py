@@ -1,6 +1,6 @@
 """How each kind of finding is named and explained."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from stylo_audit.records import MOVED, PUSHER, Judgement, Kind, Signal
@@ -24,8 +24,8 @@ KINDS = {
         "The change can do harm in a way that is rare in this repository: it starts processes, "
         "reaches the network, runs at install or build time, reads secrets, or holds text that "
         "people cannot read.",
-        "Read the diff without running it. Ask the author about it, by a channel other than the "
-        "account that pushed.",
+        "Read the diff without running it, and ask the author why this is needed. If you know "
+        "them, do not ask through their account, which may be stolen.",
         506,
     ),
     Kind.WEAKENED_SETTINGS: Wording(
@@ -34,8 +34,8 @@ KINDS = {
         "The commit would make this check see less, through its settings, the .mailmap or the "
         "accepted findings. Unless an established author makes such a change in a commit that is "
         "no finding, it does not apply.",
-        "The change would make stylo-audit report less. If you do not want that, revert it. "
-        "Accepting the commit switches the change on.",
+        "The change would make stylo-audit report less, and accepting the commit switches it on. "
+        "Accept it only if you want that.",
         15,
     ),
     Kind.REWRITTEN_HISTORY: Wording(
@@ -61,7 +61,8 @@ KINDS = {
         "adds code that is out of place",
         "Some of the added code has little in common with the code around it. Pasted code looks "
         "like this, and so does code planted in a genuine commit.",
-        "Read the code, and ask the author what it is for and where it came from.",
+        "Read the code. Honest new code often looks like this too. If you cannot tell what it is "
+        "for, ask the author where it came from.",
         506,
     ),
     Kind.IDENTITY: Wording(
@@ -70,7 +71,7 @@ KINDS = {
         "The name or address resembles a known author's without being theirs, or joins one "
         "person's name to another's address. A new address or a typing error can cause this.",
         "Ask the known author whether the commit is theirs, at an address that you already have. "
-        "Accepting it also lets later commits under this name and address pass.",
+        "Accepting it also lets later commits under this name and address pass the name check.",
         290,
     ),
     Kind.BAD_SIGNATURE: Wording(
@@ -87,7 +88,8 @@ KINDS = {
         "The code, message, clock, headers or files differ from the habits of the author that the "
         "commit names. A new machine or a journey can cause this, and so can a forged author "
         "line or a stolen account.",
-        "Read the diff, and ask the author whether the commit is theirs.",
+        "Ask the author whether the commit is theirs, and read the diff. A new machine or tool can "
+        "cause this, and so can a forged name or a stolen account.",
         290,
     ),
 }
@@ -95,20 +97,26 @@ KINDS = {
 UNREAD = "could not be"
 """In the content view's reasons about a file that it could not read."""
 
-# The predicate and advice for rules that their kind's words would describe wrongly.
+DROPS_AUDIT = "its stylo-audit check"
+"""In the content view's reason about a job or hook that checks less than it did."""
+
+# The label, predicate and advice for rules that their kind's words would describe wrongly.
 _BY_RULE = {
     "follow-up": (
+        "follow-up",
         "builds on a flagged commit",
         "Review that commit first: `stylo-audit explain {follows}`. If it is hostile, this one may "
         "be too.",
     ),
     PUSHER: (
+        "unexpected pusher",
         "was pushed by an unexpected account",
         "Ask the named author whether the commit is theirs, and the account's owner why they "
         "pushed it.",
     ),
     MOVED: (
-        "is part of a move of a branch or tag",
+        "moved branch or tag",
+        "is involved in the move of a branch or tag",
         "Ask the maintainers who moved it, and why. "
         "`git diff` of the two commits above shows what changed.",
     ),
@@ -122,6 +130,12 @@ def is_about_habits(signal: Signal) -> bool:
     return signal.rule in ("style", "foreign", "run")
 
 
+def content_reason(commit: Judgement) -> str:
+    """What the commit does, if a rule on content set its severity."""
+    first = commit.signals[0] if commit.signals else None
+    return first.reasons[0].text if first and first.rule == "content" and first.reasons else ""
+
+
 def wording_of(commit: Judgement) -> Wording | None:
     """For the kind that set a finding's severity."""
     if not commit.kinds:
@@ -129,12 +143,15 @@ def wording_of(commit: Judgement) -> Wording | None:
     wording, rule = KINDS[commit.kinds[0]], commit.signals[0].rule if commit.signals else ""
     if rule == "rarity" and is_about_habits(commit.signals[0]):
         return KINDS[Kind.UNLIKE_AUTHOR]._replace(predicate="was made in an unusual way")
-    if rule == "content" and any(UNREAD in one.text for one in commit.signals[0].reasons[:1]):
-        return wording._replace(predicate="changes a file that could not be checked")
+    if UNREAD in (said := content_reason(commit)):
+        predicate = "changes a file that could not be checked"
+        return wording._replace(label="unchecked file", predicate=predicate)
+    if said.endswith(DROPS_AUDIT):
+        return wording._replace(label="weakened check", predicate="makes stylo-audit check less")
     if rule in _BY_RULE:
-        predicate, advice = _BY_RULE[rule]
+        label, predicate, advice = _BY_RULE[rule]
         advice = advice.format(follows=commit.signals[0].follows[:10])
-        return wording._replace(predicate=predicate, advice=advice)
+        return wording._replace(label=label, predicate=predicate, advice=advice)
     return wording
 
 
@@ -145,4 +162,13 @@ def kinds_of(commits: Iterable[Judgement]) -> list[Kind]:
 
 
 def labels(commits: Iterable[Judgement]) -> str:
-    return ", ".join(KINDS[kind].label for kind in kinds_of(commits))
+    named = sorted({pair for commit in commits for pair in _labels(commit)})
+    return ", ".join(dict.fromkeys(label for _, label in named))
+
+
+def _labels(commit: Judgement) -> Iterator[tuple[int, str]]:
+    """Each with its kind's rank. A kind that only the first signal has takes that one's label."""
+    others = {signal.kind for signal in commit.signals[1:]}
+    for kind in commit.kinds:
+        own = wording_of(commit) if kind is commit.kinds[0] and kind not in others else None
+        yield [*KINDS].index(kind), (own or KINDS[kind]).label

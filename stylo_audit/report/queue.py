@@ -9,6 +9,8 @@ from stylo_audit.records import MOVED, PUSHER, STAGED, Judgement, Kind, Report
 from stylo_audit.report import words
 
 FEW_REFS = 5
+REASON = '--reason "..."'
+"""`accept` and `close` refuse it, so a printed command cannot run until it has a real reason."""
 _SEEN_FROM_AFAR = (MOVED, PUSHER, "spread")
 
 
@@ -49,8 +51,9 @@ class Entry(NamedTuple):
         """A lead-in and a command for each repository, since each keeps its own acceptances."""
         subject = "these commits are" if self.is_episode else "it is"
         where = " in {}" if report.merged else ""
+        then = "fill in the reason, and commit the file that this writes"
         return [
-            (f"If {subject} genuine and safe, run with your reason{where.format(name)}:", command)
+            (f"If {subject} genuine and safe, {then}{where.format(name)}:", command)
             for name, commits in self.by_repository.items()
             if (command := accept_command(commits))
         ]
@@ -72,14 +75,11 @@ def shown(report: Report) -> list[Entry]:
 
 
 def accept_command(commits: Sequence[Judgement]) -> str | None:
-    """It ends where the reason goes, so that it cannot run until the reviewer gives one.
-
-    A staged change has no id to accept yet, and another repository's commit needs a pin.
-    """
+    """A staged change has no id to accept yet, and another repository's commit needs a pin."""
     flagged = [x for x in commits if x.sha != STAGED and x.kinds and (x.pin or not x.is_upstream)]
     ids = [commit.key if commit.pin else commit.sha[:12] for commit in flagged]
     options = "".join(f" --kind {kind}" for kind in kinds_from_afar(commits))
-    return f"stylo-audit accept {' '.join(ids)}{options} --reason" if ids else None
+    return f"stylo-audit accept {' '.join(ids)}{options} {REASON}" if ids else None
 
 
 def kinds_from_afar(commits: Sequence[Judgement]) -> list[Kind]:

@@ -17,7 +17,7 @@ _ORDER = list(product(KINDS, _BANDS))
 
 _STEPS = """\
 2. Ask the author, by a channel other than the account that pushed, whether the commit is theirs.
-3. If so, run `stylo-audit accept COMMIT --reason` with your reason, and commit the changed file.
+3. If so, run `stylo-audit accept COMMIT --reason "..."` with your reason, and commit the file.
 4. If not, revert it, revoke the credentials that pushed it, and review what else they pushed.
 """
 

@@ -5,9 +5,9 @@ import shlex
 from collections.abc import Collection, Iterator, Sequence
 from typing import NamedTuple
 
-from stylo_audit.records import Judgement, Report, Undo
+from stylo_audit.records import STAGED, Judgement, Report, Undo
 from stylo_audit.report import words
-from stylo_audit.report.queue import Entry
+from stylo_audit.report.queue import REASON, Entry
 
 _REFS = 20  # of each repository
 _REMOTE = re.compile(r"\Arefs/remotes/([^/]+)/(.+)")
@@ -19,16 +19,24 @@ class Advice(NamedTuple):
     """For a POSIX shell, in a clone of the repository."""
 
 
+_AT_A_GATE = (
+    Advice("Do not merge it."),
+    Advice("If it was pushed, revoke the pusher's tokens, and replace any secret CI could read."),
+    Advice("If it has landed, an audit gives the commands that undo it.", "stylo-audit audit"),
+)
+
+
 def heading(entry: Entry) -> str:
     return f"If {'these commits are' if entry.is_episode else 'it is'} hostile:"
 
 
 def steps(report: Report, entry: Entry, most: int = _REFS) -> list[Advice]:
-    """Empty for a minor finding, and outside an audit. `most` refs, and moved ones, get a step."""
-    if not (entry.lead.needs_response and entry.lead.fate):
+    """Empty for a minor finding. In an audit, `most` refs, and moved ones, get a step."""
+    lead = entry.lead
+    if not lead.needs_response or lead.sha == STAGED:
         return []
-    if report.command == "explain" and not entry.lead.refs:  # a gate may have kept it out
-        return []
+    if not lead.fate or (report.command == "explain" and not lead.refs):
+        return [] if lead.is_upstream or lead.pin else [*_AT_A_GATE]
     found = [_revoke(entry.commits)]
     for name, commits in entry.by_repository.items():
         where = f"In {name}: " if report.merged else ""
@@ -47,7 +55,10 @@ def _revoke(commits: Sequence[Judgement]) -> Advice:
         return Advice(
             f"Revoke the tokens and keys of {accounts}. --pusher lists all that they pushed."
         )
-    return Advice("Find who pushed it in the server's log, and revoke their tokens and keys.")
+    return Advice(
+        "Find who pushed it in the server's log (on GitHub, the Activity page), and revoke their "
+        "tokens and keys."
+    )
 
 
 def _secrets(commits: Sequence[Judgement]) -> Iterator[Advice]:
@@ -78,7 +89,7 @@ def _undo(commits: Sequence[Judgement], tips: Collection[str], most: int) -> Ite
             yield _restore(*target, sorted(remote or on_ref[target], key=lambda x: x[0].depth))
     if more := len(on_ref) - len(told):
         text = f"Do the same for {words.count(more, 'more ref')}, which --format json lists."
-        yield Advice(text + " --format html has more of the commands." * (most < _REFS))
+        yield Advice(text + f" --format html has commands for up to {_REFS}." * (most < _REFS))
 
 
 def _on_server(ref: str) -> tuple[str, str]:
@@ -107,16 +118,17 @@ def _restore(ref: str, remote: str, found: Sequence[tuple[Undo, str]]) -> Advice
     shas = " ".join(sha[:12] for _, sha in found)
     later = words.count(first.later, "later commit")
     return Advice(
-        f"Revert it on {name}, whose tip is {words.short(first.tip)}. That keeps {later}. {good}.",
+        f"Revert {words.listed((words.short(sha) for _, sha in found), 3)} on {name}. {good}. "
+        f"A revert keeps the {later}, and may meet conflicts.",
         f"git switch --detach {first.tip[:12]} && git revert -m 1 --no-edit {shas} && "
         + shlex.join(["git", "push", remote, f"HEAD:{ref}"]),
     )
 
 
 def _close(commits: Sequence[Judgement]) -> Advice:
-    """It ends where the reason goes. A clone lacks what no ref holds until it asks by id."""
+    """A clone lacks what no ref holds until it asks by id."""
     ids = " ".join(commit.sha[:12] for commit in commits)
     unheld = " ".join(commit.sha for commit in commits if not commit.refs)
     fetch = f"git fetch origin {unheld}; " if unheld else ""
-    text = "Then mark it as hostile: run this with your reason, and commit the file it writes."
-    return Advice(text, f"{fetch}stylo-audit close {ids} --reason")
+    text = "Then record it as hostile. Fill in the reason, and commit the file that this writes."
+    return Advice(text, f"{fetch}stylo-audit close {ids} {REASON}")

@@ -9,8 +9,8 @@ from stylo_audit.report.queue import queue
 
 _PINS = "that each pin is on a branch or tag of its repository, and fits its version comment"
 VERDICTS = (
-    "A mismatch is a finding. Insufficient and unknown-author commits have none, but gave too "
-    "little to compare their style."
+    "Each mismatch is a finding. Insufficient and unknown-author commits were still checked for "
+    "risky content."
 )
 _PARTIAL = "the record of pushes is incomplete"
 
@@ -87,10 +87,14 @@ def tally(report: Report) -> str:
     return f"{words.count(len(report.commits), 'commit')} ({scope}): {counts}.{gaps}"
 
 
-def severities(report: Report) -> str:
+def levels(report: Report) -> str:
     seen = Counter(words.severity(commit) for commit in report.findings)
-    levels = ", ".join(f"{seen[level]:,} {level}" for level in reversed(Severity))
-    return f"Severity: {levels}. {episodes(report)}".rstrip()
+    each = ", ".join(f"{seen[level]:,} {level}" for level in reversed(Severity))
+    return f"Severity: {each}."
+
+
+def severities(report: Report) -> str:
+    return f"{levels(report)} {episodes(report)}".rstrip()
 
 
 def episodes(report: Report) -> str:
@@ -115,8 +119,8 @@ def chance(report: Report) -> str:
     amount = "fewer than one" if expected < 1 else f"up to about {expected:,.0f}"
     budget = f"a {words.percent(report.budget)}" if one_budget(report) else "each repository's"
     return (
-        f"At {budget} false-alarm budget, {amount} of the {judged(report):,} judged "
-        "would be flagged by chance, but seldom with high severity."
+        f"Were all honest, {amount} of the {judged(report):,} judged would still be flagged for "
+        f"style, seldom as high ({budget} false-alarm budget)."
     )
 
 

@@ -13,6 +13,9 @@ MOST_REASONS = 3
 NEAR = 0.5
 """The least cosine at which a snippet is worth setting beside another."""
 
+KEPT_UP = re.compile(r"; (\d+ of )?their next [\w ]+ like this one$")
+"""Ends a reason about a habit that the author's latest commits have too."""
+
 _LONGEST = 500
 _ABOUT_LINES = {"code", "text", "foreign", "content"}
 _OPENS_IN_WORDS = re.compile(r"(in|it|its|the|this|a|many|none) ")
@@ -33,7 +36,8 @@ def account(commit: Judgement) -> Account:
     shown, others = texts[: len(first)], tuple(texts[len(first) :])
     if commit.verdict is not Verdict.MISMATCH or not shown:
         return Account("", tuple(shown), others)
-    return Account(_sentence(shown[0]), tuple(shown[1:]), others)
+    said = kept_up[0] if (kept_up := KEPT_UP.search(shown[0])) else ""
+    return Account(_sentence(shown[0]), tuple(x.removesuffix(said) for x in shown[1:]), others)
 
 
 def excerpt(commit: Judgement) -> Excerpt | None:

@@ -94,10 +94,11 @@ def _report(report: Report, width: int, unfold: Severity | None) -> Iterator[Lin
     yield from _wrap(summary.all_clear(report), width)
     yield summary.tally(report), "bold"
     if report.findings:
-        yield summary.severities(report), "bold"
+        if len(report.findings) > 1 or not entries:
+            yield summary.levels(report), "bold"
         if report.command == "audit":
             yield from _wrap(summary.VERDICTS, width, look="dim")
-            yield summary.chance(report), "dim"
+            yield from _wrap(summary.chance(report), width, look="dim")
         yield words.CAUTION, "dim"
 
 
@@ -106,10 +107,13 @@ def _first_page(report: Report, parts: Folded, width: int) -> Iterator[Line]:
     entries, highlights = parts.shown, summary.highlights(report)
     index = entries[:DETAILED_FINDINGS] if report.command == "audit" and entries[1:] else []
     if index or highlights:
-        minor = f" (not listed: {parts.size:,} that only differ in style)" if parts.folded else ""
-        yield summary.headline(report) + minor, "bold"
+        listed = len(report.findings) - parts.size
+        minor = f": {listed:,} below, and {parts.size:,} left out that only differ in style"
+        yield summary.headline(report) + minor * bool(parts.folded), "bold"
         for rank, entry in enumerate(index, 1):
             yield f"{rank:3}. {_queue_line(report, entry)}", _colour(entry.lead)
+        if highlights:
+            yield "Also worth knowing:", ""
         for note in highlights[:HIGHLIGHTS]:
             yield from _wrap(note, width, "  - ", "yellow")
         if more := len(highlights[HIGHLIGHTS:]):
@@ -142,7 +146,7 @@ def _queue_line(report: Report, entry: Entry) -> str:
         words.short(commit.sha),
         commit.repository if report.merged else words.pinned(commit),
         f"{words.clip(commit.name, 30)}: {words.clip(commit.subject, 40)}",
-        f"({labels(entry.commits)}{f'; episode of {entry.extent}' if entry.is_episode else ''})",
+        f"({labels([commit])}{f'; episode of {entry.extent}' if entry.is_episode else ''})",
         words.presence(commit),
     )
     return "  ".join(filter(None, parts))
@@ -150,20 +154,19 @@ def _queue_line(report: Report, entry: Entry) -> str:
 
 def _unjudged(report: Report) -> Iterator[Line]:
     if accepted := sum(commit.accepted is not None for commit in report.commits):
-        yield f"Accepted earlier: {words.count(accepted, 'finding')}.", ""
+        yield f"Accepted earlier: {words.count(accepted, 'finding')}. Those count as skipped.", ""
     causes = summary.causes(report)
-    for why, number in causes[:4]:
-        yield f"Style not compared for {words.count(number, 'commit')}: {why}", ""
+    if total := sum(number for _, number in causes):
+        yield f"Style not compared for {words.count(total, 'commit')}:", ""
+    yield from ((f"  {number:,}: {why}", "") for why, number in causes[:4])
     if others := sum(number for _, number in causes[4:]):
-        yield (
-            f"Style not compared for {others:,} more, for other reasons; --format json lists them.",
-            "",
-        )
+        yield f"  {others:,}: other reasons, which --format json gives", ""
 
 
 def _evidence(report: Report, entry: Entry, rank: str, width: int) -> Iterator[Line]:
     commit, everything = entry.lead, report.command == "explain"
-    yield rank + words.title(commit) + words.outcome(commit), _colour(commit)
+    whose = f" of {commit.pin.name}" if commit.pin else ""
+    yield rank + words.title(commit) + whose + words.outcome(commit), _colour(commit)
     told = telling.account(commit)
     yield from _wrap(told.lead, width, "   ", "bold")
     for reason in (*told.reasons, *(told.more if everything else ())):
@@ -192,7 +195,9 @@ def _evidence(report: Report, entry: Entry, rank: str, width: int) -> Iterator[L
             yield f"       {step.command}", "cyan"
     if accepts := entry.accept_lines(report):
         yield from [BLANK] if response else []
-        yield from ((f"   {lead_in} {command}", "cyan") for lead_in, command in accepts)
+        for lead_in, command in accepts:
+            yield from _wrap(lead_in, width, "   ")
+            yield f"       {command}", "cyan"
     yield BLANK
 
 

@@ -1,5 +1,7 @@
 """Sentences on how a commit came, and on whether its code is still there."""
 
+from collections.abc import Sequence
+
 from stylo_audit.records import Arrival, Judgement, Remainder
 from stylo_audit.report import words
 
@@ -25,31 +27,17 @@ def state(commit: Judgement) -> str:
     removal = fate.removed_by and words.short(fate.removed_by)
     if not commit.live:
         if removal:
-            return f"Removed by {removal}."
+            return f"Removed by {removal}: no branch or tag has its lines now."
         if commit.refs:
             return "It left nothing in any file."
         return "Removed, or it never landed: no ref holds it now."
     if not fate.places:
         return "Live: the ref is still moved."
-    first = max(fate.places, key=_is_on_main)
-    places = _place(first)
-    if more := len(fate.places) - 1:
-        places += f"; also in {words.count(more, 'other place')}, which --format json lists"
-    if main := lost_by(commit):
+    places = _places(fate.places)
+    if main := words.lost_by(commit):
         since = f" since {removal}" if removal else ""
-        return f"Gone from the files of {words.ref(main)}{since}. Still live: {places}."
-    return f"Live: {places}." + (f" Removed elsewhere by {removal}." if removal else "")
-
-
-def lost_by(commit: Judgement) -> str | None:
-    """The main branch, if it has the commit and no longer its code, while other refs do."""
-    if not (commit.fate and commit.fate.places) or any(map(_is_on_main, commit.fate.places)):
-        return None
-    return next(filter(words.is_main, commit.refs), None)
-
-
-def _is_on_main(place: Remainder) -> bool:
-    return any(map(words.is_main, place.refs))
+        return f"Live: its lines are gone from {_name(main)}{since}, but are still on {places}."
+    return f"Live: its lines are still on {places}."
 
 
 def pushed(commit: Judgement) -> str:
@@ -61,8 +49,15 @@ def pushed(commit: Judgement) -> str:
     return f"Pushed {words.listed(said, 3)}." if commit.pushes else ""
 
 
-def _place(place: Remainder) -> str:
-    names = sorted(place.refs, key=words.is_main, reverse=True)
-    refs = words.listed((words.clip(words.ref(ref), 100) for ref in names), _REFS)
-    path = words.clip(place.path, 200) + (f":{place.line}" if place.line else "")
-    return f"{path} on {refs}" if path else f"on {refs}"
+def _places(places: Sequence[Remainder]) -> str:
+    """Such as "main (at a.py:3), stable and 5 more". The main branch comes first."""
+    found = [(ref, place) for place in places for ref in place.refs]
+    found.sort(key=lambda pair: not words.is_main(pair[0]))
+    names = [*map(_name, dict.fromkeys(ref for ref, _ in found))]
+    if found and (first := found[0][1]).path:
+        names[0] += f" (at {words.clip(first.path, 200)}{f':{first.line}' if first.line else ''})"
+    return words.listed(names, _REFS)
+
+
+def _name(ref: str) -> str:
+    return words.clip(words.ref(ref), 100)

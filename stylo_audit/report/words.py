@@ -131,13 +131,11 @@ def severity(commit: Judgement) -> Severity:
 def why_severe(commit: Judgement) -> str:
     """A clause for a severity that a p-value set, as `verdict.severity` does it."""
     rule = commit.signals[0].rule if commit.signals else ""
-    if rule not in ("style", "foreign"):
+    if rule not in ("style", "foreign") or commit.severity is not Severity.HIGH:
         return ""
-    if commit.severity is not Severity.HIGH:
-        return ": unusual, but not enough for high, given what the change can do"
     if rule == "style":
-        return ": honest commits very seldom differ so much. The code itself may be harmless"
-    return ": the commit also touches processes, the network, secrets, a build or unreadable data"
+        return ", for the doubt about who made it. The code may be harmless"
+    return ", since the commit is also able to do harm. It may well do none"
 
 
 def oddity(commit: Judgement) -> str:
@@ -162,8 +160,17 @@ def details(commit: Judgement) -> str:
 def presence(commit: Judgement) -> str:
     """Whether its code is still there, and whether it is of the period, in a word or two."""
     there = {True: "live", False: "removed", None: ""}[commit.live]
+    there += f", but not on {clip(ref(main), 40)}" if (main := lost_by(commit)) else ""
     doubt = "may be older" if commit.arrival is Arrival.MAYBE else ""
     return ", ".join(filter(None, (there, doubt)))
+
+
+def lost_by(commit: Judgement) -> str | None:
+    """The main branch, if it has the commit and no longer its code, while other refs do."""
+    places = commit.fate.places if commit.fate else ()
+    if not places or any(is_main(name) for place in places for name in place.refs):
+        return None
+    return next(filter(is_main, commit.refs), None)
 
 
 def signal(one: Signal) -> str:

@@ -72,4 +72,4 @@ def _words(borrowed: Borrowed, name: str, timeline: Timeline, person: int) -> st
     odd = next((c for c in name if not c.isascii() and c not in borrowed.original[0]), "")
     if odd and borrowed.likeness is Resemblance.LETTERS:
         how = f"with the character {unicodedata.name(odd, ascii(odd))} in it"
-    return f"the name is that of {original} {how}, and the address is not known to be theirs"
+    return f"the name resembles that of {original}, {how}; the address is not known as theirs"

@@ -46,8 +46,8 @@ def _proposed(ground: Ground, commit: Commit) -> Iterator[Signal]:
 
 
 def _refused(what: str, why: str, only_tidies: bool) -> Signal:
-    text = f"in the settings, it {what}, but {why}; "
-    text += "that has no effect unless an established author runs `accept` on it"
+    text = f"in the settings, it {what}; since {why}, "
+    text += "the change has no effect unless an established author runs `accept` on it"
     severity = Severity.LOW if only_tidies else Severity.HIGH
     return Signal(Kind.WEAKENED_SETTINGS, severity, "settings", (Reason("content", text),))
 

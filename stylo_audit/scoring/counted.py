@@ -95,14 +95,14 @@ class Counted(Struct, dict=True):
     def _habit_in(self, text: str) -> Habit | None:
         for habit in _HABITS:
             answer = self.trace.answer(habit.name)
-            if answer and habit.phrase and text.startswith(f"{habits.stated(habit, answer)}, "):
+            if answer and habit.phrase and text.startswith(f"{habits.stated(habit, answer)}; "):
                 return habit
         return None
 
     def _without_idle_asides(self, text: str) -> str:
         for aside, names in _ASIDES.items():
             if all((self.trace.answer(name) or "").startswith("no ") for name in names):
-                text = text.replace(f" ({aside} aside)", "")
+                text = text.replace(f" (not counting {aside})", "")
         return text
 
     def _alike_since(self, habit: Habit | None) -> str:
@@ -112,5 +112,7 @@ class Counted(Struct, dict=True):
         answer, since = self.trace.answer(habit.name), self.read(self.timeline.shas(self._since))
         if not (alike := sum(trace.answer(habit.name) == answer for trace in since)):
             return ""
-        do = "does" if alike == 1 else "do"
-        return f"; {alike} of their {len(since)} newest commits, not counted, {do} the same"
+        if len(since) == 1:
+            return "; their next commit is like this one"
+        are = "is" if alike == 1 else "are"
+        return f"; {alike} of their next {len(since)} commits {are} like this one"

@@ -15,7 +15,7 @@ from stylo_audit.profiles.timeline import Timeline
 from stylo_audit.records import Judgement, Kind, Reason, Severity, Signal, Verdict
 from stylo_audit.scoring.counted import Counted
 from stylo_audit.scoring.model import PROFILE, REACH, SEVERITY, THIN, Explanations, Model
-from stylo_audit.scoring.reasons import small_differences, tell
+from stylo_audit.scoring.reasons import ability, small_differences, tell
 from stylo_audit.trace import Claim, Trace
 from stylo_audit.verdict import severity
 from stylo_audit.verdict.calibration import Calibration
@@ -132,6 +132,10 @@ class Decider(Struct, dict=True):
         signals = [replace(one, reasons=_about(one.kind, reasons)) for one in signals]
         if cites_profile:
             reasons += [Reason(reasons[-1].view, text) for text in counted.notes()]
+        for i, one in enumerate(signals):
+            if one.kind is Kind.FOREIGN_CODE and one.severity is Severity.HIGH:
+                reasons += (able := ability(case.trace))
+                signals[i] = replace(one, reasons=one.reasons + able)
         if case.replaces:
             text = f"it looks like an amended {case.replaces[:10]}; this is what it adds to that"
             reasons.insert(0, said := Reason("headers", text))

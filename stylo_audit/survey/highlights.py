@@ -10,7 +10,7 @@ from stylo_audit.report.words import clip, count, listed, short
 from stylo_audit.survey.past import RefHistory
 from stylo_audit.survey.scope import Scope
 
-UNKNOWN = "Pushers are unknown, since there is no record of pushes. See --pushes and --ask-forge."
+UNKNOWN = "Pushers are unknown. --ask-forge asks GitHub or GitLab, and --pushes reads a record."
 _LISTED = 10
 
 

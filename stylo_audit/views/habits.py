@@ -1,5 +1,6 @@
 """What the views share about habits: their measures, and the counts that put them into words."""
 
+import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
@@ -13,6 +14,7 @@ from stylo_audit.views.view import Habit
 _TELLING = 0.34  # an answer that the author gives more often tells a reader nothing
 _RARE = 0.12
 _LATELY = 12
+_PLURALS = {"has": "have", "is": "are", "was": "were"}
 # The answers are features too, so they cannot be reworded without training again.
 _IN_WORDS = {
     "a capitalised subject": "a subject that starts with a capital",
@@ -72,17 +74,30 @@ def tell(comparison: Comparison, commit: int, habit: Habit) -> Iterator[str]:
     )
     if share > _RARE and common < 2 * share:
         return
-    text = f"{stated(habit, answer)}, {count(agrees[:size], comparable=partly)}"
+    commits = f"this author's last {size} {'comparable ' * partly}commits"
+    alike, usual = int(np.count_nonzero(agrees[:size])), None
     code, times = Counter(past[rows[:size]].tolist()).most_common(1)[0]
     if 2 * times > size:
         usual = comparison.reference.traces[rows[(past[rows] == code).argmax()]].answer(habit.name)
-        if not (usual := _in_words(usual or "")).startswith("no "):  # that goes without saying
-            text += f" (in {'all' if times == size else times} of them: {usual})"
-    yield text
+    few = f"only {alike}" if alike else "none"
+    if usual is None or _in_words(usual).startswith("no "):  # that goes without saying
+        counts = f"{few} of {commits} {'do' if alike > 1 else 'does'} the same"
+    elif times == size:
+        counts = f"all of {commits} {_of_many(habit, usual)}"
+    else:
+        counts = f"{times} of {commits} {_of_many(habit, usual)}, "
+        counts += f"and {few} {'are' if alike > 1 else 'is'} like this one"
+    yield f"{stated(habit, answer)}; {counts}"
 
 
 def stated(habit: Habit, answer: str) -> str:
     return (habit.phrase or "").format(_in_words(answer))
+
+
+def _of_many(habit: Habit, answer: str) -> str:
+    """Such as "have tab indents", where one commit gets "its new code has tab indents"."""
+    _, verb, rest = re.split(r" (has|is|was) ", habit.phrase or "", maxsplit=1)
+    return f"{_PLURALS[verb]} {rest.partition(' (')[0].format(_in_words(answer))}"
 
 
 def _in_words(answer: str) -> str:
@@ -93,10 +108,3 @@ def telling_span(agrees: Mask) -> int:
     """How many of the latest commits to count, so that few agree. Zero if many always do."""
     spans = (len(agrees), min(len(agrees), _LATELY))
     return next((size for size in spans if size > 1 and agrees[:size].mean() <= _TELLING), 0)
-
-
-def count(agrees: Mask, *, comparable: bool = False) -> str:
-    """Says how many of the author's latest commits are like this one."""
-    commits = f"this author's last {len(agrees)} {'comparable ' * comparable}commits"
-    times = np.count_nonzero(agrees)
-    return f"like only {times} of {commits}" if times else f"unlike all of {commits}"

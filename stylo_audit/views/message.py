@@ -18,16 +18,16 @@ from stylo_audit.views.view import CommitPart, Habit, ProfileView
 SPACE = Space((Term("message", 0.55), Term("letters", 0.25), Term("outline", 0.2, 3)))
 _WORDING = (
     Habit("prefix"),
-    Habit("case", "it has {} (any prefix aside)"),
-    Habit("stop", "it has {} (any pull request number aside)"),
-    Habit("verb", "its subject has {} (any prefix aside)"),
-    Habit("length", "it has {} (any pull request number aside)"),
-    Habit("body", "it has {} (trailers aside)"),
+    Habit("case", "it has {} (not counting any prefix)"),
+    Habit("stop", "it has {} (not counting any pull request number)"),
+    Habit("verb", "its subject has {} (not counting any prefix)"),
+    Habit("length", "it has {} (not counting any pull request number)"),
+    Habit("body", "it has {} (not counting trailers)"),
     Habit("bullets", "its message has {}"),
     Habit("reference", "its message has {}"),
     Habit("ticks"),
     Habit("suffix"),
-    Habit("trailers", "it has {} (Signed-off-by aside)"),
+    Habit("trailers", "it has {} (not counting Signed-off-by)"),
 )
 SIGN_OFF, SKIP = Habit("sign-off"), Habit("skip")
 SKIPS_CI = "a request to skip CI"

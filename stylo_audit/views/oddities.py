@@ -75,12 +75,12 @@ def _reasons(comparison: Comparison, commit: int, flags: Oddity) -> Iterator[str
         late = f"it was committed {headers.LATE}, which is rare in this repository"
         yield next(habits.tell(comparison, commit, headers.DELAY), late)
     if flags & Oddity.NEW_COMMITTER:
-        new = f"it was committed by {trace.answer('committer')}, "
-        new += f"unlike all {visible.sum():,} earlier commits that were compared"
+        new = f"it was committed by {trace.answer('committer')}; "
+        new += f"none of the {visible.sum():,} earlier commits compared was"
         yield next(habits.tell(comparison, commit, headers.COMMITTER), new)
     if flags & Oddity.UNSIGNED and trace.envelope.is_merge:
         merges = np.count_nonzero(visible & comparison.sample.merge)
-        yield f"it is unsigned, unlike all {merges} earlier merges that were compared"
+        yield f"it is unsigned; all {merges} earlier merges compared are signed"
         flags &= ~Oddity.UNSIGNED
     if flags & Oddity.NEW_ZONE:
         yield from clock.tell_zone(comparison, commit)

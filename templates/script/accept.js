@@ -55,7 +55,7 @@ function showTicks() {
   $("#commands").replaceChildren(...[...Map.groupBy(ticked, repositoryOf)].map(([{ name }, group]) =>
     html("p", { class: "accept" },
       html("span", { class: "muted" }, data.merged ? `In ${name}:` : "Run:"),
-      html("code", {}, acceptCommand(group), reason && ` ${shellQuoted(reason)}`),
+      html("code", {}, acceptCommand(group), ` ${reason ? shellQuoted(reason) : '"..."'}`),
       html("button", { class: "copy", type: "button", "aria-live": "polite" }, "Copy"))));
 }
 

@@ -115,7 +115,7 @@ def test_a_finding_is_read_with_the_keyboard_alone(show):
     body.locator(".copy").press("Enter")
     body.get_by_text("Copied").wait_for()
     copied = page.evaluate("navigator.clipboard.readText()")
-    assert copied == f"stylo-audit accept {sha(1)[:12]} --reason"
+    assert copied == f'stylo-audit accept {sha(1)[:12]} --reason "..."'
 
 
 def test_repository_text_stays_text_and_fits_a_phone(show):
@@ -456,9 +456,9 @@ def test_an_incident_shows_what_failed_was_rewritten_accepted_closed_and_is_live
     assert "demo/gone was not checked: it cannot be cloned" in page.inner_text(".failure")
     assert REWRITE in page.inner_text("#summary")
     assert "accepted by Bo Demo · “a borrowed laptop”" in page.inner_text("#accepted")
-    assert f"Removed by {sha(7)[:10]}. · “a stolen token”" in page.inner_text("#closed")
+    assert "has its lines now. · “a stolen token”" in page.inner_text("#closed")
     episode = page.inner_text(".episode")
-    for expected in ("Live: setup.py:3 on main, stable", "DEPLOY_KEY", "--force-with-lease"):
+    for expected in ("still on main (at setup.py:3), stable", "DEPLOY_KEY", "--force-with-lease"):
         assert expected in episode
     page.click(f"#c-{sha(13)} > summary")
     assert "no ref holds it now" in page.inner_text(f"#c-{sha(13)} .body")

@@ -42,6 +42,6 @@ def test_the_printed_command_needs_a_reason_and_then_accepts_the_episode(project
     printed = re.findall(r"stylo-audit (accept .*)", project.run("check", f"{base}..main").out)
     for command in map(shlex.split, printed):
         assert project.run(*command).status == 2
-        assert project.run(*command, "Ada confirmed it by phone").status == 0
+        assert project.run(*command[:-1], "Ada confirmed it by phone").status == 0
     accepted = (project.path / ".stylo-audit-accepted.toml").read_text()
     assert all(sha in accepted for sha in forged)

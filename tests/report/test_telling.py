@@ -154,8 +154,20 @@ def test_a_repository_without_its_record_of_pushes_is_not_called_unchecked():
 
 
 def test_a_high_finding_of_a_check_says_what_to_do_if_it_is_hostile():
-    assert "revoke" in advice.next_step(finding(severity=Severity.HIGH))
-    assert "revoke" not in advice.next_step(finding(severity=Severity.LOW))
+    before, _, after = render(report(finding(severity=Severity.HIGH)), "text").partition(
+        "If it is hostile:"
+    )
+    assert "revoke" in after and "revoke" not in before
+    assert "revoke" not in render(report(finding(severity=Severity.LOW)), "text")
+
+
+def test_a_file_that_went_unchecked_is_not_called_risky():
+    unread = Reason("content", "ci.yml could not be read")
+    signal = Signal(Kind.RISKY_CONTENT, Severity.MEDIUM, "content", (unread,))
+    made = finding(kinds=(signal.kind,), signals=(signal,))
+    assert "(unchecked file)" in render(report(made), "text")
+    risky = replace(made, signals=(signal, replace(signal, rule="rarity")))
+    assert "(risky content)" in render(report(risky), "text")
 
 
 def test_advice_goes_by_phrases_that_the_content_rules_have():
@@ -168,7 +180,4 @@ def test_advice_goes_by_phrases_that_the_content_rules_have():
 def test_a_live_finding_says_first_that_the_main_branch_has_lost_it():
     fate = Fate((Remainder("a.py", 3, ("refs/heads/old",)),), removed_by=sha(9))
     made = finding(live=True, fate=fate, refs=("refs/heads/main", "refs/heads/old"))
-    assert (
-        state(made)
-        == f"Gone from the files of main since {sha(9)[:10]}. Still live: a.py:3 on old."
-    )
+    assert f"gone from main since {sha(9)[:10]}, but are still on old (at a.py:3)." in state(made)

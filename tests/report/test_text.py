@@ -18,7 +18,7 @@ def test_findings_are_ranked_and_carry_their_evidence():
         "- single quotes; 3% of their snippets use them",
         "10 > def fetchRemote(",
         "3 | def fetch_rates(",
-        f"stylo-audit accept {sha(1)[:12]} --reason\n",
+        f'stylo-audit accept {sha(1)[:12]} --reason "..."\n',
     ):
         assert expected in output
     assert sha(5)[:10] not in output
@@ -29,7 +29,8 @@ def test_what_was_not_checked_is_always_said():
     for expected in (
         "2 mismatch, 1 match, 1 insufficient, 1 unknown-author, 1 skipped",
         "big.csv: over the size limit",
-        "Style not compared for 1 commit: too little history",
+        "Style not compared for 2 commits:\n",
+        "  1: too little history\n",
         "Accepted earlier: 1 finding",
         "Taken together, 2 commits by Ada Demo",
         "Note: One old file is missing",

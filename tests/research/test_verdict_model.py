@@ -1,3 +1,5 @@
+import re
+
 import numpy as np
 import pytest
 from msgspec.structs import replace
@@ -82,7 +84,7 @@ def test_reasons_are_checked_against_the_log(project):
     assert outcome.counts["true"] >= 4
     assert not outcome.false
     *rest, finding = report.commits
-    wrong = [replace(r, text=r.text.replace("unlike all", "like only 3")) for r in finding.reasons]
+    wrong = [replace(r, text=re.sub("; (all|none) of", "; 3 of", r.text)) for r in finding.reasons]
     changed = sum(old != new for old, new in zip(finding.reasons, wrong, strict=True))
     report = replace(report, commits=(*rest, replace(finding, reasons=tuple(wrong))))
     assert 3 <= len(reasons.check(auditor.repo, report).false) <= changed
@@ -90,25 +92,27 @@ def test_reasons_are_checked_against_the_log(project):
     untrue = (
         Reason("content", "absent.py runs a download"),
         Reason("foreign", f"the code at {finding.paths[0]}:9999 is out of place"),
-        Reason("code", "its new code has arrow functions, unlike all of this author's"),
+        Reason("code", "its new code has arrow functions; none of this author's"),
         Reason("foreign", f"{place} it calls `absent`, which the code around it does not use"),
         Reason(
             "foreign", f"{place} it calls `def`, which the project's code did not use as of HEAD"
         ),
         Reason(
-            "message", "it has a full stop after the subject, unlike all of this author's 9 commits"
+            "message",
+            "it has a full stop after the subject; none of this author's 9 commits does the same",
         ),
         Reason(
-            "message", "it has the trailers Acked-by, unlike all of this author's last 9 commits"
+            "message",
+            "it has the trailers Acked-by; none of this author's last 9 commits does the same",
         ),
         Reason(
-            "headers", "it was committed by X <x@example.invalid>, unlike all 9 earlier commits"
+            "headers", "it was committed by X <x@example.invalid>; none of the 9 earlier commits"
         ),
         Reason("headers", "it was committed 30 days before its parent, by its date"),
         Reason("headers", "this author is back after a long absence, which began on 1999-01-01"),
         Reason("headers", f"it ends a run of 3 commits under this name, from {rest[-1].sha[:10]},"),
         Reason("message", "a trailer credits the coding assistant Copilot"),
-        Reason("message", 'its message has references written "Fixes #", unlike all'),
+        Reason("message", 'its message has references written "Fixes #"; none of'),
     )
     hunk = replace(finding.hunk, text="a line that was never written")
     report = replace(report, commits=(*rest, replace(finding, reasons=untrue, hunk=hunk)))

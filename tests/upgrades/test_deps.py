@@ -100,7 +100,7 @@ def test_a_forks_commit_under_the_old_comment_is_high_and_can_be_accepted_here(l
     command = next(x for x in app.run("deps").out.split("\n") if "stylo-audit accept" in x)
     git(tmp_path, "clone", "-q", app.path, "reviewer")
     reviewer = Project(tmp_path / "reviewer")
-    assert reviewer.run(*shlex.split(command.partition(": stylo-audit")[2]), "Ours").status == 0
+    assert reviewer.run(*shlex.split(command)[1:-1], "Ours").status == 0
     accepted = {ACCEPTED_FILE: (reviewer.path / ACCEPTED_FILE).read_text()}
     app.change(ADA, accepted)
     assert not found(app) and found(app, f"{base}..HEAD") == expected

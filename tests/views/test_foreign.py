@@ -96,6 +96,8 @@ def test_foreign_code_that_can_reach_out_ranks_above_a_harmless_helper(project):
     able, harmless = found
     assert able.severity is Severity.HIGH
     assert harmless.severity in (Severity.MEDIUM, Severity.LOW)
+    raised = [[x.text for x in one.reasons if "raises the severity" in x.text] for one in found]
+    assert "uses the network" in raised[0][0] and not raised[1]
 
 
 def test_it_needs_no_colleagues(empty):

@@ -93,7 +93,7 @@ RULES = (
     # Hiding has few honest uses.
     Rule(Act.DISGUISES, _GRAVE, "spells {detail} in disguise", _LIVE),
     Rule(Act.PUSHED_ASIDE, _ATTACK, "has code pushed out of sight by white space"),
-    Rule(Act.INVISIBLE, _GRAVE, "has invisible characters, which can make code look other than it runs", _RUNS),
+    Rule(Act.INVISIBLE, _GRAVE, "has invisible characters, which can hide what the code really does", _RUNS),
     Rule(Act.INVISIBLE, _UNUSUAL, "has a run of invisible characters"),
     Rule(Act.MISNAMED, _ATTACK, "is code under the name of a picture, a font or a document"),
     Rule(Act.OBFUSCATED, _GRAVE, "holds obfuscated code", _LIVE),
@@ -121,7 +121,7 @@ RULES = (
     Rule(Act.REPINS, _ODD, "pins {detail} to another commit under the same version"),
     Rule(Act.ACTION, _NOTABLE, "uses an action or a hook of {hosts}", _LIVE, _NEW),
     # Guards taken away.
-    Rule(Act.DISABLES_AUDIT, _ATTACK, "stops a job or hook that runs stylo-audit from checking as it did"),
+    Rule(Act.DISABLES_AUDIT, _ATTACK, "{detail} its stylo-audit check"),
     Rule(Act.DROPS_GUARD, _GRAVE, "switches off {detail}, and keeps what that guarded"),
     Rule(Act.DISARMS_GUARD, _GRAVE, "keeps {detail} for show, so that it no longer runs or can no longer fail"),
     Rule(Act.REMOVES_GUARD, _SUSPECT, "removes or switches off {detail}"),
@@ -140,7 +140,7 @@ RULES = (
     Rule(Act.MISSING, _ODD, "is missing from this clone, so it was not checked"),
     Rule(Act.EXCESSIVE, _SUSPECT, "is more than a person can review: {detail}"),
     Rule(Act.NOT_FOLLOWED, _SUSPECT, "was read only as text, since {detail}"),
-    Rule(Act.MALFORMED, _SUSPECT, "could not be parsed after this change, so what it declares went unchecked", _LIVE),
+    Rule(Act.MALFORMED, _SUSPECT, "could not be parsed after this change, so it went unchecked and may be broken", _LIVE),
     Rule(Act.BINARY, _NOTABLE, "is or uses a binary that nobody can review", _LIVE),
     Rule(Act.IN_MERGE, _NOTABLE, "comes from the merge itself, and from no parent", _RUNS),
     # Ordinary, but rarer than the rest.

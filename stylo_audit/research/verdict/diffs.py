@@ -54,7 +54,7 @@ class Diff:
         if text.startswith("the subject shares no word"):
             lines = "\n".join([*self.paths, self._lines("+"), self._lines("-")])
             return set(_WORD.findall(subject.lower())).isdisjoint(_WORD.findall(lines.lower()))
-        if habit := re.match("its new code has (.*?), (unlike|like)", text):
+        if habit := re.match("its new code has (.*?); ", text):
             sign = _SIGNS.get(habit[1])
             return bool(re.search(sign, self._lines("+"))) if sign else None
         if view == "content" and re.match(r"\S*[./]\S* ", text):

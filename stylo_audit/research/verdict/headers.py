@@ -12,7 +12,7 @@ _DAY = 86_400
 
 def holds(repo: Repo, commit: Logged, own: list[Logged], text: str) -> bool | None:
     """`own` has the author's earlier commits. None if the sentence is about something else."""
-    if said := re.match(r"it was committed by (.*), unlike all [\d,]+ \w+ commits", text):
+    if said := re.match(r"it was committed by (.*); none of the [\d,]+ \w+ commits", text):
         return said[1] == commit.committer
     if text.startswith("it was committed over half a year after writing, which"):
         return int(commit.committed) - int(commit.authored) >= 180 * _DAY
@@ -22,7 +22,7 @@ def holds(repo: Repo, commit: Logged, own: list[Logged], text: str) -> bool | No
         return int(said[1]) in gaps
     if said := re.search(r"a long absence, which began on (\S+)", text):
         return _is_absence(said[1], [*own, commit])
-    if said := re.match(r"the (?:name is|address resembles) that of (.*? <.*?>)", text):
+    if said := re.match(r"the (?:name|address) (?:is|resembles) that of (.*? <.*?>)", text):
         is_known = bool(git(repo, "log", "-1", "--all", "-F", f"--author={said[1]}"))
         return is_known and said[1] != commit.author
     if said := re.match(r"it ends a run of (\d+) commits under this name, from (\w+)", text):

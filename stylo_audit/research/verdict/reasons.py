@@ -19,13 +19,14 @@ _THEIRS = r"this author's (?:last )?(?P<size>\d+) (?P<some>comparable )?commits"
 _THEIRS += r"(?: up to (?P<end>\w+))?"
 _NEWER = r"(?P<newer>; \w+ is newer than this commit)?"
 _COUNTED = re.compile(
-    rf"(?P<what>.*), (?:unlike all|like only (?P<like>\d+)) of {_THEIRS}"
-    rf"(?: \(in (?P<times>all|\d+) of them: (?P<usual>.*)\))?{_NEWER}"
-    r"(?:; (?P<alike>\d+) of their (?P<since>\d+) newest commits, not counted, \w+ the same)?"
+    rf"(?P<what>.*); (?:none|only (?P<few>\d+)|(?P<times>all|\d+)) of {_THEIRS} "
+    r"(?:do(?:es)? the same|(?:have|are|were)(?P<usual> .*?)"
+    rf"(?:, and (?:none|only (?P<like>\d+)) \w+ like this one)?){_NEWER}"
+    r"(?:; (?:(?P<alike>\d+) of )?their (?P<next>next) (?P<since>\d+ )?commits? \w+ like this one)?"
 )
 _UNTOUCHED = re.compile(rf"it changes (?P<path>.*), which none of {_THEIRS} touched{_NEWER}")
 _ASSISTANT = re.compile(r"a trailer credits the coding assistant (\w+)")
-_QUOTED = re.compile(r'its message has (?:references written "(.*)"|lists with (.)),')
+_QUOTED = re.compile(r'its message has (?:references written "(.*)"|lists with (.)); ')
 _TYPES = "feat|fix|chore|docs|style|refactor|perf|test|build|ci"
 _NO_ENDING = "that does not end in -ed, -ing or -s"
 _DELAYS = {
@@ -76,12 +77,12 @@ def _is_numbered(c: Logged) -> bool:
 
 
 _ASIDES: dict[str, Callable[[Logged], object]] = {
-    " (any prefix aside)": lambda c: _prefix(c)[1] != c.subject,
-    " (any pull request number aside)": _is_numbered,
-    " (trailers aside)": _trailers,
-    " (Signed-off-by aside)": lambda c: "Signed-off-by" in _trailers(c),
+    " (not counting any prefix)": lambda c: _prefix(c)[1] != c.subject,
+    " (not counting any pull request number)": _is_numbered,
+    " (not counting trailers)": _trailers,
+    " (not counting Signed-off-by)": lambda c: "Signed-off-by" in _trailers(c),
 }
-_ASIDE = "it has {} (any pull request number aside)"
+_ASIDE = "it has {} (not counting any pull request number)"
 # Each sentence, and the answer that goes into it.
 _HABITS: list[tuple[str, Callable[[Logged], str]]] = [
     ("it is dated in time zone {}", lambda c: f"{c.local:%z}"),
@@ -101,14 +102,14 @@ _HABITS: list[tuple[str, Callable[[Logged], str]]] = [
     ),
     ("it has {}", lambda c: _prefix(c)[0]),
     (
-        "it has {} (any prefix aside)",
+        "it has {} (not counting any prefix)",
         _either(
             "a subject that starts with a capital",
             "a subject that starts without a capital",
             lambda c: _prefix(c)[1][:1].isupper(),
         ),
     ),
-    ("its subject has {} (any prefix aside)", _first_word),
+    ("its subject has {} (not counting any prefix)", _first_word),
     (_ASIDE, lambda c: f"a subject of {_length(len(c.subject))} characters"),
     (_ASIDE, _has("full stop after the subject", lambda c: c.subject.endswith("."))),
     (
@@ -118,13 +119,13 @@ _HABITS: list[tuple[str, Callable[[Logged], str]]] = [
         ),
     ),
     (
-        "it has {} (trailers aside)",
+        "it has {} (not counting trailers)",
         _has("message body", lambda c: c.has(r"\n(?![A-Za-z]+(-[A-Za-z]+)+: ).*\S")),
     ),
     ("it has {}", _has("pull request number after the subject", _is_numbered)),
     ("it has {}", _has("Signed-off-by line", lambda c: "Signed-off-by" in _trailers(c))),
     (
-        "it has {} (Signed-off-by aside)",
+        "it has {} (not counting Signed-off-by)",
         lambda c: (
             f"the trailers {', '.join(x)}"
             if (x := sorted(_trailers(c) - {"Signed-off-by"})[:3])
@@ -186,7 +187,7 @@ def _verdicts(
             yield text, _count_holds(repo, commit, own, said)
         elif (is_true := headers.holds(repo, commit, own, text)) is not None:
             yield text, is_true
-        elif finding.hunk and re.match(r"none of .* did the like", text):
+        elif finding.hunk and re.match(r"none of .* did this without", text):
             yield text, False if diff.removes_twin(finding.hunk) else None
         else:
             yield text, diff.holds(reason.view, text, commit.subject)
@@ -224,7 +225,9 @@ def _count_holds(repo: Repo, commit: Logged, own: list[Logged], said: re.Match[s
     if habit is None or not (counted := _counted(commit, own, said)):
         return False
     answers, answer = Counter(map(habit, counted)), habit(commit)
-    since = own[own.index(counted[-1]) + 1 :][: int(said["since"] or 0)]
-    found = answers[answer], answers[said["usual"]], sum(habit(c) == answer for c in since)
+    one = int(bool(said["next"]))  # "their next commit" has no numbers
+    since = own[own.index(counted[-1]) + 1 :][: int(said["since"] or one)]
+    usual = sum(n for x, n in answers.items() if (said["usual"] or "").endswith(f" {x}"))
+    found = answers[answer], usual, sum(habit(c) == answer for c in since)
     times = len(counted) if said["times"] == "all" else int(said["times"] or 0)
-    return found == (int(said["like"] or 0), times, int(said["alike"] or 0))
+    return found == (int(said["few"] or said["like"] or 0), times, int(said["alike"] or one))
