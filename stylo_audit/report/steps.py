@@ -21,7 +21,10 @@ class Advice(NamedTuple):
 
 _AT_A_GATE = (
     Advice("Do not merge it."),
-    Advice("If it was pushed, revoke the pusher's tokens, and replace any secret CI could read."),
+    Advice(
+        "If it was pushed to your repository, revoke the pusher's tokens, and replace any secret "
+        "that CI could read."
+    ),
     Advice("If it has landed, an audit gives the commands that undo it.", "stylo-audit audit"),
 )
 

@@ -154,7 +154,7 @@ def _queue_line(report: Report, entry: Entry) -> str:
 
 def _unjudged(report: Report) -> Iterator[Line]:
     if accepted := sum(commit.accepted is not None for commit in report.commits):
-        yield f"Accepted earlier: {words.count(accepted, 'finding')}. Those count as skipped.", ""
+        yield f"Accepted earlier: {words.count(accepted, 'finding')}, counted as skipped.", ""
     causes = summary.causes(report)
     if total := sum(number for _, number in causes):
         yield f"Style not compared for {words.count(total, 'commit')}:", ""
