@@ -21,7 +21,7 @@ from stylo_audit.content.reading import Found, as_mark, is_program, read
 from stylo_audit.content.roles import is_named, own_role, role_of
 from stylo_audit.content.rules import files, signs, weights
 from stylo_audit.content.weighing import at_worst
-from stylo_audit.content.words import has_cue
+from stylo_audit.content.words import abilities, has_cue, live_code
 from stylo_audit.history.changes import Change, FileChange
 from stylo_audit.history.hunks import diff
 from stylo_audit.languages import guess_language, language_named, language_of, shell
@@ -219,7 +219,9 @@ def _loads_of_bundle(loader: Added, project: Project) -> list[Deed] | None:
         return None
     digest = blake2b(file.after.encode(errors="replace")).digest()
     if digest not in _bundles:
-        _bundles[digest] = _loads(Added(file, Role.CODE), Project(Change([])))
+        code = live_code(file.after, file.language)  # next to nothing, in a search index
+        can_load = abilities(code, file.language) or any(x in code for x in signs.LOAD_WORDS)
+        _bundles[digest] = _loads(Added(file, Role.CODE), Project(Change([]))) if can_load else []
     paths = (project.resolve(file.path, x.detail, x.language) for x in _bundles[digest])
     return None if any(map(language_of, filter(None, paths))) else _bundles[digest]
 

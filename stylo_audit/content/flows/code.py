@@ -28,6 +28,8 @@ from stylo_audit.content.rules import calls, nodes
 if TYPE_CHECKING:
     from tree_sitter import Node
 
+_LONG_TABLE = 50_000  # bytes
+
 
 class Code:
     def __init__(
@@ -167,6 +169,9 @@ class Code:
         return self._attribute(self.value(owner), either([*map(self.value, keys)]), node)
 
     def _list(self, node: "Node") -> Value:
+        is_long = node.end_byte - node.start_byte > _LONG_TABLE
+        if is_long and (data := texts.as_data(self.source.of(node))):
+            return data
         items = self._parts(node)
         if node.type == "array_creation_expression" and items and items[-1].items:
             return items[-1]  # the rest is its type

@@ -7,6 +7,8 @@ from contextlib import suppress
 from hashlib import blake2b
 from typing import Any
 
+import msgspec
+
 from stylo_audit.content.flows.values import (
     DISGUISED,
     UNKNOWN,
@@ -17,6 +19,7 @@ from stylo_audit.content.flows.values import (
     joined,
     listed,
 )
+from stylo_audit.content.hosts import addresses
 from stylo_audit.content.patterns import compiled
 from stylo_audit.content.unreadable import is_noise
 
@@ -65,6 +68,16 @@ def table(items: Sequence[Value]) -> Value:
     is_blob = len(codes) >= _CODES and all(code.isdigit() and len(code) < 4 for code in codes)
     spelling = ",".join(x.text for x in items) if is_blob else ""
     return listed(items).plus([(Origin.ENCODED, digest(spelling))] if is_blob else [])
+
+
+def as_data(literal: bytes) -> Value | None:
+    """A long literal of plain JSON, as in a site's search index, is one blob with its addresses."""
+    try:
+        text = msgspec.json.encode(msgspec.json.decode(literal)).decode()
+    except (ValueError, RecursionError):
+        return None
+    hosts = ((Origin.ADDRESS, host) for host, _, _ in addresses(text))
+    return UNKNOWN.plus([(Origin.ENCODED, digest(text)), *hosts])
 
 
 def decoded(data: Sequence[Value]) -> Value:
