@@ -81,8 +81,8 @@ def _runs(hunk: Hunk, written: set[int], language: Language | None) -> Iterator[
 def _dedented(lines: list[str]) -> str:
     """As `textwrap.dedent` gives them, in a fraction of its time."""
     lines = [line if line.strip(" \t") else "" for line in lines]
-    shared = commonprefix([*filter(None, lines)])  # noqa: RUF071 (these are no paths)
-    margin = len(shared) - len(shared.lstrip(" \t"))
+    indents = [line[: -len(line.lstrip(" \t"))] for line in lines if line]
+    margin = len(commonprefix(indents))  # noqa: RUF071 (these are no paths)
     return "\n".join([line[margin:] for line in lines] if margin else lines)
 
 
