@@ -90,6 +90,7 @@ def joins_imports(added: Added, imported: Iterable[str]) -> bool:
     if not (theirs := "\n".join(islice(imported, _GLUE))):
         return False
     able = abilities(theirs, added.file.language).value | added.abilities.value
+    able |= _PRIVATE * holds(signs.CREDENTIALS, theirs)
     if able & _EVALUATE and able & Ability.DECODE.value:
         return True
     return bool(able & _RUNS or (able & _NETWORK and able & _PRIVATE)) and _has_quoted_stranger(

