@@ -3,6 +3,7 @@
 from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
+from threading import Thread
 
 from stylo_audit.errors import AuditError
 from stylo_audit.history.commits import Commit, read_commit
@@ -10,7 +11,6 @@ from stylo_audit.history.repo import Repo
 from stylo_audit.history.staged import staged_commit
 from stylo_audit.settings.config import load_outside
 from stylo_audit.settings.written import SettingsReader
-from stylo_audit.views.reading import read_ahead
 
 
 class StagedChange:
@@ -31,8 +31,18 @@ class StagedChange:
         Which settings count is not known yet, so it goes by the written ones. If they turn out
         not to count, the change is read again. Any error is left for the check to meet.
         """
+        asking = Thread(target=self._ask_git)  # git answers while NumPy is imported
+        asking.start()
+        from stylo_audit.views.reading import read_ahead
+
+        asking.join()
         with suppress(AuditError, OSError):
             if self.head:
                 reader = SettingsReader(self.repo, load_outside(config) if config else None)
                 exclude = reader.config(read_commit(self.repo.objects, self.head).tree).exclude
                 read_ahead(self.repo.objects, exclude, [self.commit])
+
+    def _ask_git(self) -> None:
+        """The answers are kept, and an error comes again when they are needed."""
+        with suppress(AuditError, OSError):
+            _ = self.commit, self.repo.web_url
