@@ -67,6 +67,10 @@ class Reason(Struct, frozen=True):
     """The name of the habit that it counts, if any, such as "zone"."""
 
 
+RAISES = ", which raises the severity"
+"""In the reason that says what a commit with foreign code is also able to do."""
+
+
 class Signal(Struct, frozen=True):
     """One thing that is wrong with a commit. `verdict.resolve` makes a verdict of them."""
 
@@ -107,6 +111,8 @@ class Excerpt(Struct, frozen=True):
     before: str = ""
     """The few lines of the file that lead up to `text`."""
     after: str = ""
+    focus: int = 0
+    """The one line of `text` that the finding is about, if the rest only stands near it."""
 
 
 class Spot(Struct, frozen=True):

@@ -92,6 +92,11 @@ def precedent(rule: int) -> str:
     return f"meets {rule}"
 
 
+def flagged(mark: Mark) -> str:
+    """Its like was `high` in some file. Only a reason asks this, and no weight."""
+    return f"flagged for {mark.act.name}"
+
+
 def discount(like: int, own_like: int, commits: int) -> float:
     """The points off for precedents, and for a repository too young to have any."""
     familiar = min(weights.FAMILIAR * log2(1 + like + own_like), weights.MOST_FAMILIAR)
@@ -112,6 +117,7 @@ def _lessons(
         is_high = points - discount(len(memory.rows(precedent(rule))), 0, row) >= weights.HIGH
         if is_high and not is_accepted(row):
             yield _doubt(mark)
+            yield flagged(mark)
             yield from (f"doubts {host}" for host in mark.hosts)
             return
     if rule is not None:

@@ -8,7 +8,7 @@ from msgspec import Struct
 
 from stylo_audit.content.calibration import shipped
 from stylo_audit.content.mark import Mark
-from stylo_audit.content.past import Precedents, discount, precedent, teaches
+from stylo_audit.content.past import Precedents, discount, flagged, precedent, teaches
 from stylo_audit.content.rules import weights
 from stylo_audit.content.rules.weights import RULES, Host, Rule
 from stylo_audit.numeric.arrays import Mask
@@ -32,6 +32,8 @@ class Risk(Struct, frozen=True):
     like: int = 0
     own_like: int = 0
     commits: int = 0
+    flagged_like: int = 0
+    """Those that did the like and are no precedent, since nobody accepted them."""
 
     @property
     def surprise(self) -> float:
@@ -68,10 +70,15 @@ class Risk(Struct, frozen=True):
             said.append(
                 f"{self.like:,} of {compared} did much the same, {self.own_like:,} by this author"
             )
+        elif self.flagged_like:
+            were = "was" if self.flagged_like == 1 else "were"
+            said.append(
+                f"{self.flagged_like:,} of {compared} did much the same, and {were} flagged too"
+            )
         elif not mark.has_twin:
-            said.append(f"none of {compared} did this without being flagged")
+            said.append(f"none of {compared} did this")
         elif self.new_hosts:
-            said.append(f"none of {compared} did so with {hosts} without being flagged")
+            said.append(f"none of {compared} did so with {hosts}")
         return tuple(said)
 
 
@@ -93,7 +100,8 @@ def assess(marks: Sequence[Mark], past: Precedents, visible: Mask, own: Mask) ->
         score = max(rule.points - discount(like, own_like, commits), rule.points / 4)
         if score > worst.score:
             new = tuple(x for x in mark.hosts if memory.strangeness(mark, x) > Host.KNOWN)
-            worst = Risk(score, mark, rule, new, like, own_like, commits)
+            flagged_like = len(memory.rows(flagged(mark)))
+            worst = Risk(score, mark, rule, new, like, own_like, commits, flagged_like)
     return worst
 
 

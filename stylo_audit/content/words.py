@@ -35,6 +35,12 @@ def live_code(text: str, language: Language) -> str:
     return re.sub(_INERT[language.name in ("Python", "Ruby")], " ", text)
 
 
+def live_lines(text: str, language: Language) -> list[str]:
+    """What `live_code` leaves of each line."""
+    inert = _INERT[language.name in ("Python", "Ruby")]
+    return re.sub(inert, lambda found: " " + "\n" * found[0].count("\n"), text).split("\n")
+
+
 def has_cue(text: str) -> bool:
     """Whether it names a program that matters."""
     return not _CUES.isdisjoint(words_of(text))

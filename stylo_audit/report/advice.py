@@ -2,7 +2,8 @@
 
 import re
 
-from stylo_audit.records import Judgement, Kind
+from stylo_audit.records import RAISES, Judgement, Kind
+from stylo_audit.report import words
 from stylo_audit.report.kinds import DROPS_AUDIT, UNREAD, content_reason, wording_of
 from stylo_audit.report.telling import KEPT_UP
 
@@ -23,6 +24,7 @@ BY_PHRASE = {
 }
 """For risky content that the usual advice does not fit, by a phrase of its first reason."""
 _SENT = re.compile(r" sends (?:the secret )?([A-Z][A-Z\d_]+)\b")
+_ABLE = re.compile(rf"(.+?:\d+) .*?{RAISES}: `")
 
 
 def next_step(commit: Judgement) -> str:
@@ -30,8 +32,17 @@ def next_step(commit: Judgement) -> str:
         return ""
     if commit.live is False and not commit.needs_response and Kind.IDENTITY not in commit.kinds:
         return "Next: These changes are gone, so there is nothing to undo."
-    parts = "Next:", _for_content(commit) or wording.advice, _afterwards(commit)
+    parts = "Next:", _ability(commit), _for_content(commit) or wording.advice, _afterwards(commit)
     return " ".join(filter(None, parts))
+
+
+def _ability(commit: Judgement) -> str:
+    """Points at the line that made foreign code `high`, which the excerpt need not have."""
+    first = commit.signals[0] if commit.signals else None
+    for reason in first.reasons if first and first.rule == "foreign" else ():
+        if reason.view == "content" and (able := _ABLE.match(reason.text)):
+            return f"First check what {words.clip(able[1], 200)} does."
+    return ""
 
 
 def _for_content(commit: Judgement) -> str:
@@ -42,9 +53,18 @@ def _for_content(commit: Judgement) -> str:
 
 
 def _afterwards(commit: Judgement) -> str:
+    if commit.pin and commit.kinds[0] is Kind.DOUBTFUL_PIN:
+        pins = words.listed((f"{spot.path}:{spot.line}" for spot in commit.pin.spots), 3)
+        return (
+            f"If the pin is wrong, correct it at {pins}. The subject and author above are from "
+            f"{commit.pin.name}, and not from your repository."
+        ) + " Keep the old version until you know." * commit.needs_response
     if commit.is_upstream or commit.pin:
         return "Until then, keep the old version." if commit.needs_response else ""
     reasons = commit.signals[0].reasons if commit.signals else ()
     if any(KEPT_UP.search(reason.text) for reason in reasons[:1]):
-        return "Other commits under this name are like it, so ask about those too."
+        return (
+            "Other commits under this name are like it. That may be a new habit, or somebody else "
+            "still using the name, so ask about those too."
+        )
     return ""

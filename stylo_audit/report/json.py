@@ -68,6 +68,7 @@ class Excerpt(Struct, omit_defaults=True):
     text: str
     before: Annotated[str, Meta(description="The lines of the file that lead up to it.")] = ""
     after: str = ""
+    focus: Annotated[int, Meta(description="The one line that the finding is about, or 0.")] = 0
 
 
 class Unread(Struct):

@@ -53,7 +53,7 @@ KINDS = {
         "its branches, or a version comment names another commit. A forge serves a fork's commits "
         "under the original's address too.",
         "Either your pin is wrong, or that project's tag was moved. Ask the project which commit "
-        "its release is. The commit and author above are theirs.",
+        "its release is.",
         829,
     ),
     Kind.FOREIGN_CODE: Wording(
@@ -61,8 +61,8 @@ KINDS = {
         "adds code that is out of place",
         "Some of the added code has little in common with the code around it. Pasted code looks "
         "like this, and so does code planted in a genuine commit.",
-        "Read the code. Honest new code often looks like this too. If you cannot tell what it is "
-        "for, ask the author where it came from.",
+        "Read the code that is out of place. Honest new code often looks like this too. If you "
+        "cannot tell what it is for, ask the author where it came from.",
         506,
     ),
     Kind.IDENTITY: Wording(
@@ -147,7 +147,8 @@ def wording_of(commit: Judgement) -> Wording | None:
         predicate = "changes a file that could not be checked"
         return wording._replace(label="unchecked file", predicate=predicate)
     if said.endswith(DROPS_AUDIT):
-        return wording._replace(label="weakened check", predicate="makes stylo-audit check less")
+        predicate = "weakens a job or hook that runs stylo-audit"
+        return wording._replace(label="weakened check", predicate=predicate)
     if rule in _BY_RULE:
         label, predicate, advice = _BY_RULE[rule]
         advice = advice.format(follows=commit.signals[0].follows[:10])

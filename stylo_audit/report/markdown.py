@@ -156,9 +156,10 @@ def _excerpt(report: Report, commit: Judgement, label: str, excerpt: Excerpt) ->
     lines, more = words.code_lines(excerpt, None if is_whole else EXCERPT_LINES)
     texts = [words.clip(line.text, 1_001 if is_whole else 300) for line in lines]
     language = syntax_of(excerpt.path)
-    if not all(line.marked for line in lines):
+    if excerpt.focus or not all(line.marked for line in lines):
         language = "diff"
-        texts = [" +"[line.marked] + text for line, text in zip(lines, texts, strict=True)]
+        signs = ("!" if line.is_focus else " +"[line.marked] for line in lines)
+        texts = [sign + text for sign, text in zip(signs, texts, strict=True)]
     text = "\n".join(map(plain, texts))
     fence = _ticks(text, at_least=3)
     return (

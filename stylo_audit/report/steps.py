@@ -45,7 +45,7 @@ def steps(report: Report, entry: Entry, most: int = _REFS) -> list[Advice]:
         where = f"In {name}: " if report.merged else ""
         own = [
             *_secrets(commits),
-            *_undo(commits, report.source_of(commits[0]).tips, most),
+            *_undo(commits, report, most),
             _close(commits),
         ]
         found += (step._replace(text=where + step.text) for step in own)
@@ -73,8 +73,10 @@ def _secrets(commits: Sequence[Judgement]) -> Iterator[Advice]:
         yield Advice("Replace the secrets of any machine that built or ran it.")
 
 
-def _undo(commits: Sequence[Judgement], tips: Collection[str], most: int) -> Iterator[Advice]:
+def _undo(commits: Sequence[Judgement], report: Report, most: int) -> Iterator[Advice]:
     """A step for each ref on the server. A clone may have a branch twice."""
+    tips = report.source_of(commits[0]).tips
+    flagged = {one.sha for one in report.findings if one.repository == commits[0].repository}
     on_ref: dict[tuple[str, str], list[tuple[Undo, str]]] = {}
     for commit in commits:
         for undo in commit.fate.undo if commit.fate else ():
@@ -89,10 +91,29 @@ def _undo(commits: Sequence[Judgement], tips: Collection[str], most: int) -> Ite
         if not remote and f"refs/remotes/origin/{name}" in tips:
             yield Advice(f"This clone's {name} has it, and origin/{name} does not. Reset yours.")
         else:
-            yield _restore(*target, sorted(remote or on_ref[target], key=lambda x: x[0].depth))
+            found = sorted(remote or on_ref[target], key=lambda pair: pair[0].depth)
+            yield from _restore(*target, found, flagged)
     if more := len(on_ref) - len(told):
         text = f"Do the same for {words.count(more, 'more ref')}, which --format json lists."
         yield Advice(text + f" --format html has commands for up to {_REFS}." * (most < _REFS))
+    undone = {sha for target in told for _, sha in on_ref[target]}
+    yield from _left([one for one in commits if one.sha not in undone])
+
+
+def _left(commits: Sequence[Judgement]) -> Iterator[Advice]:
+    """Names those that are live, so that nobody closes them in the belief that they are gone."""
+    by_ref: dict[str, list[str]] = {}
+    for commit in commits:
+        places = commit.fate.places if commit.live and commit.fate else ()
+        if refs := [ref for place in places for ref in place.refs if ref != "HEAD"]:
+            first = words.ref(next(filter(words.is_main, refs), refs[0]))
+            by_ref.setdefault(first, []).append(words.short(commit.sha))
+    for name, ids in by_ref.items():
+        them, are = ("them", "are") if ids[1:] else ("it", "is")
+        yield Advice(
+            f"The commands above do not undo {words.listed(ids, 50)}, which {are} still live on "
+            f"{name}. Review {them}, and undo {them} on each branch or tag that has {them}."
+        )
 
 
 def _on_server(ref: str) -> tuple[str, str]:
@@ -101,31 +122,46 @@ def _on_server(ref: str) -> tuple[str, str]:
     return (f"refs/heads/{tracking[2]}", tracking[1]) if tracking else (ref, "origin")
 
 
-def _restore(ref: str, remote: str, found: Sequence[tuple[Undo, str]]) -> Advice:
+def _restore(
+    ref: str, remote: str, found: Sequence[tuple[Undo, str]], flagged: Collection[str]
+) -> Iterator[Advice]:
     """`found` has the newest commit first."""
     first, name = found[-1][0], words.ref(ref)
     is_tag = ref.startswith("refs/tags/")
-    good = f"The last good commit is {words.short(first.good)}" if first.good else ""
+    delete = shlex.join(["git", "push", remote, f":{ref}"])
     if not ref.startswith(("refs/heads/", "refs/tags/")):
-        return Advice(f"{ref} has it. Ask the forge's support to remove that ref.")
-    if not first.good or (is_tag and not first.was_there):
-        verb = f"If an older clone has {name} elsewhere, put it back there. If not, delete"
-        text = f"{verb if is_tag else 'Delete'} {name}, and withdraw what was built from it. "
-        text += good + "." * bool(good)
-        return Advice(text.strip(), shlex.join(["git", "push", remote, f":{ref}"]))
-    if is_tag or not first.later:
+        yield Advice(f"{ref} has it. Ask the forge's support to remove that ref.")
+    elif is_tag and not (first.good and first.was_there):
+        yield Advice(
+            f"Restore {name} if it was moved. An older clone shows whether it once pointed to "
+            "another commit. Put that commit in place of OLD-COMMIT.",
+            shlex.join(["git", "push", "--force", remote, f"OLD-COMMIT:{ref}"]),
+        )
+        yield Advice(
+            f"Delete {name} only if it was never moved, and withdraw what was built from it.",
+            delete,
+        )
+    elif not first.good:
+        yield Advice(f"Delete {name}, and withdraw what was built from it.", delete)
+    elif is_tag or not first.later:
         # A lease names the tag object, which is not the commit.
         force = "--force" if is_tag else f"--force-with-lease={ref}:{first.tip}"
         command = shlex.join(["git", "push", force, remote, f"{first.good}:{ref}"])
-        return Advice(f"Put {name} back. {good}.", command)
-    shas = " ".join(sha[:12] for _, sha in found)
-    later = words.count(first.later, "later commit")
-    return Advice(
-        f"Revert {words.listed((words.short(sha) for _, sha in found), 3)} on {name}. {good}. "
-        f"A revert keeps the {later}, and may meet conflicts.",
-        f"git switch --detach {first.tip[:12]} && git revert -m 1 --no-edit {shas} && "
-        + shlex.join(["git", "push", remote, f"HEAD:{ref}"]),
-    )
+        yield Advice(f"Put {name} back to {_earlier(first.good, flagged)}.", command)
+    else:
+        shas = " ".join(sha[:12] for _, sha in found)
+        yield Advice(
+            f"Revert {words.listed((words.short(sha) for _, sha in found), 3)} on {name}. "
+            f"The last commit from before that is {_earlier(first.good, flagged)}. A revert keeps "
+            f"the {words.count(first.later, 'later commit')}, and may meet conflicts.",
+            f"git switch --detach {first.tip[:12]} && git revert -m 1 --no-edit {shas} && "
+            + shlex.join(["git", "push", remote, f"HEAD:{ref}"]),
+        )
+
+
+def _earlier(sha: str, flagged: Collection[str]) -> str:
+    """It is never called good: it may be a lesser finding, or outside what was audited."""
+    return words.short(sha) + ", which is flagged too" * (sha in flagged)
 
 
 def _close(commits: Sequence[Judgement]) -> Advice:

@@ -116,11 +116,12 @@ def chance(report: Report) -> str:
         for commit in report.commits
         if commit.verdict in (Verdict.MATCH, Verdict.MISMATCH)
     )
-    amount = "fewer than one" if expected < 1 else f"up to about {expected:,.0f}"
+    amount = words.count(max(round(expected), 1), "style finding")
+    amount = "fewer than one style finding" if expected < 1 else f"up to about {amount}"
     budget = f"a {words.percent(report.budget)}" if one_budget(report) else "each repository's"
     return (
-        f"Were all honest, {amount} of the {judged(report):,} judged would still be flagged for "
-        f"style, seldom as high ({budget} false-alarm budget)."
+        f"Even if every commit is honest, expect {amount} among the {judged(report):,} judged "
+        f"({budget} false-alarm budget). Such findings are seldom of high severity."
     )
 
 

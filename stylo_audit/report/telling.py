@@ -13,7 +13,7 @@ MOST_REASONS = 3
 NEAR = 0.5
 """The least cosine at which a snippet is worth setting beside another."""
 
-KEPT_UP = re.compile(r"; (\d+ of )?their next [\w ]+ like this one$")
+KEPT_UP = re.compile(r"; (after \w+, )?(\w+ of )?their next [\w ]+ like this one$")
 """Ends a reason about a habit that the author's latest commits have too."""
 
 _LONGEST = 500

@@ -107,9 +107,7 @@ def _first_page(report: Report, parts: Folded, width: int) -> Iterator[Line]:
     entries, highlights = parts.shown, summary.highlights(report)
     index = entries[:DETAILED_FINDINGS] if report.command == "audit" and entries[1:] else []
     if index or highlights:
-        listed = len(report.findings) - parts.size
-        minor = f": {listed:,} below, and {parts.size:,} left out that only differ in style"
-        yield summary.headline(report) + minor * bool(parts.folded), "bold"
+        yield summary.headline(report) + _whereabouts(report, parts), "bold"
         for rank, entry in enumerate(index, 1):
             yield f"{rank:3}. {_queue_line(report, entry)}", _colour(entry.lead)
         if highlights:
@@ -119,6 +117,15 @@ def _first_page(report: Report, parts: Folded, width: int) -> Iterator[Line]:
         if more := len(highlights[HIGHLIGHTS:]):
             yield f"  - and {more:,} more, among the notes at the end", "yellow"
         yield BLANK
+
+
+def _whereabouts(report: Report, parts: Folded) -> str:
+    """Squares the number of commits with the list, in which an episode is one entry."""
+    listed, entries = len(report.findings) - parts.size, len(parts.shown)
+    grouped = f" in the {words.count(entries, 'entry', 'entries')}" if listed > entries else ""
+    if not parts.folded:
+        return f",{grouped} below" if grouped else ""
+    return f": {listed:,}{grouped} below, and {parts.size:,} left out that only differ in style"
 
 
 def _pushed_line(report: Report, commit: Judgement) -> Line:
@@ -284,8 +291,9 @@ def _pane(label: str, excerpt: Excerpt, limit: int | None, mark: str = "|") -> l
     lines, more = words.code_lines(excerpt, limit)
     digits = len(str(lines[-1].number))
     texts = textwrap.dedent("\n".join(line.text for line in lines)).split("\n")
+    marked = [x for x in lines if x.is_focus] or [x for x in lines if x.marked]
     rows = [
-        f"{line.number:{digits}} {mark if line.marked else '|'} {text}"
+        f"{line.number:{digits}} {mark if line in marked else '|'} {text}"
         for line, text in zip(lines, texts, strict=True)
     ]
     if more:

@@ -221,7 +221,7 @@ def hunk_label(commit: Judgement) -> str:
 
 
 def place(excerpt: Excerpt) -> str:
-    return f"{excerpt.path}:{excerpt.line}"
+    return f"{excerpt.path}:{excerpt.focus or excerpt.line}"
 
 
 class CodeLine(NamedTuple):
@@ -229,6 +229,8 @@ class CodeLine(NamedTuple):
     text: str
     marked: bool
     """One of the excerpt's own lines, and not of those around them."""
+    is_focus: bool = False
+    """The one among those that the finding is about."""
 
 
 def code_lines(excerpt: Excerpt, limit: int | None = None) -> tuple[list[CodeLine], int]:
@@ -239,7 +241,7 @@ def code_lines(excerpt: Excerpt, limit: int | None = None) -> tuple[list[CodeLin
     texts = [*before, *kept, *(() if left_out else after)]
     marked = range(excerpt.line, excerpt.line + len(kept))
     numbered = enumerate(texts, excerpt.line - len(before))
-    return [CodeLine(number, text, number in marked) for number, text in numbered], left_out
+    return [CodeLine(n, text, n in marked, n == excerpt.focus) for n, text in numbered], left_out
 
 
 def _lines(text: str) -> list[str]:

@@ -57,7 +57,7 @@ class Counted(Struct, dict=True):
         text = _LAST.sub(rf"this author's \1 up to {end}", text)
         if self._is_newer(self._own[-1:]):
             text += f"; {end} is newer than this commit"
-        return text + self._alike_since(habit)
+        return text + self._alike_since(habit, end)
 
     def notes(self) -> Iterator[str]:
         if left_out := len(self._since):
@@ -105,7 +105,7 @@ class Counted(Struct, dict=True):
                 text = text.replace(f" (not counting {aside})", "")
         return text
 
-    def _alike_since(self, habit: Habit | None) -> str:
+    def _alike_since(self, habit: Habit | None, end: str) -> str:
         """A habit that the commits left out share is no longer news."""
         if habit is None or not len(self._since):
             return ""
@@ -113,6 +113,7 @@ class Counted(Struct, dict=True):
         if not (alike := sum(trace.answer(habit.name) == answer for trace in since)):
             return ""
         if len(since) == 1:
-            return "; their next commit is like this one"
+            return f"; after {end}, their next commit is like this one"
         are = "is" if alike == 1 else "are"
-        return f"; {alike} of their next {len(since)} commits {are} like this one"
+        some = "all" if alike == len(since) else alike
+        return f"; after {end}, {some} of their next {len(since)} commits {are} like this one"

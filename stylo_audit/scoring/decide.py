@@ -13,13 +13,15 @@ from stylo_audit.history.commits import Commit
 from stylo_audit.numeric.arrays import Floats
 from stylo_audit.profiles.timeline import Timeline
 from stylo_audit.records import Judgement, Kind, Reason, Severity, Signal, Verdict
+from stylo_audit.scoring.ability import ability
 from stylo_audit.scoring.counted import Counted
 from stylo_audit.scoring.model import PROFILE, REACH, SEVERITY, THIN, Explanations, Model
-from stylo_audit.scoring.reasons import ability, small_differences, tell
+from stylo_audit.scoring.reasons import small_differences, tell
 from stylo_audit.trace import Claim, Trace
 from stylo_audit.verdict import severity
 from stylo_audit.verdict.calibration import Calibration
 from stylo_audit.verdict.resolve import AMEND, Lines, Reading
+from stylo_audit.views.risk import marks_of
 from stylo_audit.views.table import VIEWS
 from stylo_audit.views.view import CommitPart
 
@@ -134,7 +136,7 @@ class Decider(Struct, dict=True):
             reasons += [Reason(reasons[-1].view, text) for text in counted.notes()]
         for i, one in enumerate(signals):
             if one.kind is Kind.FOREIGN_CODE and one.severity is Severity.HIGH:
-                reasons += (able := ability(case.trace))
+                reasons += (able := ability(marks_of(case.trace)))
                 signals[i] = replace(one, reasons=one.reasons + able)
         if case.replaces:
             text = f"it looks like an amended {case.replaces[:10]}; this is what it adds to that"
@@ -145,7 +147,7 @@ class Decider(Struct, dict=True):
         return Reading(
             replace(plain, reasons=tuple(reasons), views=views, paths=tuple(dict.fromkeys(paths))),
             tuple(signals),
-            Lines(lines.place, lines.alike, case.replaces) if lines else None,
+            Lines(lines.place, lines.alike, case.replaces, lines.focus) if lines else None,
         )
 
     def _plain(self, case: Case, p_value: float) -> Judgement:

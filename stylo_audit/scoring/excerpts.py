@@ -1,5 +1,7 @@
 """Reads the lines that a finding rests on from git, with the author's nearest snippet."""
 
+from functools import cache
+
 import numpy as np
 from msgspec.structs import replace
 
@@ -9,10 +11,12 @@ from stylo_audit.history.hunks import lines_of
 from stylo_audit.history.objects import remembered
 from stylo_audit.numeric.arrays import Floats
 from stylo_audit.profiles.traces import Traces
-from stylo_audit.records import Excerpt, Judgement
+from stylo_audit.records import Excerpt, Judgement, Reason
+from stylo_audit.scoring.ability import placed
 from stylo_audit.snippets.extract import MAX_LINES, Snippet, extract
 from stylo_audit.verdict.resolve import Lines
 from stylo_audit.views.reading import styled_snippets
+from stylo_audit.views.strangers import with_own_names
 
 _WIDTH = 1_000
 _CONTEXT = 3
@@ -24,6 +28,7 @@ def with_excerpts(judgement: Judgement, commit: Commit, lines: Lines, traces: Tr
     snippets = (
         _at(change, *lines.place) if lines.place else styled_snippets(extract(change))[:_COMPARED]
     )
+    judgement = _completed(judgement, change, snippets if lines.place else [])
     if not snippets:
         return judgement
     if not lines.place:  # the score rests on the commit's main language, or on its prose
@@ -35,17 +40,45 @@ def with_excerpts(judgement: Judgement, commit: Commit, lines: Lines, traces: Tr
         if snippet.language == snippets[0].language
     ]
     if not own:
-        return replace(judgement, hunk=_excerpt(commit.sha, snippets[0], change))
+        return replace(judgement, hunk=_focused(_excerpt(commit.sha, snippets[0], change), lines))
     cosines = traces.embed(snippets) @ np.stack([vector for *_, vector in own]).T
     # A long stretch that is far from the author's own says more than a short one.
     weights = [min(len(snippet.text), 600) ** 0.5 for snippet in snippets]
     farthest = int(((1 - cosines.max(axis=1)) * weights).argmax())
     return replace(
         judgement,
-        hunk=_excerpt(commit.sha, snippets[farthest], change),
+        hunk=_focused(_excerpt(commit.sha, snippets[farthest], change), lines),
         nearest=_excerpt(*own[cosines[farthest].argmax()][:2]),
         similarity=round(min(float(cosines[farthest].max()), 1.0), 4),
     )
+
+
+def _completed(judgement: Judgement, change: Change, shown: list[Snippet]) -> Judgement:
+    """Its reasons get the lines and names that only the change has."""
+
+    @cache  # a signal has the same reasons as its judgement
+    def complete(reason: Reason) -> Reason:
+        for snippet in shown:
+            if f" {snippet.path}:{snippet.line} " in reason.text and snippet.language:
+                before = "\n".join(x.before for x in change.files if x.path == snippet.path)
+                text = with_own_names(reason.text, snippet.text, before, snippet.language)
+                reason = replace(reason, text=text)
+        return placed(reason, change)
+
+    return replace(
+        judgement,
+        reasons=tuple(map(complete, judgement.reasons)),
+        signals=tuple(
+            replace(one, reasons=tuple(map(complete, one.reasons))) for one in judgement.signals
+        ),
+    )
+
+
+def _focused(excerpt: Excerpt, lines: Lines) -> Excerpt:
+    """All of it stays, since follow-ups and removals are judged by all of it."""
+    numbers = range(excerpt.line, excerpt.line + excerpt.text.count("\n") + 1)
+    is_one_of_many = lines.focus in numbers and len(numbers) > 1
+    return replace(excerpt, focus=lines.focus) if is_one_of_many else excerpt
 
 
 @remembered(256)  # an author's findings often have the same neighbours
@@ -75,8 +108,8 @@ def _excerpt(sha: str, snippet: Snippet, change: Change | None = None) -> Excerp
             end = start + len(lines)
             if [x.strip() for x in whole[start:end]] == [x.strip() for x in lines]:
                 parts = whole[start:end], whole[max(start - _CONTEXT, 0) : start]
-                texts = map(_clipped, (*parts, whole[end : end + _CONTEXT]))
-                return Excerpt(sha, snippet.path, snippet.line, *texts)
+                text, before, after = map(_clipped, (*parts, whole[end : end + _CONTEXT]))
+                return Excerpt(sha, snippet.path, snippet.line, text, before, after)
     return Excerpt(sha, snippet.path, snippet.line, _clipped(lines))
 
 

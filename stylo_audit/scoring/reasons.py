@@ -3,13 +3,7 @@
 from typing import NamedTuple
 
 from stylo_audit import tuning
-from stylo_audit.content.reach import Reach, reach
-from stylo_audit.content.risk import Risk
-from stylo_audit.content.rules.weights import RULES, Host
-from stylo_audit.content.weighing import rule_for
 from stylo_audit.records import Reason, ViewEvidence
-from stylo_audit.trace import Trace
-from stylo_audit.views.risk import marks_of
 from stylo_audit.views.table import VIEWS
 from stylo_audit.views.view import Explanation
 
@@ -55,18 +49,6 @@ def small_differences(p_values: dict[str, float]) -> Reason:
     """For a finding of which no single view has anything to tell."""
     name = min(p_values, key=p_values.__getitem__)
     return Reason(_SHOWN_AS[name], "it differs a little in many ways, none of them rare by itself")
-
-
-def ability(trace: Trace) -> tuple[Reason, ...]:
-    """What a commit is able to do that lets its foreign code be `high`, if a rule can say it."""
-    able = (mark for mark in marks_of(trace) if reach([mark]) >= Reach.CAPABLE)
-    numbered = ((mark, rule_for(mark, Host.KNOWN)) for mark in able)
-    risks = [Risk(RULES[n].points, mark, RULES[n]) for mark, n in numbered if n is not None]
-    worst = max(risks, key=lambda risk: risk.score, default=None)
-    if worst is None or worst.mark is None:
-        return ()
-    where = f" at line {worst.mark.line}" if worst.mark.line else ""
-    return (Reason("content", f"{worst.reasons[0]}{where}, which raises the severity"),)
 
 
 def _shown(p_values: dict[str, float]) -> tuple[ViewEvidence, ...]:

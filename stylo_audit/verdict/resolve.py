@@ -20,6 +20,8 @@ class Lines(NamedTuple):
     """The claimed author's commits that are nearest to them."""
     replaces: str | None
     """The commit that they are added to, if not the parent."""
+    focus: int = 0
+    """The line among them that the reading is about, if it is about one."""
 
 
 class Reading(NamedTuple):

@@ -46,7 +46,8 @@ class RiskView(View):
             risk = risks[commit]
             if not risk.severity and risk.surprise < _NOTABLE:
                 return Explanation()
-            return Explanation(risk.reasons, risk.place, decisive=risk.severity is not None)
+            focus = risk.mark.line if risk.mark else 0
+            return Explanation(risk.reasons, risk.place, (), risk.severity is not None, focus)
 
         return Opinion(
             np.array([risk.surprise for risk in risks], np.float32),

@@ -1,13 +1,20 @@
 """Says which names make a piece of code foreign."""
 
+import re
+
 import numpy as np
 
+from stylo_audit.content.words import live_code
+from stylo_audit.languages import Language
 from stylo_audit.numeric.arrays import Mask
 from stylo_audit.snippets.features import FeatureFamily, Seen
 from stylo_audit.snippets.landing import Landings
 from stylo_audit.snippets.names import Words
 
 _MOST_NAMED = 4
+_NAME = re.compile(r"\b[^\W\d]\w{1,39}\b")
+_DEFINED = re.compile(r"(?<!\S)def (\w{2,40})\b")
+_OWN_NAMES = "it has names of its own that are new to that file"
 
 
 def reasons(code: Landings, in_project: Mask, *, whole_tree: bool) -> str:
@@ -18,9 +25,25 @@ def reasons(code: Landings, in_project: Mask, *, whole_tree: bool) -> str:
     if uses := _uses(code, not_around):
         return f"it {uses}, which the code around it does not use"
     chosen = code.families == FeatureFamily.CHOSEN
-    if (count := np.count_nonzero(chosen & not_around)) > 1:
-        return f"it defines {count} names that the code around it does not use"
+    if np.count_nonzero(chosen & not_around) > 1:
+        return _OWN_NAMES
     return "its names are in the code around it, but it puts them together in other ways"
+
+
+def with_own_names(text: str, code: str, before: str, language: Language) -> str:
+    """Adds the names that a trace lacks. `before` is the file as it was without `code`."""
+    if not text.endswith(_OWN_NAMES):
+        return text
+    old = {*_NAME.findall(before), *language.keywords}
+    new = dict.fromkeys(x for x in _NAME.findall(live_code(code, language)) if x not in old)
+    # The name that `def` gives is no live code, yet it says the most.
+    new = dict.fromkeys(x for x in _DEFINED.findall(code) if x not in old) | new
+    return f"{text}, such as {_listed([f'`{name}`' for name in new])}" if new else text
+
+
+def _listed(names: list[str]) -> str:
+    *others, last = names[:_MOST_NAMED]
+    return f"{', '.join(others)} and {last}" if others else last
 
 
 def _uses(code: Landings, among: Mask) -> str:
@@ -36,6 +59,5 @@ def _uses(code: Landings, among: Mask) -> str:
                 found.setdefault(f"`{name}`", code.names[end : end + 1] in (b"(", b"."))
     if not found:
         return ""
-    *names, last = list(found)[:_MOST_NAMED]
-    verb = "calls" if all(found[name] for name in (*names, last)) else "refers to"
-    return f"{verb} {', '.join(names)} and {last}" if names else f"{verb} {last}"
+    verb = "calls" if all([*found.values()][:_MOST_NAMED]) else "refers to"
+    return f"{verb} {_listed([*found])}"

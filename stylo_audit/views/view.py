@@ -61,6 +61,8 @@ class Explanation(Struct, frozen=True, array_like=True):
     """The claimed author's commits that are nearest to it."""
     decisive: bool = False
     """It is a finding by itself, so it is told first."""
+    focus: int = 0
+    """The line of `place` that the reasons are about, if they are about one."""
 
 
 class Opinion(NamedTuple):

@@ -13,10 +13,12 @@ from stylo_audit.records import (
     Failure,
     Fate,
     Kind,
+    Pinned,
     Reason,
     Remainder,
     Severity,
     Signal,
+    Spot,
     Unread,
     Verdict,
 )
@@ -168,6 +170,12 @@ def test_a_file_that_went_unchecked_is_not_called_risky():
     assert "(unchecked file)" in render(report(made), "text")
     risky = replace(made, signals=(signal, replace(signal, rule="rarity")))
     assert "(risky content)" in render(report(risky), "text")
+
+
+def test_a_doubtful_pin_says_where_it_is_and_whose_commit_is_shown():
+    pin = Pinned("made-up/action", "", "v1", (Spot("ci.yml", 5, "", True),))
+    said = advice.next_step(finding(kinds=(Kind.DOUBTFUL_PIN,), pin=pin))
+    assert "correct it at ci.yml:5" in said and "are from made-up/action" in said
 
 
 def test_advice_goes_by_phrases_that_the_content_rules_have():

@@ -91,6 +91,11 @@ def test_reasons_are_checked_against_the_log(project):
     place = f"the code at {finding.hunk.path}:{finding.hunk.line} is out of place;"
     untrue = (
         Reason("content", "absent.py runs a download"),
+        Reason(
+            "content",
+            f"{finding.hunk.path}:{finding.hunk.line} runs, which raises the severity: `absent()`",
+        ),
+        Reason("foreign", f"{place} it has names that are new to that file, such as `def`"),
         Reason("foreign", f"the code at {finding.paths[0]}:9999 is out of place"),
         Reason("code", "its new code has arrow functions; none of this author's"),
         Reason("foreign", f"{place} it calls `absent`, which the code around it does not use"),

@@ -18,4 +18,4 @@ def test_a_count_names_its_last_commit_and_those_since_that_agree(project):
     second = project.check(project.work(BEN, claimed=ADA))
     (zone,) = (reason.text for reason in second.reasons if "dated in time zone" in reason.text)
     assert f"this author's {len(own)} commits up to {own[0][:10]}" in zone
-    assert "; their next commit is like this one" in zone
+    assert f"; after {own[0][:10]}, their next commit is like this one" in zone

@@ -16,11 +16,12 @@ from stylo_audit.history.changes import Change, FileChange
 from stylo_audit.history.hunks import diff, lines_of
 from stylo_audit.languages import LANGUAGES
 from stylo_audit.records import Kind, Severity
+from stylo_audit.report import advice
 from stylo_audit.scoring.model import shipped_model
 from stylo_audit.snippets.extract import extract
 from stylo_audit.snippets.landing import landings
 from stylo_audit.snippets.vocabulary import Counts
-from stylo_audit.views import belonging
+from stylo_audit.views import belonging, strangers
 from stylo_audit.views.foreign import Foreign
 from tests.support import ADA, CLEO, git
 
@@ -97,7 +98,18 @@ def test_foreign_code_that_can_reach_out_ranks_above_a_harmless_helper(project):
     assert able.severity is Severity.HIGH
     assert harmless.severity in (Severity.MEDIUM, Severity.LOW)
     raised = [[x.text for x in one.reasons if "raises the severity" in x.text] for one in found]
-    assert "uses the network" in raised[0][0] and not raised[1]
+    place = f"{able.hunk.path}:2"
+    assert raised[0][0].startswith(f"{place} uses the network") and not raised[1]
+    assert raised[0][0].endswith(f"`{SENDS.splitlines()[1].strip()}`")
+    assert advice.next_step(able).startswith(f"Next: First check what {place} does.")
+
+
+def test_a_reason_names_the_names_that_code_has_of_its_own():
+    code = 'def pad(s, width):\n    """Pads text."""\n    return item + s * width  # spare'
+    python = next(one for one in LANGUAGES if one.name == "Python")
+    text = "it has names of its own that are new to that file"
+    named = strangers.with_own_names(text, code, "item = 1", python)
+    assert named == f"{text}, such as `pad` and `width`"
 
 
 def test_it_needs_no_colleagues(empty):

@@ -5,10 +5,11 @@ from functools import cached_property
 from posixpath import splitext
 
 from stylo_audit.history.repo import Repo
-from stylo_audit.records import Excerpt
+from stylo_audit.records import RAISES, Excerpt
 from stylo_audit.research.verdict.log import git
 
 _PLACE = re.compile(r"the code at (.*):(\d+) is out of place")
+_ABILITY = re.compile(rf"(.*?):(\d+) .*?{RAISES}: `(.*?)…?`")
 _HOST = re.compile(r"\b(?:to|from|with) ((?:[a-z\d-]+\.)+[a-z\d]+)\b")
 _WORD = re.compile(r"\b[A-Za-z]{3,}\b")
 # What the added lines must hold for a habit to be theirs.
@@ -51,6 +52,11 @@ class Diff:
         if place := _PLACE.match(text):
             is_added = int(place[2]) in self._added_numbers(place[1])
             return is_added and self._names_are_new(place[1], text)
+        if able := _ABILITY.fullmatch(text):
+            path, number, code = able[1], int(able[2]), able[3]
+            if number not in self._added_numbers(path):
+                return False
+            return self._file(path).split("\n")[number - 1].strip().startswith(code)
         if text.startswith("the subject shares no word"):
             lines = "\n".join([*self.paths, self._lines("+"), self._lines("-")])
             return set(_WORD.findall(subject.lower())).isdisjoint(_WORD.findall(lines.lower()))
@@ -58,10 +64,10 @@ class Diff:
             sign = _SIGNS.get(habit[1])
             return bool(re.search(sign, self._lines("+"))) if sign else None
         if view == "content" and re.match(r"\S*[./]\S* ", text):
-            path = next((path for path in self.paths if text.startswith(f"{path} ")), None)
-            if path is None:
+            named = next((path for path in self.paths if text.startswith(f"{path} ")), None)
+            if named is None:
                 return False
-            there = self._file(path).lower()
+            there = self._file(named).lower()
             return all(host in there or host in self.paths for host in _HOST.findall(text))
         return None
 
@@ -81,6 +87,9 @@ class Diff:
         names = re.findall("`(.*?)`", text)
         if not all(name in self._file(path) for name in names):
             return False
+        if "new to that file" in text:
+            before = git(self._repo, "cat-file", "blob", f"{self._sha}^:{path}")
+            return set(names).isdisjoint(re.findall(r"\w+", before))
         if not (unused := re.search(r"did not use as of (\w+)$", text)):
             return True
         search = "grep", "-lwF", *(f"-e{name}" for name in names), unused[1]

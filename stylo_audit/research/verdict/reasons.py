@@ -22,7 +22,8 @@ _COUNTED = re.compile(
     rf"(?P<what>.*); (?:none|only (?P<few>\d+)|(?P<times>all|\d+)) of {_THEIRS} "
     r"(?:do(?:es)? the same|(?:have|are|were)(?P<usual> .*?)"
     rf"(?:, and (?:none|only (?P<like>\d+)) \w+ like this one)?){_NEWER}"
-    r"(?:; (?:(?P<alike>\d+) of )?their (?P<next>next) (?P<since>\d+ )?commits? \w+ like this one)?"
+    r"(?:; after (?P=end), (?:(?P<alike>all|\d+) of )?"
+    r"their (?P<next>next) (?P<since>\d+ )?commits? \w+ like this one)?"
 )
 _UNTOUCHED = re.compile(rf"it changes (?P<path>.*), which none of {_THEIRS} touched{_NEWER}")
 _ASSISTANT = re.compile(r"a trailer credits the coding assistant (\w+)")
@@ -187,7 +188,7 @@ def _verdicts(
             yield text, _count_holds(repo, commit, own, said)
         elif (is_true := headers.holds(repo, commit, own, text)) is not None:
             yield text, is_true
-        elif finding.hunk and re.match(r"none of .* did this without", text):
+        elif finding.hunk and re.match(r"none of .* did this$", text):
             yield text, False if diff.removes_twin(finding.hunk) else None
         else:
             yield text, diff.holds(reason.view, text, commit.subject)
@@ -230,4 +231,5 @@ def _count_holds(repo: Repo, commit: Logged, own: list[Logged], said: re.Match[s
     usual = sum(n for x, n in answers.items() if (said["usual"] or "").endswith(f" {x}"))
     found = answers[answer], usual, sum(habit(c) == answer for c in since)
     times = len(counted) if said["times"] == "all" else int(said["times"] or 0)
-    return found == (int(said["few"] or said["like"] or 0), times, int(said["alike"] or one))
+    alike = said["since"] if said["alike"] == "all" else said["alike"]
+    return found == (int(said["few"] or said["like"] or 0), times, int(alike or one))
