@@ -31,6 +31,8 @@ class StagedChange:
         Which settings count is not known yet, so it goes by the written ones. If they turn out
         not to count, the change is read again. Any error is left for the check to meet.
         """
+        if config and not config.is_file():  # a pipe can be read only once
+            return
         asking = Thread(target=self._ask_git)  # git answers while NumPy is imported
         asking.start()
         from stylo_audit.views.reading import read_ahead
