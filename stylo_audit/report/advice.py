@@ -7,6 +7,10 @@ from stylo_audit.report import words
 from stylo_audit.report.kinds import DROPS_AUDIT, UNREAD, content_reason, wording_of
 from stylo_audit.report.telling import KEPT_UP
 
+_SOURCE = (
+    "Before you install anything, check that this address is the package's or the action's own. "
+    "If it is not, ask the author why it is there."
+)
 BY_PHRASE = {
     UNREAD: (
         "Read what the commit does to that file, since stylo-audit could not. Look for new "
@@ -20,6 +24,8 @@ BY_PHRASE = {
         "The \\u codes above stand for those characters, which a diff viewer may hide. Ask the "
         "author why they are there, and have them removed unless the text needs them."
     ),
+    "installs ": _SOURCE,
+    "replaces a dependency": _SOURCE,
     DROPS_AUDIT: "Read the change to that file, and restore the check unless this was agreed.",
 }
 """For risky content that the usual advice does not fit, by a phrase of its first reason."""
@@ -64,7 +70,7 @@ def _afterwards(commit: Judgement) -> str:
     reasons = commit.signals[0].reasons if commit.signals else ()
     if any(KEPT_UP.search(reason.text) for reason in reasons[:1]):
         return (
-            "Other commits under this name are like it. That may be a new habit, or somebody else "
-            "still using the name, so ask about those too."
+            "The author's next commits are like it. That may be a new habit, or somebody else "
+            "still using the name. Ask what changed, and read those in `git log --author`."
         )
     return ""

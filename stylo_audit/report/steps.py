@@ -133,12 +133,12 @@ def _restore(
         yield Advice(f"{ref} has it. Ask the forge's support to remove that ref.")
     elif is_tag and not (first.good and first.was_there):
         yield Advice(
-            f"Restore {name} if it was moved. An older clone shows whether it once pointed to "
-            "another commit. Put that commit in place of OLD-COMMIT.",
+            f"{name[:1].upper()}{name[1:]} has it. Look at that tag in an older clone, and do one "
+            "of two things. If it points to another commit there, put that in place of OLD-COMMIT.",
             shlex.join(["git", "push", "--force", remote, f"OLD-COMMIT:{ref}"]),
         )
         yield Advice(
-            f"Delete {name} only if it was never moved, and withdraw what was built from it.",
+            f"Or, if it is the same there, delete {name} and withdraw what was built from it.",
             delete,
         )
     elif not first.good:

@@ -14,7 +14,7 @@ from stylo_audit.snippets.names import Words
 _MOST_NAMED = 4
 _NAME = re.compile(r"\b[^\W\d]\w{1,39}\b")
 _DEFINED = re.compile(r"(?<!\S)def (\w{2,40})\b")
-_OWN_NAMES = "it has names of its own that are new to that file"
+_OWN_NAMES = "it looks written for another project, and has names that are new to that file"
 
 
 def reasons(code: Landings, in_project: Mask, *, whole_tree: bool) -> str:

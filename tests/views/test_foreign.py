@@ -107,7 +107,7 @@ def test_foreign_code_that_can_reach_out_ranks_above_a_harmless_helper(project):
 def test_a_reason_names_the_names_that_code_has_of_its_own():
     code = 'def pad(s, width):\n    """Pads text."""\n    return item + s * width  # spare'
     python = next(one for one in LANGUAGES if one.name == "Python")
-    text = "it has names of its own that are new to that file"
+    text = "it looks written for another project, and has names that are new to that file"
     named = strangers.with_own_names(text, code, "item = 1", python)
     assert named == f"{text}, such as `pad` and `width`"
 
