@@ -72,6 +72,7 @@ def _with_hosts(mark: Mark, hosts: tuple[str, ...]) -> Mark:
 def _blobs_that_run(added: Added, own: Sequence[Mark]) -> Iterator[Mark]:
     blind = [mark.line for mark in own if mark.act is Act.RUNS_UNKNOWN]
     is_piped = not added.file.language and holds(signs.PIPED, added.text)
+    is_piped &= not any(x.act is Act.RUNS_FETCHED and x.hosts for x in own)  # which says more
     for mark in own if blind or is_piped else ():
         if mark.act in _BLOBS or (mark.act is Act.DECODES and not _is_script(added)):
             yield structs.replace(

@@ -65,7 +65,8 @@ def _newly_loaded(changed: Sequence[Read], project: Project) -> Iterator[Mark]:
             yield as_mark(loader, Deed(Act.UNREAD))
             return
         file = project.whole(path)
-        if file.kind == "binary" or (deed.act is Act.LOADS and project.hides_binary(path)):
+        is_hidden = file.kind == "text" and deed.act is Act.LOADS and project.hides_binary(path)
+        if file.kind == "binary" or is_hidden:
             yield as_mark(loader, deed._replace(act=_use_of_binary(loader, deed), detail=path))
         if deed.act is Act.READS_FILE or file.kind in ("binary", "media"):
             continue

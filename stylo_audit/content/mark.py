@@ -102,6 +102,12 @@ class Act(IntEnum):
     NOT_FOLLOWED = auto()
 
 
+def gist_of(deed: "Deed | Mark") -> tuple[Act, tuple[str, ...], str]:
+    """Who serves a download counts. Its name does not, since each version has another."""
+    is_download = deed.hosts and deed.act in (Act.RUNS_FETCHED, Act.RUNS_UNPACKED)
+    return deed.act, deed.hosts, "" if is_download else deed.detail
+
+
 class Deed(NamedTuple):
     """An act, as a reader finds it in one file."""
 
@@ -122,7 +128,7 @@ class Deed(NamedTuple):
     @property
     def gist(self) -> tuple[Act, tuple[str, ...], str]:
         """What stays the same however it is spelt, and wherever in the file."""
-        return self.act, self.hosts, self.detail
+        return gist_of(self)
 
 
 class Mark(Struct, frozen=True, array_like=True, omit_defaults=True):

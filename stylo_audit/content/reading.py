@@ -55,7 +55,9 @@ def is_talk(added: Added) -> bool:
 
 
 def _poses_as_media(added: Added) -> bool:
-    is_text = added.file.kind == "text" and not added.file.after.lstrip().startswith(("<", "%PDF"))
+    is_text = added.file.kind == "text" and not added.file.after.lstrip().startswith(
+        ("<", "%PDF", "%!PS")
+    )
     return is_text and is_named(added.name, files.NEVER_TEXT)
 
 

@@ -13,7 +13,7 @@ from stylo_audit.content.added import Added
 from stylo_audit.content.ends import tied
 from stylo_audit.content.gate import joins_files, may_teach
 from stylo_audit.content.loading import loaded
-from stylo_audit.content.mark import Act, Mark, Role
+from stylo_audit.content.mark import Act, Mark, Role, gist_of
 from stylo_audit.content.past import teaches
 from stylo_audit.content.project import SHARE_A_FOLDER, Project, word_for
 from stylo_audit.content.reading import Found, as_mark, named_hosts, read
@@ -135,10 +135,7 @@ def _less_moved(found: list[Mark], changed: Sequence[Added], project: Project) -
             deeds = read(Added(_undoing(added.file), added.role), project)
             undone |= {deed.gist for deed, is_edit in deeds if not is_edit and deed.hosts}
             undone |= {deed.gist for deed, is_edit in deeds if deed.act is Act.RUNS_DECODED}
-    return [
-        structs.replace(x, is_edit=True) if (x.act, x.hosts, x.detail) in undone else x
-        for x in found
-    ]
+    return [structs.replace(x, is_edit=True) if gist_of(x) in undone else x for x in found]
 
 
 def _undoing(file: FileChange) -> FileChange:

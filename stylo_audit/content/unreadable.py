@@ -222,9 +222,15 @@ def _reorders(line: str) -> bool:
     return bool(is_turned) and ("\u202e" in line or not holds(_RIGHT_TO_LEFT, line))
 
 
+def _spells_bytes(text: str) -> bool:
+    """Whether its escapes are those of binary data, in which some are letters by the way."""
+    unprintable = sum(text.count(f"\\x{digit}") for digit in "0189abcdefABCDEF")
+    return 4 * unprintable > text.count("\\x") > _BLOB
+
+
 def _obfuscated(text: str) -> int | None:
     hints = (
-        text.count("\\x") + text.count("\\u00") >= 12,
+        text.count("\\x") + text.count("\\u00") >= 12 and not _spells_bytes(text),
         text.count("]+") + text.count("] +") >= 12,
         text.count("chr(") >= 8,
         "[]+" in text,

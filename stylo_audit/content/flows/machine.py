@@ -204,7 +204,7 @@ class Machine(ABC):
                     self.hand_over(Value(name))
         else:
             self.note(Act.LOADS, detail=_relative(path), language=language)
-            if self._unpacked and not path.text.startswith(("/usr", "/bin")):
+            if self._unpacked and not is_installed(path):
                 self.note(Act.RUNS_UNPACKED, self._unpacked, _relative(path))
                 is_next = abs(self.lines[-1] - self._unpacked_at) <= _NEXT
                 servers = [*filter(is_server, self._unpacked)]
@@ -279,6 +279,10 @@ class Machine(ABC):
                 for line in self._gathered.intersection(around):
                     self.lines = [line, *deed.lines]
                     self.note(Act.SENDS_CREDENTIALS, deed.hosts, ENVIRONMENT[1])
+
+
+def is_installed(program: Value) -> bool:
+    return program.text.startswith(("/usr", "/bin"))
 
 
 def is_from_outside(value: Value) -> bool:

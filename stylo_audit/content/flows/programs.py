@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
 from stylo_audit.content.flows import texts
-from stylo_audit.content.flows.machine import SHELL, Machine, is_from_outside
+from stylo_audit.content.flows.machine import SHELL, Machine, is_from_outside, is_installed
 from stylo_audit.content.flows.values import (
     EMPTY,
     ENVIRONMENT,
@@ -40,6 +40,8 @@ def start(machine: Machine, words: Words, stdin: Value) -> Value:
         machine.passed = blended(arguments)
     if machine.is_saved(program) or (program.is_unknown and is_from_outside(program)):
         return machine.run_file(program, "", stdin)
+    if "/" in program.text and "://" not in program.text and not is_installed(program):
+        machine.run_file(program, "", stdin)  # whichever program it is named after
     is_shell_like = _has(arguments[:1], "-c") or (is_from_outside(stdin) and not arguments)
     if program.is_unknown and is_shell_like:  # such as "$0", or a variable that is set elsewhere
         name = "sh"
@@ -348,8 +350,8 @@ def _other(machine: Machine, words: Words, stdin: Value) -> Value:
     program, arguments, name = words[0], words[1:], _name(words[0])
     opened = [machine.open(x) for x in arguments if machine.is_saved(x)]
     output = blended([texts.spelt(stdin.text.strip()), stdin, *arguments, *opened])
-    if "/" in program.text and "://" not in program.text:
-        output = output.plus(machine.run_file(program, "", stdin).sources)
+    if is_installed(program):  # the commit may have put it there
+        machine.run_file(program, "", stdin)
     if name == "git" and (addresses := [word for word in arguments if "://" in word.text]):
         reply = machine.connect(addresses, [], is_raw=False)
         if _has(arguments, "clone"):

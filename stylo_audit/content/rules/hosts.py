@@ -30,7 +30,8 @@ WELL_KNOWN = words(
     tools.ietf.org datatracker.ietf.org www.rfc-editor.org en.wikipedia.org doi.org arxiv.org
     developer.mozilla.org docs.python.org www.python.org docs.github.com stackoverflow.com
     pypi.org pypi.python.org upload.pypi.org test.pypi.org files.pythonhosted.org bootstrap.pypa.io
-    registry.npmjs.org registry.yarnpkg.com nodejs.org crates.io static.crates.io index.crates.io
+    registry.npmjs.org registry.npmjs.com
+    registry.yarnpkg.com nodejs.org crates.io static.crates.io index.crates.io
     sh.rustup.rs static.rust-lang.org rubygems.org packagist.org repo.packagist.org getcomposer.org
     proxy.golang.org go.dev golang.org repo.maven.apache.org repo1.maven.org plugins.gradle.org
     services.gradle.org api.nuget.org repo.anaconda.com repo.continuum.io download.pytorch.org
