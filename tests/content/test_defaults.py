@@ -234,3 +234,13 @@ def test_binary_data_in_escapes_is_high_only_if_it_is_run(use, is_high):
     data = b"applicationsettings" + Random(0).randbytes(600)
     literal = "b'" + "".join(f"\\x{byte:02x}" for byte in data) + "'"
     assert (risk_of(file("a.py", use % literal)).severity == "high") == is_high
+
+
+def test_a_script_that_cannot_be_followed_is_new_only_with_new_data():
+    def script(word, blob):
+        tangle = "$(" * 200 + "true" + ")" * 200
+        return f"{'# remark' * 200}\necho {tangle}\necho {word}\necho {blob} | base64 -d | sh"
+
+    old = script("one", BLOB)
+    assert risk_of(file("a.sh", script("two", BLOB), old)).severity != "high"
+    assert risk_of(file("a.sh", script("one", BLOB[::-1]), old)).severity == "high"

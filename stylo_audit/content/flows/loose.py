@@ -14,6 +14,7 @@ from stylo_audit.content.mark import Act
 from stylo_audit.content.patterns import compiled, holds
 from stylo_audit.content.rules import commands, signs
 from stylo_audit.content.rules.calls import OTHER
+from stylo_audit.content.unreadable import noisy_runs
 from stylo_audit.content.words import Ability, abilities, command_in, words_of
 from stylo_audit.languages import Language
 
@@ -119,7 +120,8 @@ def _follow(machine: Machine, ability: Ability, given: Value, text: str) -> Valu
         given = given if reply.labels(Origin.FETCHED) == [TRUSTED] else reply
     elif ability & Ability.DECODE:
         machine.note(Act.DECODES)
-        given = coming_from(Origin.DECODED, texts.digest(text))
+        blobs = "".join(run for _, run in noisy_runs(text))  # an edit elsewhere is no new deed
+        given = coming_from(Origin.DECODED, texts.digest(blobs or text[:_SHORT]))
     if ability & Ability.EVALUATE:
         machine.note(Act.EVALUATES)
         machine.run_unseen(given, OTHER if is_short else "")
