@@ -30,7 +30,7 @@ BY_PHRASE = {
 }
 """For risky content that the usual advice does not fit, by a phrase of its first reason."""
 _SENT = re.compile(r" sends (?:the secret )?([A-Z][A-Z\d_]+)\b")
-_ABLE = re.compile(rf"(.+?:\d+) .*?{RAISES}: `")
+_PLACE = re.compile(r"\A(.+?:\d+) ")
 
 
 def next_step(commit: Judgement) -> str:
@@ -46,8 +46,9 @@ def _ability(commit: Judgement) -> str:
     """Points at the line that made foreign code `high`, which the excerpt need not have."""
     first = commit.signals[0] if commit.signals else None
     for reason in first.reasons if first and first.rule == "foreign" else ():
-        if reason.view == "content" and (able := _ABLE.match(reason.text)):
-            return f"First check what {words.clip(able[1], 200)} does."
+        said, quotes_code, _ = reason.text.partition(f"{RAISES}: `")
+        if reason.view == "content" and quotes_code and (place := _PLACE.match(said)):
+            return f"First check what {words.clip(place[1], 200)} does."
     return ""
 
 
