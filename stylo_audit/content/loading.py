@@ -58,6 +58,8 @@ def _newly_loaded(changed: Sequence[Read], project: Project) -> Iterator[Mark]:
         if not (is_hook or _may_name_dormant(loader, deed)):
             continue
         path = project.resolve(loader.file.path, deed.detail, deed.language)
+        if not path and project.is_cut_short:
+            yield as_mark(loader, Deed(Act.UNREAD))
         if not path or (path, deed.language, is_hook) in seen or path == loader.file.path:
             continue
         seen.add((path, deed.language, is_hook))
@@ -183,6 +185,10 @@ def _long_loaded(changed: Sequence[Read], project: Project) -> Iterator[Mark]:
                 return
             loads = _loads(loader, project)
         yield from _loaded_by(loader, loads, wanted, project)
+    if project.is_cut_short:
+        paths = [x.file.path for each in suspects.values() for x in each]
+        paths += [mark.path for each in leaks.values() for mark in each]
+        yield from (Mark(Act.UNREAD, Role.CODE, path) for path in paths[:1])
 
 
 def _may_load(file: FileChange, wanted: dict[str, Added]) -> bool:

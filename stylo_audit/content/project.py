@@ -24,13 +24,12 @@ from stylo_audit.history.objects import UNREADABLE, read_blob, remembered
 from stylo_audit.history.trees import TreeEntry, UnwalkableError, differences, find_file
 from stylo_audit.languages import Language, language_of
 
-MAX_SEARCHED_FILES = 20_000
 MAX_BORROWED_CHARS = 2_000_000
 """Of the files whose functions one commit's calls are followed into."""
 _MAX_HELPER_BYTES = 500_000
 _MAX_NEIGHBOURS = 60
 _SHORT = 5_000  # characters
-_MAX_LOOKUPS = 20_000
+_FEW_LOOKUPS = 1_000  # for more, it is quicker to list the whole tree
 _JAVASCRIPT = (".js", ".ts", ".mjs", ".cjs", "/index.js", "/index.ts")
 _SUFFIXES = {"JavaScript": _JAVASCRIPT, "TypeScript": _JAVASCRIPT, "Ruby": (".rb",)}
 SHARE_A_FOLDER = ("Go", "Java", "C#", "C", "C++", "Rust")
@@ -41,6 +40,8 @@ class Project:
     def __init__(self, change: Change) -> None:
         self.change = change
         self.changed = {x.path: x for x in change.files if x.status != "deleted" and not x.embedded}
+        self.is_cut_short = False
+        """Its tree was needed whole, and could not be listed."""
         self._entries: dict[str, TreeEntry | None] = {}
         self._room = MAX_BORROWED_CHARS
         self._resolved: dict[tuple[str, str, str], str | None] = {}
@@ -123,8 +124,8 @@ class Project:
     def mentions(self, names: set[bytes]) -> Iterator[tuple[str, set[bytes]]]:
         """The live files that hold any of these words, each with those that it holds."""
         wanted, objects = frozenset(names), self.change.objects
-        for path in self._paths:
-            entry, file = self._entry(path), self.changed.get(path)
+        for path in dict.fromkeys([*self.changed, *self._tree]):
+            entry, file = self._tree.get(path), self.changed.get(path)
             if role_of(path) < Role.CODE and not (entry and entry.is_link):
                 continue
             if file and file.after:
@@ -169,23 +170,27 @@ class Project:
         return []
 
     @cached_property
-    def _paths(self) -> list[str]:
-        paths = dict.fromkeys(self.changed)
-        if self.change.objects is not None and self.change.tree is not None:
-            with suppress(UnwalkableError, AuditError):
-                found = differences(self.change.objects, self.change.tree, [None])
-                for delta in islice(found, MAX_SEARCHED_FILES):
-                    paths[delta.path], self._entries[delta.path] = None, delta.new
-        return list(paths)
+    def _tree(self) -> dict[str, TreeEntry]:
+        objects, tree, entries = self.change.objects, self.change.tree, {}
+        if objects is not None and tree is not None:
+            try:
+                for path, entry, _ in differences(objects, tree, [None]):
+                    if entry and not entry.is_submodule:
+                        entries[path] = entry
+            except (UnwalkableError, AuditError):
+                self.is_cut_short = True
+        return entries
 
     def _entry(self, path: str) -> TreeEntry | None:
         objects, tree = self.change.objects, self.change.tree
-        if path not in self._entries and len(self._entries) < MAX_SEARCHED_FILES + _MAX_LOOKUPS:
+        if path not in self._entries:
+            if len(self._entries) >= _FEW_LOOKUPS:
+                return self._tree.get(path)
             self._entries[path] = None
             if objects is not None and tree is not None:
                 with suppress(AuditError):
                     self._entries[path] = find_file(objects, tree, path)
-        return self._entries.get(path)
+        return self._entries[path]
 
     def _bytes(self, entry: TreeEntry | None, most: int) -> bytes | None:
         objects = self.change.objects
@@ -197,7 +202,7 @@ def _held(names: frozenset[bytes], text: str) -> set[bytes]:
     return words_of(text) & names if is_near else set()
 
 
-@remembered(MAX_SEARCHED_FILES)  # a generated file is a suspect again in each commit
+@remembered(20_000)  # a generated file is a suspect again in each commit
 def _held_in(names: frozenset[bytes], objects: pygit2.Repository, oid: str) -> set[bytes]:
     return _held(names, (read_blob(objects, oid, limits.MAX_FILE_BYTES) or b"").decode("latin-1"))
 

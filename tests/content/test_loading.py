@@ -177,6 +177,28 @@ def test_decoys_do_not_end_the_search_for_a_loader(last, monkeypatch):
     assert last(decoys, {"notes.txt": "Plain words."}).severity is None
 
 
+def test_files_that_pad_the_tree_do_not_hide_a_loader(last):
+    padding = [{f"{folder}/{n}.js": "" for n in range(7_000)} for folder in "xyz"]
+    loader = {"a/app.js": "require('../notes.txt')"}
+    assert last(loader, *padding, {"notes.txt": EVAL}).severity == "high"
+
+
+def test_imports_of_nothing_do_not_hide_the_one_that_counts(last):
+    decoys = "".join(f"require('./docs/none{n}.txt');\n" for n in range(6_000))
+    found = last({"notes.txt": EVAL}, {"app.js": f"{decoys}require('./notes.txt');"})
+    assert found.severity == "high"
+    assert found.reasons[0].startswith("notes.txt")
+
+
+def test_a_tree_that_cannot_be_listed_clears_nothing(last, monkeypatch):
+    monkeypatch.setattr("stylo_audit.history.trees.MAX_FOLDERS", 2)
+    monkeypatch.setattr("stylo_audit.content.project._FEW_LOOKUPS", 0)
+    folders = [{f"{name}/a.txt": "Plain words."} for name in "abc"]
+    assert last(*folders, {"notes.txt": EVAL}).reasons[0] == "notes.txt could not be read"
+    assert last(*folders, {"app.js": "require('./a/a.txt')"}).severity == "high"
+    assert last(*folders, {"notes.txt": "Plain words."}).severity is None
+
+
 def test_the_bundles_of_a_built_site_use_up_no_limit(last, monkeypatch):
     monkeypatch.setattr(loading, "MAX_SEARCHED_CHARS", 100)
     site = {f"v{n}/find.js": f"var pages = ['notes.txt', '{'word ' * 11_000}'];" for n in range(3)}
