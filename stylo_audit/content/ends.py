@@ -9,7 +9,7 @@ from collections.abc import Iterator, Sequence
 from msgspec import structs
 
 from stylo_audit.content.added import Added
-from stylo_audit.content.hosts import TRUSTED, bare_host, is_server, strangers
+from stylo_audit.content.hosts import TRUSTED, bare_host, is_server, quoted_hosts, strangers
 from stylo_audit.content.mark import Act, Mark, Role
 from stylo_audit.content.patterns import compiled, holds, matching
 from stylo_audit.content.rules import signs
@@ -19,19 +19,20 @@ _SMALL, _TINY = 10_000, 3_000  # characters: in more, two ends meet by chance
 _PADDED = 200_000  # with comments and white space
 _BLOBS = (Act.ENCODED, Act.ENCODED_KEY, Act.ENCODED_AMID_CODE)
 _NEED_A_HOST = (Act.RUNS_FETCHED, Act.SENDS_CREDENTIALS)
+_ENDS = (Act.RUNS_UNKNOWN, Act.EVALUATES, *_BLOBS, *_NEED_A_HOST)
 _SIGNS = (signs.STORES, signs.WHOLE_ENVIRONMENT, signs.KEPT_FETCHER)
 
 
 def tied(found: Sequence[Mark], changed: Sequence[Added]) -> list[Mark]:
     live = [added for added in changed if _is_live(added)]
     size = sum(len(added.text) for added in live)
-    has_end = any(x.act in (Act.RUNS_UNKNOWN, *_BLOBS, *_NEED_A_HOST) for x in found)
+    has_end = any(x.act in _ENDS for x in found)
     if size > _PADDED or not (has_end or any(matching(_SIGNS, added.text) for added in live)):
         return list(found)
     code = " ".join("\n".join(map(_code, live)).split())
     if len(code) > _SMALL:
         return list(found)
-    named = _hosts_in(code)
+    named = _hosts_in(code, is_lost=any(map(_has_lost_address, found)))
     marks = [_with_hosts(mark, named) for mark in found]
     reached = [x.hosts for x in found if x.act is Act.CONNECTS and x.role >= Role.CODE]
     sources = [x.hosts for x in found if x.act is Act.SOURCE]  # which a rule of their own judges
@@ -56,9 +57,14 @@ def _code(added: Added) -> str:
     return str(compiled(signs.EXAMPLE).sub("", added.text))
 
 
-def _hosts_in(text: str) -> tuple[str, ...]:
-    bare = map(bare_host, compiled(signs.NAMED_HOST).findall(text))
-    return tuple(sorted({*strangers(text), *filter(None, bare)} - {TRUSTED}))
+def _has_lost_address(mark: Mark) -> bool:
+    return mark.act is Act.CONNECTS and mark.role >= Role.CODE and not mark.hosts
+
+
+def _hosts_in(text: str, *, is_lost: bool) -> tuple[str, ...]:
+    bare = filter(None, map(bare_host, compiled(signs.NAMED_HOST).findall(text)))
+    found = {*strangers(text), *bare, *quoted_hosts(text, is_lost=is_lost)}
+    return tuple(sorted(found - {TRUSTED}))
 
 
 def _with_hosts(mark: Mark, hosts: tuple[str, ...]) -> Mark:
@@ -91,6 +97,10 @@ def _with_servers(added: Added, own: Sequence[Mark], servers: tuple[str, ...]) -
         unknown = acts[Act.RUNS_UNKNOWN]
         yield structs.replace(unknown, act=Act.RUNS_FETCHED, hosts=servers, is_guess=True)
     is_understood = any(x.act is Act.CONNECTS and x.hosts for x in own)
+    if {Act.EVALUATES, Act.CONNECTS} <= acts.keys() and not (is_understood or added.file.language):
+        yield structs.replace(
+            acts[Act.EVALUATES], act=Act.RUNS_FETCHED, hosts=servers, is_guess=True
+        )
     kept = None if is_understood else compiled(signs.KEPT_FETCHER).search(code)
     if kept and holds(signs.ANY_SHELL, code) and not holds(signs.TALK, kept[0]):
         yield marked(Act.RUNS_FETCHED, kept[0])

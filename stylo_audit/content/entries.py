@@ -184,12 +184,12 @@ def _xml(text: str) -> Any:
 def _lines(text: str) -> Iterator[ManifestEntry]:
     parts: list[str] = []
     for number, line in enumerate(text.split("\n"), 1):
-        line = line.replace("\t#", " #").partition(" #")[0].strip()
-        if line.startswith(("#", "//", ";")):
+        line = line.replace("\t#", " #").partition(" #")[0].rstrip()
+        if line.lstrip().startswith(("#", "//", ";")):
             continue
         parts.append(line.removesuffix("\\"))
         if not line.endswith("\\"):
-            if value := " ".join(parts).strip():
+            if value := "".join(parts).strip():
                 yield ManifestEntry("", value, 0, number + 1 - len(parts))
             parts = []
 

@@ -5,9 +5,9 @@ from collections.abc import Iterable
 from itertools import islice
 
 from stylo_audit.content.added import Added
-from stylo_audit.content.hosts import bare_host, strangers
+from stylo_audit.content.hosts import quoted_hosts, strangers
 from stylo_audit.content.mark import Role
-from stylo_audit.content.patterns import compiled, holds, matching
+from stylo_audit.content.patterns import holds, matching
 from stylo_audit.content.rules import signs
 from stylo_audit.content.words import Ability, abilities
 from stylo_audit.history.hunks import lines_of
@@ -15,6 +15,7 @@ from stylo_audit.languages import python
 
 _NETWORK = (Ability.NETWORK | Ability.SOCKET).value
 _UNPACKS = (Ability.DECODE | Ability.REQUEST).value
+_BRINGS = _NETWORK | Ability.DECODE.value
 _PRIVATE = (Ability.ENVIRONMENT | Ability.SECRET | Ability.IDENTIFY).value
 _PROCESS, _EVALUATE, _DELETE = Ability.PROCESS.value, Ability.EVALUATE.value, Ability.DELETE.value
 _RUNS = _PROCESS | _EVALUATE
@@ -30,6 +31,8 @@ def may_flow(added: Added) -> bool:
         return True
     if _has_styled_letters(added):
         return True
+    if near & _BRINGS and is_live and len(added.lines) <= _AROUND:
+        return True
     if near & _UNPACKS and holds(signs.ALSO_RUNS, text):
         return True
     if near & _PROCESS and is_live and holds(signs.STARTS_FILE, text):
@@ -38,7 +41,9 @@ def may_flow(added: Added) -> bool:
         return True
     if near & _NETWORK and holds(signs.CREDENTIALS, text):
         near |= _PRIVATE
-    has_address = _has_quoted_stranger(text) or bool(near & _NETWORK and _has_bare_host(text))
+    has_address = _has_quoted_stranger(text) or bool(
+        near and quoted_hosts(text, is_lost=bool(near & _NETWORK))
+    )
     if has_address and is_live:
         return True
     # The other end, or both, may be in lines that the file had.
@@ -79,7 +84,7 @@ def joins_files(added: Added) -> bool:
     ours, theirs = added.abilities.value, added.borrowed.value
     if not theirs:
         return False
-    is_given = _joins(ours | theirs, theirs, _RUNS, _NETWORK | Ability.DECODE.value)
+    is_given = _joins(ours | theirs, theirs, _RUNS, _BRINGS)
     return is_given or _joins(ours, theirs, _NETWORK, _PRIVATE)
 
 
@@ -112,10 +117,6 @@ def _around(added: Added) -> str:
 
 def _may_evaluate(text: str) -> bool:
     return ("eval(" in text or "exec(" in text or " Function(" in text) and holds(signs.EVAL, text)
-
-
-def _has_bare_host(text: str) -> bool:
-    return any(map(bare_host, compiled(signs.QUOTED_NAME).findall(text)))
 
 
 def _has_quoted_stranger(text: str) -> bool:

@@ -13,6 +13,7 @@ from stylo_audit.content.mark import Act, Deed, Role
 from stylo_audit.content.patterns import compiled, holds, matching
 from stylo_audit.content.roles import is_named, role_of
 from stylo_audit.content.rules import guards
+from stylo_audit.content.words import words_of
 
 _MAX_STEPS = 20
 _REMARK = r"(?m)(?:^|\s)(?:#|//).*"
@@ -24,6 +25,7 @@ class _Scanner(NamedTuple):
     triggers: frozenset[str]
     limits: frozenset[str]
     """The entries that can keep it from running, or from failing."""
+    conditions: frozenset[str]
 
     def is_as_strict_as(self, other: "_Scanner", *, is_own: bool) -> bool:
         fires = self.triggers >= other.triggers if is_own else self.triggers or not other.triggers
@@ -102,6 +104,8 @@ def _scanners_lost(added: Added, after: _After) -> Iterator[Deed]:
             act = Act.DISARMS_GUARD if after.scanners[name] else Act.REMOVES_GUARD
             verb = "weakens" if after.scanners[name] else "removes"
             yield Deed(Act.DISABLES_AUDIT, detail=verb) if is_own else Deed(act, detail=name)
+        elif not any(x.conditions <= y.conditions for x in after.scanners[name] for y in steps):
+            yield Deed(Act.NARROWS_GUARD, detail=name)
 
 
 def _scanners(path: str, text: str) -> dict[str, set[_Scanner]]:
@@ -116,8 +120,12 @@ def _scanners(path: str, text: str) -> dict[str, set[_Scanner]]:
     steps = ((x, name) for x in found if (name := _scanner_in(x)))
     for step, name in islice(steps, _MAX_STEPS):
         pattern = compiled(guards.WEAKENS if name == guards.OWN else guards.DISABLES)
-        limits = filter(pattern.search, _around(step, found))
-        scanners[name].add(_Scanner(triggers, frozenset(limits)))
+        around = [*_around(step, found)]
+        limits = {*filter(pattern.search, around)}
+        conditions = frozenset(x[3:] for x in around if x.startswith("if="))
+        if not all(holds(guards.USUAL_CONDITION, x) for x in conditions):
+            limits.add("an odd condition")
+        scanners[name].add(_Scanner(triggers, frozenset(limits), conditions))
     return scanners
 
 
@@ -147,10 +155,10 @@ def _around(step: ManifestEntry, found: Sequence[ManifestEntry]) -> Iterator[str
 
 def _checks_lost(added: Added, after: _After) -> Iterator[Deed]:
     """With a deleted file, what it checked is gone too."""
-    old = added.removed_text
-    if added.file.status != "deleted" and any(word in old for word in guards.CHECK_WORDS):
+    changed = added.removed_text + added.touched_text
+    if added.file.status != "deleted" and any(word in changed for word in guards.CHECK_WORDS):
         for name, check in guards.CHECKS.items():
-            is_gone = _holds(check, old) and not _holds(check, added.file.after)
+            is_gone = _holds(check, added.file.before) and not _holds(check, added.file.after)
             if is_gone and name not in after.added_checks:
                 is_bare = _fetches(added.file.after) >= max(_fetches(added.file.before), 1)
                 yield Deed(Act.DROPS_GUARD if is_bare else Act.REMOVES_GUARD, detail=name)
@@ -165,8 +173,9 @@ def _fetches(text: str) -> int:
 def _holds(check: str, text: str) -> bool:
     if not holds(check, text):
         return False
+    own = {name.encode() for name in compiled(guards.OWN_SUM).findall(text)}
     lines = (line for line in _code(text).split("\n") if holds(check, line))
-    return any(not holds(guards.DISABLES, line) for line in lines)
+    return any(not holds(guards.DISABLES, x) and own.isdisjoint(words_of(x)) for x in lines)
 
 
 def _owners_lost(added: Added, after: _After) -> Iterator[Deed]:

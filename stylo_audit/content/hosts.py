@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from functools import lru_cache
 
 from stylo_audit.content.patterns import compiled
-from stylo_audit.content.rules.hosts import FILE_SUFFIXES, FORGES, WELL_KNOWN
+from stylo_audit.content.rules.hosts import ENDINGS, FILE_SUFFIXES, FORGES, WELL_KNOWN
 
 TRUSTED = "*"
 """Stands for every host that could never be a stranger's."""
@@ -14,6 +14,7 @@ _SLOT = r"(?:\$?\{[^}/]*\}|%s)[\w-]*\."  # a subdomain that is filled in later
 _URL = rf"""(?::\\?/\\?/(?:[^/\s"'?#]*@)?(?:{_SLOT})?|\bgit@)([^\s"'`<>()|;,\\$@{{}}]+)"""
 _PARTS = r"\.?(\[[\w:.]+\]|[\pL\pN_.-]+)(?::\d+)?(?:[/:]+([\w.-]+))?"
 _BARE = r"(?:[^@/\s]*@)?((?:\.?[\w-]+\.)+([a-zA-Z]{2,}|\d+)\.?(?:[:/?]\S*)?)"
+_QUOTED = r"""(?:["'`]/*|\}\.|%w[\[(])([a-z\d-]+(?:\.[a-z\d-]+)+)[/:"'` \])]"""
 _EXAMPLES = ("192.0.2.0/24", "198.51.100.0/24", "203.0.113.0/24")  # stand for public addresses
 _LONGEST = 500
 
@@ -42,6 +43,23 @@ def bare_host(word: str) -> str | None:
         return None
     is_number = found[2].isdigit() and found[1].partition("/")[0].count(".") != 3
     return None if is_number else party(found[1])
+
+
+def quoted_hosts(text: str, *, is_lost: bool = False) -> set[str]:
+    """The strangers that strings name without a scheme.
+
+    Most words with dots name modules or keys, so more count where an address `is_lost`: the code
+    uses the network, and it is not known with whom.
+    """
+    words = compiled(_QUOTED).findall(text)
+    likely = (x for x in words if is_domain(x) or (is_lost and x.count(".") > 1))
+    return {host for host in map(bare_host, likely) if host and host != TRUSTED}
+
+
+def is_domain(word: str) -> bool:
+    """`web.app` and `std.io` are more likely to be modules."""
+    name, _, ending = word.rpartition(".")
+    return ending in ENDINGS and (ending in ("com", "org") or not name.isalpha())
 
 
 @lru_cache(maxsize=4096)

@@ -27,7 +27,7 @@ from stylo_audit.history.hunks import diff
 from stylo_audit.languages import guess_language, language_named, language_of, shell
 
 MAX_LOADED = 300
-"""Files that one commit's new loaders lead to. Any more count as unread."""
+"""Files that one commit's new loaders bring to life. Any more count as unread."""
 MAX_SEARCHED_CHARS = 20_000_000
 """Of the files that name a suspect and so may load it, bundles aside. Any more count as unread."""
 _LONG = 500_000  # characters: a search for its loader is then quicker than trying each language
@@ -53,6 +53,7 @@ def _newly_loaded(changed: Sequence[Read], project: Project) -> Iterator[Mark]:
         if deed.act in (Act.LOADS, Act.READS_FILE) and added.role >= Role.CODE
     )
     seen: set[tuple[str, str, bool]] = set()
+    room = MAX_LOADED
     while pending:
         loader, deed, is_hook = pending.popleft()
         if not (is_hook or _may_name_dormant(loader, deed)):
@@ -63,9 +64,6 @@ def _newly_loaded(changed: Sequence[Read], project: Project) -> Iterator[Mark]:
         if not path or (path, deed.language, is_hook) in seen or path == loader.file.path:
             continue
         seen.add((path, deed.language, is_hook))
-        if len(seen) > MAX_LOADED:
-            yield as_mark(loader, Deed(Act.UNREAD))
-            return
         file = project.whole(path)
         is_hidden = file.kind == "text" and deed.act is Act.LOADS and project.hides_binary(path)
         if file.kind == "binary" or is_hidden:
@@ -74,6 +72,9 @@ def _newly_loaded(changed: Sequence[Read], project: Project) -> Iterator[Mark]:
             continue
         target = _as_loaded(file, loader.role, deed.language)
         if is_hook or _is_woken(file, target):
+            if (room := room - 1) < 0:
+                yield as_mark(loader, Deed(Act.UNREAD))
+                return
             found = read(target, project)
             is_new = path in project.changed and project.changed[path].status == "added"
             is_new_hook = is_hook and is_new and not _is_for_cargo(loader, deed)

@@ -18,7 +18,7 @@ from stylo_audit.content.rules.manifests import MANIFESTS
 
 _FILES = tuple(files for files, _, _ in MANIFESTS)
 _MAX_LOCATED = 200
-_NEEDS = (Act.DEPENDENCY, Act.ACTION, Act.SOURCE)
+_NEEDS = (Act.DEPENDENCY, Act.REPOINTS, Act.ACTION, Act.SOURCE)
 _HOOKS = (Act.HOOK, Act.INSTALL_SCRIPT)
 _PINNED = r"uses: *[\"']?([\w./-]+)@([0-9a-f]{40})[\"']?\s+#\s*(v?\d+\.\d+\.\d+)"
 _SHORTHANDS = {"gitlab": "gitlab.com", "bitbucket": "bitbucket.org"}
@@ -79,7 +79,7 @@ def _dependencies(
     for count, (entry, fact) in enumerate(new):
         if (fact.name, fact.source) not in known:
             lines = _lines(added, entry, count)
-            is_swap = fact.name in names or swapped.get(lines[0], False)
+            is_swap = fact.act is Act.REPOINTS or fact.name in names or swapped.get(lines[0], False)
             if lines[0] in swapped and not is_swap:  # it does not pass for a trusted one
                 fact = fact._replace(act=Act.SOURCE)
             yield _dependency(added.name, entry, fact, lines, is_swap=is_swap)

@@ -84,6 +84,7 @@ class Act(IntEnum):
     DROPS_GUARD = auto()
     DISARMS_GUARD = auto()
     REMOVES_GUARD = auto()
+    NARROWS_GUARD = auto()
     NARROWS_REVIEW = auto()
     SKIPS_VERIFYING = auto()
     # Documents.

@@ -66,6 +66,10 @@ class Project:
         """Whether it is binary, though its name or its first line may have it read as text."""
         return not binaries.is_text(self._bytes(self._entry(path), limits.MAX_FILE_BYTES) or b"")
 
+    def is_executable(self, path: str) -> bool:
+        data = self._bytes(self._entry(path), limits.MAX_FILE_BYTES) or b""
+        return data.startswith(binaries.EXECUTABLE_STARTS)
+
     def link_target(self, path: str) -> str:
         return (self._bytes(self._entry(path), 4096) or b"").decode(errors="replace")
 

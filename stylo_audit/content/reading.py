@@ -93,6 +93,8 @@ def _as_a_whole(added: Added, project: Project) -> Iterator[Deed]:
     yield Deed(Act.EDITS)
     if file.kind == "binary":
         yield Deed(Act.BINARY)
+        if is_named(added.name, files.NEVER_TEXT) and project.is_executable(file.path):
+            yield Deed(Act.MISNAMED)
     if file.kind == "link":
         language = language_of(file.path)
         kind = language.name if language else file.path.rpartition("/")[2]

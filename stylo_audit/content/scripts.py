@@ -23,6 +23,7 @@ _LANGUAGES = {"python": "Python", "node": "JavaScript", "ruby": "Ruby", "perl": 
 _QUIET = "\t @+-"  # what Make takes off the start of a command
 _MAKE_DEPTH, _LONG, _LONGEST_NAME, _FEW_FILES = 5, 2_000, 100, 8
 _MAKE_CALL = r"\$[({]call\s+([\w.-]+)\s*,((?:[^(){}]|[({][^(){}]*[)}])*)[)}]"
+_MAKE_RUNS = ("$(shell", "$(eval", "$(call")
 _MAKE_INCLUDE = r"\s*[-s]?include\s+(.*)"
 _HERE_DOCUMENT = r"""<<-?\s*["']?(\w+)["']?"""
 _OUTER_INSTRUCTIONS = r"(?i)^(?:(?:ONBUILD|HEALTHCHECK)\s+(?:--\S+\s+)*)+"
@@ -228,7 +229,7 @@ def _makefile(text: str) -> Iterator[Script]:
         else:
             target = line.partition(":")[0].strip()[:_LONG] if ":" in line else target
             rules.append(line.partition(";")[0])
-            if ";" in line or "$(shell" in line:
+            if ";" in line or any(word in line for word in _MAKE_RUNS):
                 recipes.append((number, target, line.partition(";")[2] or f": {line}"))
     # A variable may be set below the line that uses it.
     included = {name: number for number, names in includes for name in make.expanded(names).split()}

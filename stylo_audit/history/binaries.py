@@ -22,6 +22,13 @@ _MEDIA_START = re.compile(
     rb"|ID3[\2-\4]\0|\xff[\xe2-\xfb]|\0\0..(?:ftyp|moov)|OggS\0|fLaC[\0\x80]|\x1a\x45\xdf\xa3",
     re.DOTALL,
 )
+EXECUTABLE_STARTS = (
+    b"\x7fELF",
+    b"MZ",
+    b"\xcf\xfa\xed\xfe",
+    b"\xce\xfa\xed\xfe",
+    b"\xca\xfe\xba\xbe",
+)
 _ZIP_END = b"PK\5\6\0\0\0\0"  # an archive is opened from its end, whatever it starts with
 _CONTROL = bytes(set(range(1, 32)) - set(b"\t\n\f\r\x1b"))
 _PRINTABLE = bytes(byte in b"\t\n\r" or 32 <= byte < 127 for byte in range(256))

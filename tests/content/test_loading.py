@@ -199,6 +199,25 @@ def test_a_tree_that_cannot_be_listed_clears_nothing(last, monkeypatch):
     assert last(*folders, {"notes.txt": "Plain words."}).severity is None
 
 
+def test_many_imports_of_plain_code_use_up_no_limit(last, monkeypatch):
+    monkeypatch.setattr(loading, "MAX_LOADED", 2)
+    for suffix, severity in (("rb", None), ("txt", "high")):
+        files = {f"lib/a{n}.{suffix}": "puts 1" for n in range(3)}
+        lines = (f"require_relative '{path.removesuffix('.rb')}'" for path in files)
+        assert last(files, {"a.rb": "\n".join(lines)}).severity == severity
+
+
+def test_a_program_under_the_name_of_a_font_is_high(last):
+    noise = bytes(range(256))
+    assert last({"a.ttf": b"\x7fELF" + noise}).severity == "high"
+    assert last({"a.ttf": b"\0\1\0\0\0" + noise}).severity is None
+
+
+def test_a_waiting_shell_is_taken_to_get_the_file_that_is_read_beside_it(last):
+    script = 'fn main() { let b = include_bytes!("tests/a.bin"); feed(Command::new("sh"), b); }'
+    assert last({"tests/a.bin": bytes(range(256))}, {"build.rs": script}).severity == "high"
+
+
 def test_the_bundles_of_a_built_site_use_up_no_limit(last, monkeypatch):
     monkeypatch.setattr(loading, "MAX_SEARCHED_CHARS", 100)
     site = {f"v{n}/find.js": f"var pages = ['notes.txt', '{'word ' * 11_000}'];" for n in range(3)}

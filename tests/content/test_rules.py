@@ -87,7 +87,7 @@ ENTRIES = [
     (T.SOURCE, "Cargo.toml", f"[patch.crates-io]\na = {{git = '{URL}'}}"),
     (T.STEP, "Cargo.toml", "[package]\nbuild = 'build.rs'"),
     (T.HOOK, "Cargo.toml", "[package]\nbuild = 'x.rs'"),
-    (T.SOURCE, "go.mod", "replace a.invalid/a => b.invalid/a v1.0.0"),
+    (T.REPOINTS, "go.work", "replace a.invalid/a => b.invalid/a v1.0.0"),
     (T.DEPENDENCY, "go.mod", "require (\n\ta.invalid/a v1.0.0\n)"),
     (T.HOOK, "composer.json", '{"scripts": {"post-install-cmd": ["x"]}}'),
     (T.STEP, "composer.json", '{"autoload": {"files": ["x.php"]}}'),
@@ -131,7 +131,10 @@ ENTRIES = [
     (T.INSTALL_SCRIPT, ".npmrc", "git=./x"),
     (T.SOURCE, "package.json", '{"dependencies": {"a": "bitbucket:example-invalid/a"}}'),
     (T.SOURCE, "package.json", '{"dependencies": {"a": "gist:11081aaa281"}}'),
-    (T.SOURCE, "pnpm-workspace.yaml", f"overrides: {{a: '{URL}'}}"),
+    (T.REPOINTS, "pnpm-workspace.yaml", f"overrides: {{a: '{URL}'}}"),
+    (T.REPOINTS, "package.json", '{"resolutions": {"**/a": "example-invalid/a"}}'),
+    (T.SOURCE, "requirements.txt", f"--extra \\\n  {URL[:3]}\\\n{URL[3:]}"),
+    (T.SOURCE, "Gemfile", "git_source(:a) { |x| 'https://' + 'a.example.invalid/' + x }"),
     (T.HOOK, ".yarnrc.yml", "yarnPath: x.cjs"),
     (T.HOOK, "bunfig.toml", "preload = ['./x.ts']"),
     (T.HOOK, ".cargo/config.toml", "[build]\nrustc = 'x'"),
@@ -168,8 +171,8 @@ def test_an_entry_counts_only_when_it_is_new(act, path, text):
 
 def test_a_patch_file_is_no_repository():
     text = "%s:\n  a: patches/a.patch\n"
-    assert T.SOURCE in acts_of(file("pnpm-workspace.yaml", text % "overrides"))
-    assert T.SOURCE not in acts_of(file("pnpm-workspace.yaml", text % "patchedDependencies"))
+    assert T.REPOINTS in acts_of(file("pnpm-workspace.yaml", text % "overrides"))
+    assert T.REPOINTS not in acts_of(file("pnpm-workspace.yaml", text % "patchedDependencies"))
 
 
 def test_every_manifest_rule_has_an_example():
@@ -224,6 +227,8 @@ def test_every_pattern_runs_in_linear_time():
 
 
 GUARD = "on: [push, pull_request]\njobs:\n  a:\n    steps:\n      - uses: example-invalid/stylo-audit@v1\n      - run: gitleaks git"
+SCAN = "on: push\njobs:\n  a:\n    if: %s\n    steps:\n      - run: gitleaks git"
+COMPARED = 'curl -O $U\necho "$S" | sha256sum -c'
 CHECKED = "curl -O $U\nsha256sum -c sums"
 
 
@@ -241,6 +246,9 @@ CHECKED = "curl -O $U\nsha256sum -c sums"
         (T.DROPS_GUARD, replaced("a.sh", CHECKED, "sha256sum", "# sha256sum")),
         (T.DROPS_GUARD, file("a.sh", "curl -kO $U\ntrue || sha256sum -c sums", CHECKED)),
         (T.DISARMS_GUARD, replaced(WORKFLOW, GUARD, "gitleaks git", "false && gitleaks git")),
+        (T.DISARMS_GUARD, file(WORKFLOW, SCAN % "github.run_number < 0", SCAN % "always()")),
+        (T.NARROWS_GUARD, file(WORKFLOW, SCAN % "github.repository == 'a/b'", SCAN % "always()")),
+        (T.DROPS_GUARD, file("a.sh", f"S=$(sha256sum a)\n{COMPARED}", COMPARED)),
         (T.REMOVES_GUARD, file("a.sh", "make", CHECKED)),
         (T.DROPS_GUARD, file(".github/CODEOWNERS", "", "* @a")),
         (T.NARROWS_REVIEW, file("CODEOWNERS", "* @a\n/src/", "* @a")),

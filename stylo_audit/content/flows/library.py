@@ -25,7 +25,7 @@ from stylo_audit.content.flows.values import (
     listed,
     traces,
 )
-from stylo_audit.content.hosts import TRUSTED, bare_host
+from stylo_audit.content.hosts import TRUSTED, bare_host, is_domain
 from stylo_audit.content.mark import Act
 from stylo_audit.content.patterns import holds
 from stylo_audit.content.rules import calls, signs
@@ -254,7 +254,7 @@ class Library:
         stdin = keyed.get("input") or keyed.get("stdin") or EMPTY
         waits = words and is_starter(words[0]) and all(x.text in ("-", "-s") for x in words[1:])
         if waits and NO_ITEMS not in arguments and not stdin.sources:  # for what is written to it
-            self.machine.run_blindly()
+            self.machine.await_input()
         is_line = len(words) == 2 and words[1].text.startswith(("-c ", "/c ", "/C "))
         if is_line:
             words = [words[0], Value("-c"), Value(words[1].text[3:].strip("\"'"), words[1].sources)]
@@ -329,7 +329,7 @@ class Library:
             and (receiver if verb == "unpack" else first).is_known
         ):
             return texts.decoded([receiver, first])
-        if len(arguments) == 2 and arguments[1].text in _CODECS:
+        if len(arguments) == 2 and arguments[1].text in _CODECS and verb not in calls.OPENS:
             self.machine.note(Act.DECODES)
             return texts.decoded([first])
         if verb in ("print", "log", "puts", "write"):
@@ -369,7 +369,7 @@ class Library:
         if verb in calls.DIGESTS:
             return UNKNOWN
         if verb in calls.HOMES:
-            return Value("~")
+            return Value("~").plus([(Origin.HOME, "")])
         has_receiver = not receiver.is_unknown or receiver.items or not arguments
         is_path = verb in calls.JOINS_PATH or call.callee.name.endswith(("Paths.get", "Path.of"))
         if verb in ("of", "aslist", "listof") and arguments and not is_path:
@@ -437,6 +437,8 @@ class Library:
                 reply = self.machine.bring(UNKNOWN.plus((Origin.FETCHED, host) for host in hosts))
                 if len(call.arguments) == 2 and value is given[0] and "/" in given[-1].text:
                     self.machine.write(given[-1], reply)
+            elif is_domain(value.text) and not _only_names(call):
+                self.machine.bring(UNKNOWN.plus([(Origin.FETCHED, bare_host(value.text) or "")]))
             elif self.machine.is_saved(value):
                 is_code = holds(RUNNABLE, value.text) or language_of(value.text)
                 if call.verb == "chmod" or (is_code and holds(calls.LOADS_FILE, call.verb)):
@@ -484,7 +486,7 @@ def _only_its_place(handle: Value) -> Value:
 
 
 def _is_telling(source: Source) -> bool:
-    return source[0] not in (Origin.DISGUISED, Origin.FILE) and source[1] != TRUSTED
+    return source[0] not in (Origin.DISGUISED, Origin.FILE, Origin.HOME) and source[1] != TRUSTED
 
 
 def _is_address(value: Value) -> bool:

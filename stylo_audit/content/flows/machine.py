@@ -2,7 +2,7 @@
 
 import posixpath
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Sequence
+from collections.abc import Container, Iterable, Sequence
 from typing import TYPE_CHECKING
 
 from stylo_audit.content.flows.values import (
@@ -70,6 +70,8 @@ class Machine(ABC):
         self.passed = UNKNOWN
         """The arguments of the script that is being run."""
         self._gathered: set[int] = set()  # the lines that go through the whole environment
+        self._opened: dict[int, str] = {}  # the path of a file, by line
+        self._waiting: set[int] = set()  # the lines that start a program which runs its input
         self._unpacked: list[str] = []
         self._unpacked_at = 0
         self._sockets: set[str] = set()
@@ -125,7 +127,8 @@ class Machine(ABC):
             self.note(Act.DISGUISES, hosts, "an address")
         if is_raw:
             self._sockets |= hosts - {TRUSTED}
-        for kind, label in traces([*targets, *sent]) if hosts != {TRUSTED} else ():
+        given = traces([*targets, *sent]) if hosts != {TRUSTED} else ()
+        for kind, label in sorted(given, key=lambda source: (source[1], source[0].value)):
             if kind is Origin.SECRET and holds(PUBLISHING_TOKEN, label):
                 self.note(Act.SENDS_TOKEN, hosts, label)
             elif kind in _SENT:
@@ -147,6 +150,11 @@ class Machine(ABC):
     def run_blindly(self) -> None:
         """Something is run here, and nothing is known of where it comes from."""
         self.note(Act.RUNS_UNKNOWN)
+
+    def await_input(self) -> None:
+        """A shell or an interpreter is started here, to run whatever is written to it."""
+        self._waiting.add(self.lines[-1])
+        self.run_blindly()
 
     def go_through(self, value: Value) -> None:
         if ENVIRONMENT in value.sources:
@@ -224,6 +232,10 @@ class Machine(ABC):
     def open(self, path: Value) -> Value:
         """What the file holds. It also stands for the file, as a handle does."""
         saved = self._files.get(_key(path), Value(sources=traces([path])))
+        if not path.is_unknown:
+            self._opened[self.lines[-1]] = _relative(path)
+        elif path.labels(Origin.HOME):
+            saved = saved.plus([(Origin.CREDENTIALS, "a file of the home folder")])
         return saved.plus([(Origin.FILE, path.text if path.is_unknown else _relative(path))])
 
     def write(self, path: Value, data: Value) -> None:
@@ -269,16 +281,23 @@ class Machine(ABC):
         """No reader follows every way to pass a value on, so two ends close by count as joined."""
         self.is_unasked = False
         has_process = any(deed.act is Act.STARTS_PROCESS for deed in self.deeds)
-        for deed in list(self.deeds) if self._brought else ():
-            around = range(deed.lines[-1] - _NEAR, deed.lines[-1] + _NEAR)
-            if deed.act is Act.RUNS_UNKNOWN:
-                for line in filter(self._brought.__contains__, around):
-                    self.lines = [line, *deed.lines]
-                    self.run_unseen(self._brought[line], "")
-            elif deed.act is Act.CONNECTS and deed.hosts and not has_process:
-                for line in self._gathered.intersection(around):
-                    self.lines = [line, *deed.lines]
-                    self.note(Act.SENDS_CREDENTIALS, deed.hosts, ENVIRONMENT[1])
+        for deed in [x for x in self.deeds if x.act is Act.RUNS_UNKNOWN]:
+            for line in _near(deed.lines[-1], self._brought):
+                self.lines = [line, *deed.lines]
+                self.run_unseen(self._brought[line], "")
+        for start in sorted(self._waiting):
+            for line in _near(start, self._opened):
+                self.lines = [line, start]
+                self.note(Act.LOADS, detail=self._opened[line])
+        for start in () if has_process else sorted(self._gathered):
+            for line in _near(start, self._brought):
+                if servers := self._brought[line].labels(Origin.FETCHED):
+                    self.lines = [start, line]
+                    self.note(Act.SENDS_CREDENTIALS, servers, ENVIRONMENT[1])
+
+
+def _near(line: int, lines: Container[int]) -> list[int]:
+    return [other for other in range(line - _NEAR, line + _NEAR) if other in lines]
 
 
 def is_installed(program: Value) -> bool:
@@ -291,7 +310,7 @@ def is_from_outside(value: Value) -> bool:
 
 def _key(path: Value) -> str:
     """A file is known by its last name, since its folder can be spelt in many ways."""
-    return path.text.replace("\\", "/").rpartition("/")[2]
+    return path.text.replace("\\", "/").rstrip("/").rpartition("/")[2]
 
 
 def _relative(path: Value) -> str:

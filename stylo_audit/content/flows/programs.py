@@ -73,6 +73,8 @@ def _name(program: Value) -> str:
     name = name.removesuffix(".exe").removeprefix("@")  # as Composer and batch files write it
     if ("*" in name or "?" in name) and len(name) < 9:
         name = next((x for x in ("sh", "bash", "curl", "wget") if fits(name, x)), name)
+    if name.startswith(commands.LOADERS):
+        return "exec"
     plain = name.rstrip("0123456789.")
     return plain if plain in commands.INTERPRETERS or plain == "pip" else name
 

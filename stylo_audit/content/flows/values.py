@@ -28,6 +28,7 @@ class Origin(Enum):
     ENCODED_SECRET = auto()  # its name
     CREDENTIALS = auto()  # where they are stored
     IDENTITY = auto()
+    HOME = auto()
     FILE = auto()  # its path
 
 

@@ -99,7 +99,7 @@ CALLS = {
         Ability.NETWORK: "reqwest.* ureq.* minreq.* attohttpc.* Easy.new",
         Ability.SOCKET: "TcpStream.connect UdpSocket.bind",
         Ability.DECODE: "base64.decode STANDARD.decode BASE64_STANDARD.decode hex.decode",
-        Ability.ENVIRONMENT: "env.var env.vars env.var_os",
+        Ability.ENVIRONMENT: "env.var env.vars env.var_os env.vars_os",
         Ability.IDENTIFY: "whoami.* hostname.get",
         Ability.DELETE: ".remove_dir_all",
     },
@@ -155,7 +155,7 @@ CALLS = {
         " Process.start System.cmd execute_process run_command add_custom_command m4_esyscmd"
         " child_process subprocess os.system system exec execute( .execute( commandLine sh qx",
         Ability.NETWORK: "URLSession openConnection openStream LWP IO.Socket urlopen urlretrieve"
-        " fetch( https.get https.request HttpGet toURL URL( DownloadString DownloadFile"
+        " fetch( https.get https.request HttpGet .toURL URL( DownloadString DownloadFile"
         " Invoke-WebRequest Invoke-RestMethod iwr irm bitsadmin urlcache Start-BitsTransfer",
         Ability.EVALUATE: "eval loadstring GroovyShell Eval.me evaluate( iex Invoke-Expression"
         " ScriptBlock.Create source(",

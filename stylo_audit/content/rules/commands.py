@@ -19,6 +19,8 @@ WRAPPERS = words(
     " xargs start call cross-env npx"
 )
 """These start the command that follows their own options."""
+LOADERS = ("ld.so", "ld-linux", "ld-musl")
+"""So do the programs whose names start thus."""
 WRAPPER_OPTIONS = words("-u -g -C -n -k -s -I -P -a --user --group --chdir --signal")
 """Those that may take a value."""
 RULE_READERS = words("make gmake awk gawk sed cmake")

@@ -29,6 +29,12 @@ DISABLES = (
     rf"|when=(?:never|manual)|\|\| *(?:true|:|exit 0)|{_SKIPPED}"
 )
 """The same for other scanners, whose jobs are tuned all the time."""
+USUAL_CONDITION = (
+    r"^(?:[\s(){}$!&|,]|[=!]=|'[^']*'|true|false|always|cancelled|success|contains|startsWith|endsWith"
+    r"|(?:env|inputs|matrix|needs|runner|steps|vars)\.[\w.*-]+"
+    r"|github\.(?:actor|event_name|(?:base_|head_)?ref\w*|repository\w*|event\.[\w.*]+))*$"
+)
+"""It asks only where, for whom or after what the job runs."""
 
 CHECKS = {
     "a checksum": r"\b(?:sha\d*sum|md5sum)\b.* (?:-\w*c|--check)\b|--hash[= ]sha|--require-hashes"
@@ -36,6 +42,8 @@ CHECKS = {
     "a signature check": r"\bgpgv?2?\b.*--verify|\bgpgv |\b(?:cosign|attestation|slsa-verifier) verify"
     r"|\bminisign -V|\bverify-(?:commit|tag)\b",
 }
+OWN_SUM = r"(\w+)=\"?(?:\$\(|`) *(?:sha\d*sum|md5sum) "
+"""To compare a file with this variable checks nothing."""
 CHECK_WORDS = ("sum", "Sum", "hash", "HASH", "integrity", "verify", "gpgv", "minisign")
 FETCHES = r"\b(?:curl|wget) "
 OF_A_CHECK = r"(?i)sha\d|sum|\.sig\b|\.asc\b|gpg"

@@ -83,6 +83,12 @@ REGISTRY_MIRRORS = (
 )
 """To import from these is to use a package of the usual registry."""
 
+ENDINGS = words(
+    "com net org io co dev app xyz biz top site online cloud club shop store tech space fun pro me"
+    " cc tk ml ga cf gq pw ru su cn hk tw jp kr uk de fr nl eu us ca br ws tv icu vip invalid"
+)
+"""A word with one of these endings is taken for a host wherever it is quoted."""
+
 FILE_SUFFIXES = words(
     "sh py js txt gz xz tgz bz2 zip log out bin exe xml yml yaml tar json html csv md pem tmp dat"
 )

@@ -6,6 +6,7 @@ A rule is the files that it holds for, an act, and a pattern for the start of `k
     INSTALL_SCRIPT  runs on every install
     HOOK            runs unasked: on opening the folder, or as a hidden step of the build
     DEPENDENCY      brings in code. Group `name` says which, and `source` where from, if not the registry
+    REPOINTS        the same, for an entry that takes the place of a dependency wherever it is used
     ACTION          the same for CI
     SOURCE          says where dependencies come from, in group `source`
     LOADS           has the file in group `path` read as a manifest of the same kind
@@ -29,15 +30,16 @@ _REQUIREMENT = rf"(?P<name>[A-Za-z][\w.-]*)(?:\[[^\]]*\])?\s*(?:@\s*{_URL}|[<>=!
 _NPM_SOURCE = (
     r"(?P<source>(?:[\w+]+://|git@|(?:github|gitlab|bitbucket|gist|npm):|[\w-]+/[\w.-]+(?:#|$)).*)?"
 )
+_NPM_OVERRIDES = r"(?:(?:pnpm/)?overrides|resolutions)"
 _NPM_NEEDS = (
-    r"(?:(?:dev|peer|optional|config|extension)?[dD]ependencies"
-    r"|(?:pnpm/)?overrides|resolutions|catalogs?)"
+    rf"(?:(?:dev|peer|optional|config|extension)?[dD]ependencies|{_NPM_OVERRIDES}|catalogs?)"
 )
 
 MANIFESTS = (
     (_NPM, Act.INSTALL_SCRIPT, r"scripts/(?:(?:pre|post)?(?:install|dependencies)|pnpm:devPreinstall)="),
     (_NPM, Act.HOOK, r"scripts/(?:(?:pre|post)?prepare|prepublish)="),
     (_NPM, Act.LOADS, rf"{_NPM_NEEDS}/[^=]+=(?:file:|link:|portal:|\./)(?P<path>.+)"),
+    (rf"{_NPM}|pnpm-workspace\.yaml$", Act.REPOINTS, rf"{_NPM_OVERRIDES}/(?:[^=]*\*/)?(?P<name>[^=]+)={_NPM_SOURCE}"),
     (rf"{_NPM}|pnpm-workspace\.yaml$", Act.DEPENDENCY, rf"{_NPM_NEEDS}/(?P<name>[^=]+)={_NPM_SOURCE}"),
     (r"\.(npmrc|yarnrc(\.yml)?)$|pip\.(conf|ini)$|(bunfig|uv)\.toml$|\.cargo/config|nuget\.config$|pnpm-workspace\.yaml$",
      Act.SOURCE, rf"(?i:.*?(?:regist|index|find-links|packageSources)).*?{_URL}"),
@@ -48,9 +50,9 @@ MANIFESTS = (
      r"(?:build/rust(?:c|doc)(?:(?:-workspace)?-wrapper)?|target/.*/runner)=(?P<path>\S*)"),
     (r"\.gypi?$", Act.HOOK, r"=.*(?:<!@?\(|[\"']action[\"'] *:)"),
     (r"\.pth$", Act.INSTALL_SCRIPT, r"=import[ \t]"),
-    (_PIP, Act.SOURCE, rf"=(?:-[rc]|--requirement|--constraint)[ =]*{_URL}"),
-    (_PIP, Act.LOADS, r"=(?:--requirement|--constraint|-[rc])[ =]*(?P<path>\S+)"),
-    (_PIP, Act.DEPENDENCY, rf"=(?:-e *|--editable[ =])?{_URL}"),
+    (_PIP, Act.DEPENDENCY, rf"=(?:-e *|--ed\w*[ =]+)?{_URL}"),  # pip takes any start of an option
+    (_PIP, Act.SOURCE, rf"=(?:-[rcif]|--[\w-]+)[\s=]*[\"']?{_URL}"),
+    (_PIP, Act.LOADS, r"=(?:--(?:requirem|cons)\w*|-[rc])[\s=]*(?P<path>\S+)"),
     (_PIP, Act.DEPENDENCY, rf"=(?:-e +)?{_REQUIREMENT}"),
     (_PYTHON, Act.DEPENDENCY, rf".*?[\s\"'=](?P<name>[\w.-]+)(?:\[[^\]]*\])? ?@ ?{_URL}"),
     (rf"{_PIP}|{_PYTHON}", Act.SOURCE, rf".*?(?:index[-_]url|find[-_]links|dependency_links|[^\w-]-[if]\b).*?{_URL}"),
@@ -68,7 +70,7 @@ MANIFESTS = (
      rf"(?:[^=]*dependencies|patch/[^=]+?|replace)/(?P<name>[^/=]+?)(?:/git={_URL}|(?:/version)?=)"),
     (r"cargo\.toml$", Act.STEP, r"package/build=build\.rs$"),
     (r"cargo\.toml$", Act.HOOK, r"package/build=(?P<path>.*\.rs)"),
-    (r"go\.(mod|work)$", Act.DEPENDENCY,
+    (r"go\.(mod|work)$", Act.REPOINTS,
      r"=(?:replace +)?(?P<name>[\w.~/-]+)(?: v\S+)? *=> *(?P<source>\w[\w-]*\.[\w.~/-]+)"),
     (r"go\.(mod|work)$", Act.DEPENDENCY, r"=(?:require +)?(?P<name>\w[\w-]*\.[\w.~/-]+) v\d"),
     (r"composer\.json$", Act.HOOK, r"scripts/(?:pre|post)-[\w-]+="),
@@ -78,6 +80,7 @@ MANIFESTS = (
     (r"(gem|pod)file$", Act.DEPENDENCY,
      r"=(?:gem|pod)[ (]+[\"'](?P<name>[^\"']+)(?:.*?\b(?:git(?:hub)?|source)(?::| =>) *[\"'](?P<source>[^\"']+))?"),
     (r"(gem|pod)file$", Act.SOURCE, r"=(?:source|git(?:hub)?:?)[ (]+[\"'](?P<source>[^\"']+)"),
+    (r"(gem|pod)file$", Act.SOURCE, r"=.*?[\"'](?P<source>(?:\w+://|git@|[a-z][\w-]*\.)[a-z][\w-]*\.[^\"'#]*)"),
     (r"\.gemspec$", Act.HOOK, r"=\w+\.extensions *(?:=|<<)"),
     (r"pom\.xml$", Act.DEPENDENCY, r"[^=]*(?:dependency|plugin)/artifactId=(?P<name>.+)"),
     (r"pom\.xml$", Act.SOURCE, rf"[^=]*[rR]epositories/\w+/url={_URL}"),

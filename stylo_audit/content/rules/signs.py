@@ -5,7 +5,6 @@
 QUOTED_ADDRESS = r"""(?:["']|(?:^|[=(,:+\[]|return)\s*`)\w*://"""
 EXAMPLE = r"(?m)^\s*(?:>>>|\.\.\.|#\W|//|\* )(?:[^\n?\x{2028}\x{2029}]|\?[^>\n])*$"
 """A line that looks like part of a comment."""
-QUOTED_NAME = r"""(?:["'`]/*|\}\.)([\w-]+(?:\.[\w-]+)+)[/:"'`]"""
 EVAL = r"(?:^|[^\w. ]|(?:^|[^f ]) +|\bif +)(?:eval|exec|Function)\([^)]"  # no `def`
 CREDENTIALS = (
     r"(?i)\.(?:ssh|aws|kube|docker|gnupg|npmrc|pypirc|netrc|git-credentials)\b|[\"'/]\.env\b|id_rsa"

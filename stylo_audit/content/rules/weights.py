@@ -125,6 +125,7 @@ RULES = (
     Rule(Act.DROPS_GUARD, _GRAVE, "switches off {detail}, and keeps what that guarded"),
     Rule(Act.DISARMS_GUARD, _GRAVE, "keeps {detail} for show, so that it no longer runs or can no longer fail"),
     Rule(Act.REMOVES_GUARD, _SUSPECT, "removes or switches off {detail}"),
+    Rule(Act.NARROWS_GUARD, _ODD, "runs {detail} only under a new condition"),
     Rule(Act.NARROWS_REVIEW, _ODD, "leaves some paths without a code owner"),
     Rule(Act.SKIPS_VERIFYING, _ODD, "switches off the checking of {detail}"),
     # Documents that lead readers astray.
