@@ -42,9 +42,7 @@ def _of_code(added: Added, project: Project) -> Iterator[tuple[Deed, bool]]:
     assert language is not None
     plain = list(_by_words(added))
     yield from ((deed, False) for deed in plain)
-    if language.name == "Go" and _GENERATE in added.text:
-        commands = ((n, line) for n, line in added.lines.items() if line.startswith(_GENERATE))
-        scripts = [Script(line.removeprefix(_GENERATE), number) for number, line in commands]
+    if language.name == "Go" and (scripts := [*_in_go_comments(added)]):
         yield from ((deed, False) for deed in follow(scripts, Options()))
     loads = [deed.detail for deed in plain if deed.act is Act.LOADS]
     is_joining = joins_files(added) or joins_imports(
@@ -72,6 +70,18 @@ def _of_code(added: Added, project: Project) -> Iterator[tuple[Deed, bool]]:
         old = [Script(file.before, 1, language.name, dialect=dialect)]
         old_rows += _rows_before(added, flows) if old_rows else ()
         yield from _compared(added, flows, follow(old, options._replace(rows=frozenset(old_rows))))
+
+
+def _in_go_comments(added: Added) -> Iterator[Script]:
+    """Commands for `go generate`, and the C that cgo compiles."""
+    if _GENERATE in added.text:
+        commands = ((n, line) for n, line in added.lines.items() if line.startswith(_GENERATE))
+        yield from (Script(line.removeprefix(_GENERATE), number) for number, line in commands)
+    preamble, has_c, _ = added.file.after.partition('import "C"')
+    last = preamble.count("\n") if has_c else 0
+    if lines := {number: line for number, line in added.lines.items() if number <= last}:
+        code = compiled(r"(?m)^\s*(?://|/\*)|\*/\s*$").sub("", "\n".join(lines.values()))
+        yield Script(code, min(lines), "C")
 
 
 def _by_words(added: Added) -> Iterator[Deed]:

@@ -5,7 +5,7 @@ from functools import lru_cache
 from itertools import count
 from typing import Any, NamedTuple
 
-from stylo_audit.content.patterns import compiled
+from stylo_audit.content.patterns import compiled, holds
 from stylo_audit.content.roles import is_named
 from stylo_audit.errors import AuditError
 
@@ -13,6 +13,7 @@ MAX_CHARS = 2_000_000
 MAX_DEPTH = 64
 _MAX_KEY = 200
 _ROOM, _GROWTH = 500_000, 20  # characters of entries: so many, and so many for each of the file's
+_DIRECTIVE = r"(?i)^\s*#\s*syntax\s*="  # names the program that builds a Dockerfile
 _JSON_EXTRAS = r'("(?:[^"\\]|\\.)*"?)|//.*|/\*(?s:.*?)(?:\*/|\z)'
 _JSON_TOKEN = r'"(?:[^"\\]|\\(?s:.))*"?|[{}\[\]:]|[^\s"{}\[\]:,]+'
 
@@ -185,7 +186,7 @@ def _lines(text: str) -> Iterator[ManifestEntry]:
     parts: list[str] = []
     for number, line in enumerate(text.split("\n"), 1):
         line = line.replace("\t#", " #").partition(" #")[0].rstrip()
-        if line.lstrip().startswith(("#", "//", ";")):
+        if line.lstrip().startswith(("#", "//", ";")) and not holds(_DIRECTIVE, line):
             continue
         parts.append(line.removesuffix("\\"))
         if not line.endswith("\\"):

@@ -16,6 +16,7 @@ _PARTS = r"\.?(\[[\w:.]+\]|[\pL\pN_.-]+)(?::\d+)?(?:[/:]+([\w.-]+))?"
 _BARE = r"(?:[^@/\s]*@)?((?:\.?[\w-]+\.)+([a-zA-Z]{2,}|\d+)\.?(?:[:/?]\S*)?)"
 _QUOTED = r"""(?:["'`]/*|\}\.|%w[\[(])([a-z\d-]+(?:\.[a-z\d-]+)+)[/:"'` \])]"""
 _EXAMPLES = ("192.0.2.0/24", "198.51.100.0/24", "203.0.113.0/24")  # stand for public addresses
+_RESERVED = (".example.com", ".example.org", ".example.net")
 _LONGEST = 500
 
 
@@ -53,7 +54,8 @@ def quoted_hosts(text: str, *, is_lost: bool = False) -> set[str]:
     """
     words = compiled(_QUOTED).findall(text)
     likely = (x for x in words if is_domain(x) or (is_lost and x.count(".") > 1))
-    return {host for host in map(bare_host, likely) if host and host != TRUSTED}
+    hosts = filter(None, map(bare_host, likely))
+    return {host for host in hosts if host != TRUSTED and not host.endswith(_RESERVED)}
 
 
 def is_domain(word: str) -> bool:

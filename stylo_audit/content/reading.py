@@ -125,10 +125,17 @@ def _as_program(added: Added, project: Project) -> Iterator[Found]:
         found += behaviour(one, project)
     found += [(deed, True) for deed, _ in found if deed.has_twin and deed.act is Act.MINIFIED]
     is_hook = bool(found) and is_named(file.path, HOOK_FILES)
+    is_script = (
+        file.status == "added"
+        and added.role is Role.CODE
+        and not is_named(file.path, files.ENTRY_POINTS)
+    )
     for deed, is_edit in found:
         if deed.act is Act.NOT_FOLLOWED:
             file.unread = file.unread or NOT_PARSED
-        yield deed._replace(is_unasked=True) if is_hook else deed, is_edit
+        if is_hook or (is_script and deed.act is Act.CONNECTS):  # a new script waits to be started
+            deed = deed._replace(is_unasked=is_hook)
+        yield deed, is_edit
     if found and _poses_as_media(added):
         yield Deed(Act.MISNAMED, (added.line_with(),)), False
 

@@ -384,7 +384,7 @@ def _gyp(text: str) -> Iterator[Script]:
 
 def _command_lines(text: str) -> Iterator[Script]:
     """Without a `#!` line, a file with no suffix is mostly a note or a list."""
-    if holds(signs.COMMAND, text):
+    if holds(signs.COMMAND, text) or ("://" in text and holds(signs.STARTS_WITH_CODE, text)):
         yield Script(text)
     yield from _unknown(text)
 

@@ -38,6 +38,7 @@ _POWERS = (Ability.NETWORK, Ability.SOCKET, Ability.PROCESS, Ability.EVALUATE, A
 _HOSTS = (Origin.ADDRESS, Origin.FETCHED)  # whoever sends an address chooses it
 _IMPORT_ALL_NAMES = ("Python", "JavaScript", "TypeScript")
 _MODES = ("r", "w", "wb", "r+", "w+")
+_SHELL_WORDS = ("shell", "system")
 _CODECS = ("base64", "base64url", "hex")
 _ADDRESSES = tuple(calls.DESTINATIONS)
 _LONGEST_NAME, _FEW_WORDS = 200, 5
@@ -84,7 +85,7 @@ class Library:
         if ability is Ability.REQUEST:
             return value.plus([(Origin.REQUEST, "")])
         if ability is Ability.SECRET:
-            return value.plus([(Origin.CREDENTIALS, "the cookies")])
+            return value.plus([(Origin.CREDENTIALS, value.name.removeprefix("?."))])
         return value.plus([(Origin.IDENTITY, "")]) if ability is Ability.IDENTIFY else value
 
     def by_its_name(self, name: str, value: Value) -> Value:
@@ -463,7 +464,9 @@ class Library:
             elif self.gist(value) == value.text and command_in(value.text):
                 if DISGUISED in value.sources:
                     self.machine.note(Act.DISGUISES, detail="a command")
-                if is_named or any(is_starter(x) or x.text == "shell" for x in values[:_FEW_WORDS]):
+                if is_named or any(
+                    is_starter(x) or x.text in _SHELL_WORDS for x in values[:_FEW_WORDS]
+                ):
                     self.machine.run(Value(value.text, value.sources), SHELL)
 
     def _from_project(self, value: Value) -> Value:

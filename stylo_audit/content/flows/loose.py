@@ -20,7 +20,7 @@ from stylo_audit.languages import Language
 
 _STRING = r""""((?:[^"\\]|\\.)*)"|'((?:[^'\\]|\\.)*)'|`([^`]*)`"""
 _ASIDE = r"\(([\w ,]*https?://)"  # no call in brackets takes an address without quotes
-_ASSIGNED = r"[^=(\"']*?(\w+)\s*:?=[^=]"
+_ASSIGNED = r"[^=(\"']*?(\w+)\s*(?::?=[^=]|<-)"
 _RUNS_STRING = r"(?i)^\W*(?:command|cmd|script|run)\W*[=:].*[\"'`]|[=(] *`|^`.*`;"
 _KEEPS = r"""^(?:<|[\w $@:]*=? *""[,;]?$)"""
 _PROGRAM = commands.RUNNABLE.removesuffix("$") + r"\b"
@@ -46,6 +46,8 @@ def read_statements(machine: Machine, text: str, first_line: int | None, stdin: 
             machine.note(Act.STARTS_PROCESS)
             lines = (*strings, *(x for x in used if not x.is_unknown))
             given += [*(machine.run(x, SHELL) for x in lines), machine.start(strings)]
+            if ability & _NETWORK and any(x.text == "-c" for x in strings):
+                ability |= Ability.EVALUATE
         value = _follow(machine, ability, blended(given), statement)
         for path in _programs(statement):
             if ability & _NETWORK:
@@ -96,7 +98,7 @@ def _hands_on_a_command(statement: str) -> bool:
 
 @lru_cache(maxsize=_REMEMBERED)
 def _assigned(statement: str) -> bytes:
-    found = "=" in statement and compiled(_ASSIGNED).match(statement)
+    found = ("=" in statement or "<-" in statement) and compiled(_ASSIGNED).match(statement)
     return found[1].encode() if found else b""
 
 

@@ -20,7 +20,7 @@ from stylo_audit.content.flows.values import (
     known_part,
     traces,
 )
-from stylo_audit.content.hosts import TRUSTED, bare_host, is_server
+from stylo_audit.content.hosts import TRUSTED, bare_host, is_server, strangers
 from stylo_audit.content.mark import Act, Deed
 from stylo_audit.content.patterns import compiled, fits, holds
 from stylo_audit.content.rules.commands import BUILD_STEPS, HOMES, PUBLISHING_TOKEN, STARTUP
@@ -257,6 +257,10 @@ class Machine(ABC):
         is_source = language and language.name != SHELL and not path.text.startswith(("/", "~"))
         if is_source and hosts and hosts != [TRUSTED]:
             self.note(Act.OVERWRITES_SOURCE, hosts, place)
+
+    def install_from(self, address: Value, act: Act = Act.DEVELOPER_SOURCE) -> None:
+        if hosts := strangers(known_part(address.text)):
+            self.note(act, hosts)
 
     def unpack(self, archive: Value) -> None:
         self._unpacked = [x for x in archive.labels(Origin.FETCHED) if x not in (TRUSTED, "")]

@@ -17,7 +17,7 @@ from stylo_audit.content.flows.values import (
     known_part,
     variable,
 )
-from stylo_audit.content.hosts import bare_host, strangers
+from stylo_audit.content.hosts import bare_host, is_domain
 from stylo_audit.content.mark import Act
 from stylo_audit.content.patterns import fits, holds
 from stylo_audit.content.rules import commands, signs
@@ -245,10 +245,9 @@ def _connect(machine: Machine, name: str, words: Words, stdin: Value) -> Value:
 def _install(machine: Machine, words: Words) -> None:
     if _has(words, "install", "i", "add", "registry"):
         for before, word in pairwise([EMPTY, *words]):
-            if hosts := strangers(known_part(word.text)):
-                is_index = f"{before.text} {word.text}".startswith(commands.INDEX_OPTIONS)
-                is_index |= word.text.startswith(commands.INDEX_OPTIONS)
-                machine.note(Act.SEARCHES_INDEX if is_index else Act.DEVELOPER_SOURCE, hosts)
+            is_index = f"{before.text} {word.text}".startswith(commands.INDEX_OPTIONS)
+            is_index |= word.text.startswith(commands.INDEX_OPTIONS)
+            machine.install_from(word, Act.SEARCHES_INDEX if is_index else Act.DEVELOPER_SOURCE)
 
 
 def _utility(machine: Machine, name: str, words: Words, stdin: Value) -> Value | None:
@@ -356,6 +355,8 @@ def _other(machine: Machine, words: Words, stdin: Value) -> Value:
         machine.run_file(program, "", stdin)
     if name == "git" and (addresses := [word for word in arguments if "://" in word.text]):
         reply = machine.connect(addresses, [], is_raw=False)
+        if "insteadof" in addresses[0].text.lower():
+            machine.install_from(addresses[0])
         if _has(arguments, "clone"):
             machine.unpack(reply)
     if name == "gh" and _has(arguments, "auth") and _has(arguments, "token"):
@@ -398,6 +399,9 @@ def _at_worst(machine: Machine, words: Words, stdin: Value, given: Value) -> Val
     if name == "ssh" or (named and blended([stdin]).labels(Origin.CREDENTIALS)):
         hosts = named or [x for x in arguments if bare_host(known_part(x.text))][:1]
         output = output.plus(machine.connect(hosts, [stdin], is_raw=False).sources)
+    elif blended(arguments).labels(Origin.SECRET):
+        for host in (x for x in arguments if is_domain(x.text)):
+            machine.connect([host], arguments, is_raw=False)
     has_data = bool(named) or is_from_outside(stdin) or any(map(machine.is_saved, arguments))
     for before, word in pairwise(words) if has_data else ():
         is_target = before.text in _OUTPUTS or (word is words[-1] and "/" in word.text)

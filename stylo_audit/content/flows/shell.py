@@ -21,7 +21,7 @@ from stylo_audit.content.flows.values import (
     variable,
 )
 from stylo_audit.content.patterns import compiled, holds
-from stylo_audit.content.rules.commands import PACKAGE_MANAGERS, RUN_VARIABLES
+from stylo_audit.content.rules.commands import PACKAGE_MANAGERS, RUN_VARIABLES, SOURCE_VARIABLES
 from stylo_audit.content.words import command_in
 
 if TYPE_CHECKING:
@@ -110,6 +110,8 @@ class Shell:
         self.variables[name] = variable(name).plus(value.sources) if is_plain else value
 
     def _run_by_others(self, name: str, value: Value) -> None:
+        if "://" in value.text and holds(SOURCE_VARIABLES, name):
+            self.machine.install_from(value)
         if name.isupper() and holds(RUN_VARIABLES, name):
             self.machine.hand_over(Value(value.text.replace("=", " ").rpartition(" ")[2]))
             if command := command_in(value.text):

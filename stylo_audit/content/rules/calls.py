@@ -75,6 +75,7 @@ CALLS = {
         " .a85decode .b16decode .decodebytes .a2b_base64 .a2b_hex .unhexlify .fromhex .decompress"
         " codecs.decode .Fernet",
         Ability.ENVIRONMENT: ".environ os.getenv",
+        Ability.SECRET: "netrc.netrc keyring.get_password keyring.get_credential .get_credentials",
         Ability.IDENTIFY: ".gethostname getpass.getuser os.getlogin platform.node os.uname",
         Ability.REQUEST: "request.headers request.args request.cookies request.form request.GET"
         " request.POST request.META",
@@ -155,10 +156,11 @@ CALLS = {
         " Process.start System.cmd execute_process run_command add_custom_command m4_esyscmd"
         " child_process subprocess os.system system exec execute( .execute( commandLine sh qx",
         Ability.NETWORK: "URLSession openConnection openStream LWP IO.Socket urlopen urlretrieve"
-        " fetch( https.get https.request HttpGet .toURL URL( DownloadString DownloadFile"
-        " Invoke-WebRequest Invoke-RestMethod iwr irm bitsadmin urlcache Start-BitsTransfer",
+        " fetch( https.get https.request HttpGet .toURL URL( .URL( DownloadString DownloadFile"
+        " Invoke-WebRequest Invoke-RestMethod iwr irm bitsadmin urlcache Start-BitsTransfer"
+        " httpc.request http.request",
         Ability.EVALUATE: "eval loadstring GroovyShell Eval.me evaluate( iex Invoke-Expression"
-        " ScriptBlock.Create source(",
+        " ScriptBlock.Create source( apply.from eval_string",
         Ability.DECODE: "decodeBase64 Base64.getDecoder decode_base64 base64Encoded b64decode atob"
         " fromCharCode FromBase64String",
     },
@@ -218,7 +220,8 @@ RUN_TEXT = words("setTimeout setInterval Worker assert")
 """These run text too, but are nearly always given something else."""
 RUN_DATA = (
     "pickle.loads", "dill.loads", "marshal.loads", "Domain.Load", "ERB.new", "repl.start",
-    "timeit.timeit", "worker_threads.Worker", ".runcode",
+    "timeit.timeit", "worker_threads.Worker", ".runcode", ".runctx", "pdb.run", "profile.run",
+    "cProfile.run", ".unsafe_load", ".system",
     "WebAssembly.instantiate", "WebAssembly.instantiateStreaming",
 )  # fmt: skip
 """The ends of names that run data. It counts if that is a stranger's, or written out as a blob."""

@@ -80,6 +80,8 @@ BUILD_STEPS = words("configure Configure config bootstrap bootstrap.sh autogen.s
 """What projects run when they build a library from its source archive."""
 RUN_VARIABLES = r"^(?:BASH_ENV|PS4|LD_PRELOAD|NODE_OPTIONS|PYTHONSTARTUP|(?:PROMPT|GIT_SSH)_COMMAND|(?:GIT_)?(?:EDITOR|PAGER)|CIBW_\w+)$"
 """Other programs run the command or the file in these."""
+SOURCE_VARIABLES = r"(?i)^(?:(?:pip|uv|npm_config|yarn|pnpm|bun_config|cargo|bundle)_\w*(?:index|registry|links|mirror)|goproxy)"
+"""These say where a package manager gets its packages."""
 HOMES = ("", "~", "/home", "/Users", "/root")
 """What must never be deleted whole, without any last `/` or `/*`."""
 DISKS = ("/dev/sd", "/dev/nvme", "/dev/disk", "/dev/vd")

@@ -6,7 +6,8 @@ from stylo_audit.content.mark import Role
 
 _AGENTS = r"(^|/)(agents?|claude|gemini|skill|copilot-instructions)\.md$|\.(mdc|cursorrules)$"
 _PROSE = r"\.(md|markdown|mdx|rst|adoc|asciidoc|txt|text|rdoc|pod|org|textile|pot?|[1-9])$"
-_MEDIA = r"\.(png|jpe?g|gif|ico|webp|bmp|avif|pdf|woff2?|ttf|otf|eot|mp[34]|wav|ogg|webm|mo)$"
+NEVER_TEXT = r"\.(png|jpe?g|gif|ico|webp|bmp|avif|pdf|woff2?|ttf|otf|eot|mp[34]|wav|ogg|webm)$"
+_MEDIA = rf"{NEVER_TEXT}|\.mo$"  # a catalogue of translations can be mostly text
 DATA = (
     r"\.(json[5cl]?|csv|tsv|xml|s?css|less|map|html?|ipynb|pem|crt|snap|cast|dat|rc)$"
     r"|(^|/)\.(ds_store|git(ignore|attributes|-blame-ignore-revs))$"
@@ -63,7 +64,8 @@ OWN_SETTINGS = r"^\.(stylo-audit(-accepted)?\.toml|mailmap)$"
 """Only ever parsed, and judged by a rule of their own."""
 WRITTEN_FOR_READERS = rf"{_PROSE}|{_AGENTS}"
 """What these say of calls and hosts is talk."""
-NEVER_TEXT = _MEDIA
+ENTRY_POINTS = r"(^|/)(__init__\.py|index\.[cm]?[jt]s)$"
+"""Whoever imports the package loads these."""
 """Text under such a name poses as something else."""
 DOWNLOADS = (
     r"(?i)\.(exe|msi|dmg|pkg|apk|appimage|iso|deb|rpm|zip|7z|rar|bat|cmd|ps1|sh|scr|jar|whl|vsix|tgz"

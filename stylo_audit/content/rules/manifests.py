@@ -26,6 +26,7 @@ _WORKFLOW = r"^\.(github|gitea|forgejo)/.*\.ya?ml$|(^|/)action\.ya?ml$"
 _MSBUILD = r"\.((cs|vb|fs|vcx)proj|targets|props)$"
 _AGENTS = r"\.(claude|cursor|gemini|codex|windsurf|kiro|roo)/.*\.(json|toml)$|\.github/hooks/"
 _URL = r"(?P<source>(?:[\w+]+\\?://|git@)[^\s\"']+)"
+_IMAGE = r"(?P<source>(?:[\w-]+\.)+[a-z]+(?::\d+)?/[^\s\",]+)"
 _REQUIREMENT = rf"(?P<name>[A-Za-z][\w.-]*)(?:\[[^\]]*\])?\s*(?:@\s*{_URL}|[<>=!~;(]|$)"
 _NPM_SOURCE = (
     r"(?P<source>(?:[\w+]+://|git@|(?:github|gitlab|bitbucket|gist|npm):|[\w-]+/[\w.-]+(?:#|$)).*)?"
@@ -97,10 +98,11 @@ MANIFESTS = (
      rf"=(?:.*\s)?(?:GIT_REPOSITORY|URL|urls? =|remote =) +\[?\"?{_URL}"),
     (r"makefile$|\.mk$", Act.LOADS, r"=-?include +(?P<path>[\w./-]+)$"),
     (r"(docker|container)file[^/]*$", Act.SOURCE,
-     r"=(?i:FROM) +(?:--\S+ +)*(?P<source>[\w-]+\.[\w.-]+\w/\S+)"),
+     rf"=(?i:FROM +(?:--\S+ +)*|.*\bfrom=|#\s*syntax\s*=\s*|ARG +\w+=\"?){_IMAGE}"),
     (r"\.gitmodules$", Act.SOURCE, rf"=url *= *{_URL}"),
     (_WORKFLOW, Act.ACTION,
      r"(?:[^=]*/)?uses=(?P<source>[\w-]+/(?P<name>[\w.-]+)[\w./-]*|docker://[^@]+)"),
+    (_WORKFLOW, Act.SOURCE, rf"jobs/[^/=]+/container(?:/image)?={_IMAGE}"),
     (_WORKFLOW, Act.SHARES_SECRETS, r"jobs/[^/=]+/secrets=inherit"),
     (_WORKFLOW, Act.EXPOSES, r"on[/=]pull_request_target\b|[^=]*/runs-on=self-hosted"),
     (_WORKFLOW, Act.STEP, r"runs/(?:main|pre|post)=(?P<path>.*)"),

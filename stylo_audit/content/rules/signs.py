@@ -41,6 +41,7 @@ TALK = r"(?i)print|echo|say|log|warn|err|info|fail|fatal|die|assert|usage|help|h
 STARTS_FILE = (
     r"""["' ](?:sh|bash|node|deno|python3?|ruby|php|perl)["' ]|["']\./|\.executable|execPath"""
 )
+STARTS_WITH_CODE = r"(?m)^\s*(?:\w*sh|node|deno|bun|python3?|ruby|php|perl) +-"
 _PIECE = r"""["']\w{1,12}["']"""
 ROUNDABOUT = (
     # A word in pieces, backwards, or in codes.

@@ -111,6 +111,7 @@ RULES = (
     Rule(Act.HOOK, _ODD, "sets something to run unasked in a build or an install", _LIVE),
     Rule(Act.INSTALL_SCRIPT, _SUSPECT, "sets a command that runs on every install", _LIVE),
     Rule(Act.CONNECTS, _GRAVE, "connects to {hosts} in a build or an install, unasked", frozenset({Role.BUILD, Role.EDITOR}), _SERVER, is_unasked=True),
+    Rule(Act.CONNECTS, _GRAVE, "connects to {hosts} as soon as it is loaded", frozenset({Role.CODE}), _SERVER, is_unasked=True),
     # Where dependencies come from.
     Rule(Act.REPOINTS, _GRAVE, "replaces a dependency or an action by one from {hosts}", _LIVE, _NEW),
     Rule(Act.SOURCE, _GRAVE, "installs from {hosts}", _LIVE, _SERVER),
