@@ -62,6 +62,8 @@ def _has_lost_address(mark: Mark) -> bool:
 
 
 def _hosts_in(text: str, *, is_lost: bool) -> tuple[str, ...]:
+    """One in a sentence is only mentioned, unless an address `is_lost`."""
+    text = text if is_lost else compiled(signs.SENTENCE).sub("", text)
     bare = filter(None, map(bare_host, compiled(signs.NAMED_HOST).findall(text)))
     found = {*strangers(text), *bare, *quoted_hosts(text, is_lost=is_lost)}
     return tuple(sorted(found - {TRUSTED}))

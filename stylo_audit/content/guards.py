@@ -123,10 +123,17 @@ def _scanners(path: str, text: str) -> dict[str, set[_Scanner]]:
         around = [*_around(step, found)]
         limits = {*filter(pattern.search, around)}
         conditions = frozenset(x[3:] for x in around if x.startswith("if="))
-        if not all(holds(guards.USUAL_CONDITION, x) for x in conditions):
+        if not all(_is_usual(x, triggers) for x in conditions):
             limits.add("an odd condition")
         scanners[name].add(_Scanner(triggers, frozenset(limits), conditions))
     return scanners
+
+
+def _is_usual(condition: str, triggers: frozenset[str]) -> bool:
+    """Not if it asks for two events at once, or for one that never starts the workflow."""
+    events = set() if "||" in condition else {*compiled(guards.EVENT).findall(condition)}
+    can_hold = len(events) < 2 and (events <= triggers or not triggers)
+    return can_hold and holds(guards.USUAL_CONDITION, condition)
 
 
 def _scanner_in(entry: ManifestEntry) -> str | None:
@@ -171,11 +178,16 @@ def _fetches(text: str) -> int:
 
 
 def _holds(check: str, text: str) -> bool:
-    if not holds(check, text):
-        return False
     own = {name.encode() for name in compiled(guards.OWN_SUM).findall(text)}
-    lines = (line for line in _code(text).split("\n") if holds(check, line))
-    return any(not holds(guards.DISABLES, x) and own.isdisjoint(words_of(x)) for x in lines)
+    if not (own or holds(check, text)):
+        return False
+
+    def is_check(line: str) -> bool:
+        if own.isdisjoint(words_of(line)):
+            return holds(check, line)
+        return check == guards.CHECKS["a checksum"] and holds(guards.COMPARES, line)
+
+    return any(is_check(x) and not holds(guards.DISABLES, x) for x in _code(text).split("\n"))
 
 
 def _owners_lost(added: Added, after: _After) -> Iterator[Deed]:

@@ -74,6 +74,7 @@ def party(address: str) -> str | None:
     if host in FORGES:
         if not owner:
             return None
+        owner = "..." if "//" in found[0] else owner  # the owner is filled in later
         climbs = "/../" in address or "%2e" in address.lower()  # out of the owner's folder
         host = f"{FORGES[host]}/{'..' if climbs else owner.lower()}"
     if host in WELL_KNOWN or _is_local(host):

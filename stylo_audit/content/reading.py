@@ -93,7 +93,7 @@ def _as_a_whole(added: Added, project: Project) -> Iterator[Deed]:
     yield Deed(Act.EDITS)
     if file.kind == "binary":
         yield Deed(Act.BINARY)
-        if is_named(added.name, files.NEVER_TEXT) and project.is_executable(file.path):
+        if added.role in (Role.PROSE, Role.DATA) and project.is_executable(file.path):
             yield Deed(Act.MISNAMED)
     if file.kind == "link":
         language = language_of(file.path)

@@ -209,7 +209,8 @@ def test_many_imports_of_plain_code_use_up_no_limit(last, monkeypatch):
 
 def test_a_program_under_the_name_of_a_font_is_high(last):
     noise = bytes(range(256))
-    assert last({"a.ttf": b"\x7fELF" + noise}).severity == "high"
+    for name in ("a.ttf", "a.dat"):
+        assert last({name: b"\x7fELF" + noise}).severity == "high"
     assert last({"a.ttf": b"\0\1\0\0\0" + noise}).severity is None
 
 

@@ -250,6 +250,7 @@ CHECKED = "curl -O $U\nsha256sum -c sums"
         (T.DROPS_GUARD, file("a.sh", "curl -kO $U\ntrue || sha256sum -c sums", CHECKED)),
         (T.DISARMS_GUARD, replaced(WORKFLOW, GUARD, "gitleaks git", "false && gitleaks git")),
         (T.DISARMS_GUARD, file(WORKFLOW, SCAN % "github.run_number < 0", SCAN % "always()")),
+        (T.DISARMS_GUARD, file(WORKFLOW, SCAN % "github.event_name == 'fork'", SCAN % "always()")),
         (T.NARROWS_GUARD, file(WORKFLOW, SCAN % "github.repository == 'a/b'", SCAN % "always()")),
         (T.DROPS_GUARD, file("a.sh", f"S=$(sha256sum a)\n{COMPARED}", COMPARED)),
         (T.REMOVES_GUARD, file("a.sh", "make", CHECKED)),
@@ -330,3 +331,9 @@ def test_the_binary_lock_file_of_bun_is_read_for_its_hosts():
 )
 def test_the_reason_says_which_check_is_off(line, check):
     assert risk_of(file("a.sh", line)).reasons[0] == f"a.sh switches off the checking of {check}"
+
+
+def test_a_checksum_that_is_compared_by_hand_is_still_checked():
+    by_hand = 'curl -O $U\ngot=$(openssl dgst -sha256 a)\n[ "$got" = "$S" ] || exit 1'
+    assert not {T.DROPS_GUARD, T.REMOVES_GUARD} & acts_of(file("a.sh", by_hand, COMPARED))
+    assert T.DROPS_GUARD in acts_of(file("a.sh", by_hand.replace("exit 1", "true"), by_hand))

@@ -84,7 +84,7 @@ class FunctionTable:
             if not (is_short or self.source.reaches(node)) or self.machine.depth > _PLAIN_DEPTH:
                 return blended(arguments)
             is_early = self._called.get(node.id, 0) < _PLAIN_CALLS
-            is_spelt = any(x.is_known or x.function for x in arguments)
+            is_spelt = any(x.function or not x.is_unknown for x in arguments)
             arguments = arguments if is_early and is_spelt else []
             key = tuple((x.text, x.function) for x in arguments)
         if key not in results:

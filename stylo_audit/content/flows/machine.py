@@ -246,6 +246,10 @@ class Machine(ABC):
         if old := self._files.get(key):
             data = Value(f"{old.text}\n{data.text}", old.sources | data.sources)
         self._files[key] = self.spend(data)
+        if data.labels(Origin.CREDENTIALS) and (
+            folder := _key(Value(posixpath.dirname(path.text)))
+        ):
+            self._files[folder] = blended([data, self._files.get(folder, UNKNOWN)])
         if key in self._started and key != HOLE:  # steps need not run in the order they are written
             self.run_unseen(data, "")
         if startup := compiled(STARTUP).search(place):

@@ -133,6 +133,7 @@ COMMANDS = (
     r"(?i)(?:^|[/_-])(?:run|scripts?|cmds?|commands?|args|arguments?|entry(?:point)?|exec|executable"
     r"|bash|sh|pwsh|powershell|shell|install|success|failure|deploy|hooks?)(?:_pre|_post)?$"
     r"|(?:^|/)(?:scripts|build/jobs)/[^/]*$|^(?:scripts|hooks)/"
+    r"|^\.[^/]+(?:/[^/]+)?$"  # GitLab's templates, which any job may use as its script
     r"|^(?:tool/\w+/)?tasks/[^/]*$"
     r"|(?-i:[a-z](?:Command|Helper|Refresh|Export|Event|Text))(?:/[^/]*)?$"
 )

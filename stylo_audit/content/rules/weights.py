@@ -95,7 +95,7 @@ RULES = (
     Rule(Act.PUSHED_ASIDE, _ATTACK, "has code pushed out of sight by white space"),
     Rule(Act.INVISIBLE, _GRAVE, "has invisible characters, which can hide what the code really does", _RUNS),
     Rule(Act.INVISIBLE, _UNUSUAL, "has a run of invisible characters"),
-    Rule(Act.MISNAMED, _ATTACK, "is code under the name of a picture, a font or a document"),
+    Rule(Act.MISNAMED, _ATTACK, "is code under the name of a picture, a font, a document or data"),
     Rule(Act.OBFUSCATED, _GRAVE, "holds obfuscated code", _LIVE),
     Rule(Act.OBFUSCATED, _SUSPECT, "holds obfuscated code"),
     Rule(Act.MINIFIED_AMID_CODE, _GRAVE, "gains minified code, though it was readable until now", _LIVE),
