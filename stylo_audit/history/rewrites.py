@@ -1,10 +1,15 @@
 """Recognises a commit that takes the place of a trusted one, as an amended tip does."""
 
+from itertools import islice
+
 import numpy as np
 import pygit2
 
 from stylo_audit.history.commits import Commit, read_commit
 from stylo_audit.history.lineage import Lineage
+from stylo_audit.history.trees import UnwalkableError, differences, find_file
+
+_MOST_FILES = 2_000
 
 
 def replaced_position(objects: pygit2.Repository, lineage: Lineage, commit: Commit) -> int | None:
@@ -21,3 +26,20 @@ def replaced_position(objects: pygit2.Repository, lineage: Lineage, commit: Comm
         ):
             return parent + 1 + offset
     return None
+
+
+def is_amended(objects: pygit2.Repository, old: Commit, new: Commit) -> bool:
+    """Whether `new`, with the same parents, keeps the subject of `old` or changes one of its files.
+
+    Only the files of `old` are listed, so no padding of `new` hides them.
+    """
+    if old.subject == new.subject:
+        return True
+    base = read_commit(objects, old.parents[0]).tree
+    try:
+        deltas = list(islice(differences(objects, old.tree, [base]), _MOST_FILES + 1))
+    except UnwalkableError:
+        return True
+    return len(deltas) > _MOST_FILES or any(
+        find_file(objects, new.tree, delta.path) != delta.olds[0] for delta in deltas
+    )

@@ -20,7 +20,7 @@ from stylo_audit.scoring.reasons import small_differences, tell
 from stylo_audit.trace import Claim, Trace
 from stylo_audit.verdict import severity
 from stylo_audit.verdict.calibration import Calibration
-from stylo_audit.verdict.resolve import AMEND, Lines, Reading
+from stylo_audit.verdict.resolve import ADDS, AMEND, Lines, Reading
 from stylo_audit.views.risk import marks_of
 from stylo_audit.views.table import VIEWS
 from stylo_audit.views.view import CommitPart
@@ -45,6 +45,8 @@ class Case(Struct, frozen=True):
     explain: Callable[[], Explanations]
     replaces: str | None = None
     """The trusted commit that it takes the place of, if the case is about what it adds to that."""
+    is_amended: bool = False
+    """It shares more with that one than its parent, author and date."""
     is_neighbour: bool = False
     """Nobody asked about it. It needs reasons only if it may be `high`."""
 
@@ -138,11 +140,14 @@ class Decider(Struct, dict=True):
             if one.kind is Kind.FOREIGN_CODE and one.severity is Severity.HIGH:
                 reasons += (able := ability(marks_of(case.trace)))
                 signals[i] = replace(one, reasons=one.reasons + able)
-        if case.replaces:
-            text = f"it looks like an amended {case.replaces[:10]}; this is what it adds to that"
+        if case.replaces and case.is_amended:
+            text = f"it looks like an amended {case.replaces[:10]}{ADDS}"
             reasons.insert(0, said := Reason("headers", text))
             kind = Kind.REWRITTEN_HISTORY
             signals.append(Signal(kind, Severity.LOW, AMEND, (said,), basis="other signals"))
+        elif case.replaces:
+            text = f"it has the same parent, author and date as {case.replaces[:10]}{ADDS}"
+            reasons.insert(0, Reason("headers", text))
         paths = [*([lines.place[0]] if lines and lines.place else []), *case.trace.content.paths]
         return Reading(
             replace(plain, reasons=tuple(reasons), views=views, paths=tuple(dict.fromkeys(paths))),

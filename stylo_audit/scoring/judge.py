@@ -12,6 +12,7 @@ from msgspec.structs import replace
 from stylo_audit.compare.comparison import Comparison
 from stylo_audit.compare.reference import Reference
 from stylo_audit.history.commits import Commit
+from stylo_audit.history.rewrites import is_amended
 from stylo_audit.profiles import epochs, references, saved_reference
 from stylo_audit.profiles.workers import Progress
 from stylo_audit.records import Kind
@@ -219,7 +220,14 @@ class Judge(Struct):
         # An amend keeps the message and the headers, so they vouch for nothing.
         scores = without(found[0], HEADERS)
         scores[_ODDITY] = found[0, _ODDITY]
-        return replace(whole, trace=trace, scores=scores, explain=partial(explain, 0), replaces=old)
+        return replace(
+            whole,
+            trace=trace,
+            scores=scores,
+            explain=partial(explain, 0),
+            replaces=old,
+            is_amended=is_amended(traces.objects, traces.commit(old), whole.commit),
+        )
 
 
 def _read(cases: Sequence[Case], decider: Decider, explain: bool) -> list[Read]:

@@ -9,6 +9,8 @@ from stylo_audit.records import Judgement, Kind, Severity, Signal, Verdict
 
 AMEND = "amend"
 """The rule for what a commit adds to the trusted one that it replaces."""
+ADDS = "; this is what it adds to that"
+"""Ends the reason of any reading that compares a commit with another than its parent."""
 
 
 class Lines(NamedTuple):
@@ -147,10 +149,10 @@ def _kinds(signals: Iterable[Signal]) -> tuple[Kind, ...]:
 
 
 def _gravity(judged: Judgement) -> tuple[object, ...]:
-    """Orders the verdicts on one commit, the worst last."""
+    """Orders the verdicts on one commit, the worst last. Just what was added shows best."""
     return (
         judged.severity.rank if judged.severity else -1,
-        any(signal.rule == AMEND for signal in judged.signals),  # it shows just what was added
+        bool(judged.signals) and any(reason.text.endswith(ADDS) for reason in judged.reasons),
         judged.accepted is not None,
         judged.verdict is not Verdict.SKIPPED,
         -(2 if judged.p_value is None else judged.p_value),

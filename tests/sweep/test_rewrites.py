@@ -2,6 +2,8 @@
 
 import shutil
 
+import pytest
+
 from stylo_audit.records import Kind, Severity
 from stylo_audit.sweep import audit_all
 from tests.support import ADA, BEN, CLEO, git
@@ -93,3 +95,15 @@ def test_a_tag_that_was_deleted_and_made_again_has_moved(empty):
     older = git(empty.path, "rev-parse", "main~1")
     git(empty.path, "update-ref", tag, log.push("ben", older, tag))
     assert rewritten(audit_all(empty.path, pushes=log.file)) == {older: Severity.MEDIUM}
+
+
+@pytest.mark.parametrize("kept", ["nothing", "subject", "file"])
+def test_a_date_in_common_does_not_make_an_amended_commit(project, kept):
+    old = project.git[project.change(ADA, {"notes.txt": "Notes\n"}, "Add notes\n")]
+    files = PAYLOAD | ({"notes.txt": "Other notes\n"} if kept == "file" else {})
+    with on(project, "refs/heads/topic", str(old.parent_ids[0])):
+        new = project.commit(old.author, files, old.message if kept == "subject" else "Pack\n")
+    found = findings(audit_all(project.path))[new]
+    said = " ".join(reason.text for reason in found.reasons)
+    assert found.severity is Severity.HIGH and "what it adds to that" in said
+    assert ("amended" in said) == (Kind.REWRITTEN_HISTORY in found.kinds) == (kept != "nothing")
