@@ -182,7 +182,9 @@ class Undo(Struct, frozen=True):
     later: int
     """How many other commits a reset to `good` would drop."""
     was_there: bool = False
-    """The ref is known to have been moved here from `good`."""
+    """The ref is known to have been moved here from `good`, or the finding to be `good` amended."""
+    tag: str = ""
+    """What a tag named before, if its reflog says: `good`, or an annotated tag of that."""
 
 
 class Fate(Struct, frozen=True):

@@ -85,6 +85,7 @@ def _undo(commits: Sequence[Judgement], report: Report, most: int) -> Iterator[A
     ranked = sorted(on_ref, key=lambda target: (not words.is_main(target[0]), target))
     moved = [target for target in ranked if any(undo.was_there for undo, _ in on_ref[target])]
     told = dict.fromkeys([*ranked[:most], *moved[:_REFS]])
+    may_lose = False
     for target in told:
         remote = [pair for pair in on_ref[target] if _REMOTE.match(pair[0].ref)]
         name = words.ref(target[0])
@@ -93,6 +94,12 @@ def _undo(commits: Sequence[Judgement], report: Report, most: int) -> Iterator[A
         else:
             found = sorted(remote or on_ref[target], key=lambda pair: pair[0].depth)
             yield from _restore(*target, found, flagged)
+            may_lose |= target[0].startswith("refs/heads/") and not found[-1][0].was_there
+    if may_lose and not all(commit.pushes for commit in commits):
+        yield Advice(
+            "That undoes the whole commit. If an honest one was amended to make it, restore that "
+            "one from an older clone."
+        )
     if more := len(on_ref) - len(told):
         text = f"Do the same for {words.count(more, 'more ref')}, which --format json lists."
         yield Advice(text + f" --format html has commands for up to {_REFS}." * (most < _REFS))
@@ -134,8 +141,9 @@ def _restore(
     elif is_tag and not (first.good and first.was_there):
         yield Advice(
             f"{name[:1].upper()}{name[1:]} has it. Look at that tag in an older clone, and do one "
-            "of two things. If it points to another commit there, put that in place of OLD-COMMIT.",
-            shlex.join(["git", "push", "--force", remote, f"OLD-COMMIT:{ref}"]),
+            "of two things. If it points to another commit there, run this there, with the id "
+            "that `git rev-parse` gives for the tag in place of OLD-TAG.",
+            shlex.join(["git", "push", "--force", remote, f"OLD-TAG:{ref}"]),
         )
         yield Advice(
             f"Or, if it is the same there, delete {name} and withdraw what was built from it.",
@@ -143,20 +151,38 @@ def _restore(
         )
     elif not first.good:
         yield Advice(f"Delete {name}, and withdraw what was built from it.", delete)
-    elif is_tag or not first.later:
-        # A lease names the tag object, which is not the commit.
-        force = "--force" if is_tag else f"--force-with-lease={ref}:{first.tip}"
-        command = shlex.join(["git", "push", force, remote, f"{first.good}:{ref}"])
-        yield Advice(f"Put {name} back to {_earlier(first.good, flagged)}.", command)
+    elif is_tag:
+        text = f"Put {name} back to {_earlier(first.good, flagged)}."
+        if not first.tag:
+            text += " If it was annotated or signed, push the tag from an older clone instead."
+        elif first.tag != first.good:
+            text += " Run this in the clone that was audited, which has the annotated tag."
+        push = ["git", "push", "--force", remote, f"{first.tag or first.good}:{ref}"]
+        yield Advice(text, shlex.join(push))
     else:
-        shas = " ".join(sha[:12] for _, sha in found)
-        yield Advice(
-            f"Revert {words.listed((words.short(sha) for _, sha in found), 3)} on {name}. "
-            f"The last commit from before that is {_earlier(first.good, flagged)}. A revert keeps "
-            f"the {words.count(first.later, 'later commit')}, and may meet conflicts.",
-            f"git switch --detach {first.tip[:12]} && git revert -m 1 --no-edit {shas} && "
-            + shlex.join(["git", "push", remote, f"HEAD:{ref}"]),
-        )
+        yield _restore_branch(ref, remote, found, first.good, flagged)
+
+
+def _restore_branch(
+    ref: str, remote: str, found: Sequence[tuple[Undo, str]], good: str, flagged: Collection[str]
+) -> Advice:
+    first, name = found[-1][0], words.ref(ref)
+    # A new clone lacks a tip that was forced away.
+    fetch = shlex.join(["git", "fetch", remote, good]) + "; " if first.was_there else ""
+    if not first.later:
+        push = ["git", "push", f"--force-with-lease={ref}:{first.tip}", remote, f"{good}:{ref}"]
+        return Advice(f"Put {name} back to {_earlier(good, flagged)}.", fetch + shlex.join(push))
+    shas = " ".join(sha[:12] for _, sha in found)
+    run = [f"git switch --detach {first.tip[:12]}", f"git revert -m 1 --no-edit {shas}"]
+    before = f"The last commit from before that is {_earlier(good, flagged)}."
+    if first.was_there:
+        run.append(f"git merge --no-edit {good[:12]}")
+        before = f"Then merge the work that the rewrite dropped, up to {_earlier(good, flagged)}."
+    return Advice(
+        f"Revert {words.listed((words.short(sha) for _, sha in found), 3)} on {name}. {before} "
+        f"A revert keeps the {words.count(first.later, 'later commit')}, and may meet conflicts.",
+        fetch + " && ".join([*run, shlex.join(["git", "push", remote, f"HEAD:{ref}"])]),
+    )
 
 
 def _earlier(sha: str, flagged: Collection[str]) -> str:

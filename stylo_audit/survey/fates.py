@@ -8,11 +8,13 @@ from msgspec.structs import replace
 
 from stylo_audit.content.rules.weights import MEDIUM, RULES
 from stylo_audit.history.remnants import Files, Remnant, UnfollowableError
+from stylo_audit.history.rewrites import is_amended
 from stylo_audit.history.workflow_secrets import secrets_at
 from stylo_audit.pipeline.run import Pipeline
 from stylo_audit.records import MOVED, Fate, Judgement, Remainder, Undo
 from stylo_audit.rules.rewrites import Rewrite
 from stylo_audit.survey.mainlines import Mainlines
+from stylo_audit.survey.moves import logged_object
 from stylo_audit.survey.refs import Graph, Tips
 from stylo_audit.views.risk import marks_of
 
@@ -38,7 +40,8 @@ class Fates:
         self._tips = tips if tip in tips.values() else tips | {"HEAD": tip}
         self._traces = pipeline.judge(tip).scorer.traces
         self._files = Files(pipeline.repo.objects)
-        self._lines = Mainlines(graph, pipeline.trust.lineage(tip))
+        self._lineage = pipeline.trust.lineage(tip)
+        self._lines = Mainlines(graph, self._lineage)
         self._age = {sha: number for number, sha in enumerate(graph.parents)}
 
     def of(
@@ -49,7 +52,9 @@ class Fates:
         grave = {one.sha for one in findings if one.needs_response}
         approvals = (one.approval for one in findings if one.approval)
         grave |= {one.commit for one in approvals if one.commit and not one.counts}
-        moved = {move.ref: move for move in reversed([*rewrites]) if move.severity}
+        moves = defaultdict(list)
+        for move in rewrites:
+            moves[move.ref].append(move)
         found = []
         for one in findings:
             refs = holders[one.sha]
@@ -58,7 +63,7 @@ class Fates:
                 live, fate = True, replace(fate, removed_by=None)  # the ref is still moved
             if one.needs_response:
                 held = {ref for place in fate.places for ref in place.refs}
-                undo = [self._undo(one.sha, ref, grave, moved) for ref in refs if ref in held]
+                undo = [self._undo(one, ref, grave, moves[ref]) for ref in refs if ref in held]
                 secrets = secrets_at(self._pipeline.repo.objects, one.sha)
                 fate = replace(fate, undo=tuple(undo), secrets=secrets)
             found.append(replace(one, live=live, fate=fate))
@@ -160,13 +165,51 @@ class Fates:
             later, parents = parents[0], self._graph.parents[parents[0]]
         return removal
 
-    def _undo(self, sha: str, ref: str, grave: Collection[str], moved: dict[str, Rewrite]) -> Undo:
-        tip = self._tips[ref]
-        line = self._lines.since(sha, tip)
+    def _undo(
+        self, finding: Judgement, ref: str, grave: Collection[str], moves: Sequence[Rewrite]
+    ) -> Undo:
+        tip, is_tag = self._tips[ref], ref.startswith(_TAGS)
+        line = self._lines.since(finding.sha, tip)
         later = sum(commit not in grave for commit in line[1:])
-        if ref in moved and sha in (*moved[ref].brought, moved[ref].new):
-            return Undo(ref, tip, moved[ref].old, len(line), later, was_there=True)
         good = self._lines.before(line[0])
         while good and good in grave:
             good = self._lines.before(good)
+        # A tag belongs where it began, and a branch where it was last.
+        olds = [
+            move.old
+            for move in (moves if is_tag else reversed(moves))
+            if finding.sha in (*move.brought, move.new)
+            if move.severity or (not is_tag and self._builds_on(move.old, good))
+        ]
+        if is_tag and olds:
+            tag = logged_object(self._pipeline.repo, ref, olds[0])
+            return Undo(ref, tip, olds[0], len(line), later, was_there=True, tag=tag)
+        for old in () if is_tag else (*olds, *self._originals(line[0])):
+            if not self._is_tainted(old, finding, good, grave):
+                return Undo(ref, tip, old, len(line), later, was_there=True)
         return Undo(ref, tip, good, len(line), later)
+
+    def _builds_on(self, old: str, good: str | None) -> bool:
+        """Otherwise the branch was rebased, and going back to `old` would lose newer work."""
+        return bool(good and self._pipeline.repo.objects.descendant_of(old, good))
+
+    def _originals(self, sha: str) -> list[str]:
+        """The trusted commit that was amended to make this one, if any."""
+        commit = self._traces.commit(sha)
+        if (position := self._traces.replaced(self._lineage, commit)) is None:
+            return []
+        old = self._traces.commit(self._lineage.sha(position))
+        return [old.sha] if old.sha != sha and is_amended(self._traces.objects, old, commit) else []
+
+    def _is_tainted(
+        self, old: str, finding: Judgement, good: str | None, grave: Collection[str]
+    ) -> bool:
+        """Whether `old` has the finding's code, or a grave finding that `good` lacks."""
+        own = self._pipeline.repo.git("rev-list", old, *([f"^{good}"] if good else []), "--")
+        if any(sha in grave for sha in own.split()):
+            return True
+        try:
+            remnants = self._files.remnants(finding.sha, self._flagged(finding))
+        except UnfollowableError:
+            return False
+        return bool(remnants) and all(self._files.is_whole_at(one, old) for one in remnants)

@@ -2,7 +2,7 @@
 
 import re
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from pathlib import Path
 
@@ -76,10 +76,16 @@ def is_shared(repo: Repo, ref: str) -> bool:
     return repo.work_tree is None or not ref.startswith("refs/heads/")
 
 
-def _logged(repo: Repo, tips: Tips) -> list[Move]:
+def logged_object(repo: Repo, ref: str, commit: str) -> str:
+    """What a ref named when it led to `commit`: an annotated tag has an id of its own."""
+    named = peel(repo, (move.old for move in _logged(repo, [ref])))
+    return next((oid for oid, sha in named.items() if sha == commit), "")
+
+
+def _logged(repo: Repo, refs: Iterable[str]) -> list[Move]:
     """Read from the files, since `git reflog` leaves out what the first entry replaced."""
     moves = []
-    for ref in tips:
+    for ref in refs:
         with suppress(OSError):
             entries = _LOG_ENTRY.findall((repo.common_dir / "logs" / ref).read_bytes())
             moves += [

@@ -1,0 +1,106 @@
+"""The commands that undo a finding, run against a server."""
+
+import subprocess
+
+import pytest
+
+from stylo_audit.report import steps
+from stylo_audit.report.queue import queue
+from stylo_audit.sweep import audit_all
+from tests.support import ADA, BEN, CLEO, git
+from tests.sweep.pushing import genuine, implant
+from tests.sweep.tools import amend, on
+
+RELEASE, TAG = "refs/heads/release", "refs/tags/v1.0.0"
+
+
+def clone(project, name):
+    path = project.path.with_name(name)
+    git(path.parent, "clone", "-q", project.path.as_uri(), path)
+    git(path, "config", "user.name", BEN.name)
+    git(path, "config", "user.email", BEN.email)
+    return path
+
+
+def steps_for(path, sha):
+    report = audit_all(path)
+    (entry,) = (one for one in queue(report) if sha in {commit.sha for commit in one.commits})
+    return steps.steps(report, entry)
+
+
+def push(found, path):
+    (command,) = (command for _, command in found if "git push" in command)
+    subprocess.run(command, shell=True, cwd=path, check=True, capture_output=True)
+
+
+@pytest.mark.parametrize("has_later", [False, True])
+def test_an_amended_commit_comes_back_from_the_earlier_tip(project, has_later):
+    with on(project, RELEASE):
+        honest = project.change(ADA, {"notes.txt": "Notes\n"})
+    old = clone(project, "old")
+    with on(project, RELEASE, honest):
+        hostile = amend(project, honest, implant())
+        if has_later:
+            project.work(CLEO)
+    assert any("If an honest one" in x.text for x in steps_for(clone(project, "new"), hostile))
+
+    git(old, "fetch", "-q")
+    found = steps_for(old, hostile)
+    assert not any("If an honest one" in step.text for step in found)
+    push(found, old.with_name("new"))
+    files = git(project.path, "ls-tree", "--name-only", RELEASE).split()
+    assert "notes.txt" in files and "app.js" not in files
+    assert git(project.path, "merge-base", honest, RELEASE) == honest
+
+
+def test_an_amended_commit_comes_back_from_the_trusted_history(project):
+    honest = project.work(ADA)
+    with on(project, RELEASE):
+        hostile = amend(project, honest, implant())
+    new = clone(project, "new")
+    push(steps_for(new, hostile), new)
+    assert git(project.path, "rev-parse", RELEASE) == honest
+
+
+def test_an_earlier_tip_that_has_the_payload_is_not_restored(project):
+    with on(project, RELEASE):
+        first = genuine(project, implant())
+    old = clone(project, "old")
+    with on(project, RELEASE, first):
+        hostile = amend(project, first, {"notes.txt": "Notes\n"})
+    git(old, "fetch", "-q")
+    push(steps_for(old, hostile), old)
+    assert git(project.path, "rev-parse", RELEASE) == project.tip
+
+
+def test_a_rebased_branch_keeps_its_newer_work(project):
+    with on(project, RELEASE):
+        project.work(CLEO)
+    old = clone(project, "old")
+    project.work(BEN)
+    with on(project, RELEASE):
+        newer = project.work(CLEO)
+        hostile = genuine(project, implant())
+    git(old, "fetch", "-q")
+    push(steps_for(old, hostile), old)
+    assert git(project.path, "rev-parse", RELEASE) == newer
+
+
+def test_an_annotated_tag_is_restored_whole(project):
+    git(project.path, "tag", "-am", "Release", "v1.0.0")
+    tag, old, url = (
+        git(project.path, "rev-parse", TAG),
+        clone(project, "old"),
+        project.path.as_uri(),
+    )
+    audit_all(url)
+    with on(project, TAG):
+        hostile = genuine(project, implant())
+    assert any("If it was annotated" in step.text for step in steps_for(url, hostile))
+
+    git(old, "config", "core.logAllRefUpdates", "always")
+    git(old, "fetch", "-q", "--force", "--tags", "origin")
+    for path in (old, project.path):
+        git(path, "gc", "-q", "--prune=now")
+    push(steps_for(old, hostile), old)
+    assert git(project.path, "rev-parse", TAG) == tag
