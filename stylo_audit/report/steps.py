@@ -95,7 +95,7 @@ def _undo(commits: Sequence[Judgement], report: Report, most: int) -> Iterator[A
             found = sorted(remote or on_ref[target], key=lambda pair: pair[0].depth)
             yield from _restore(*target, found, flagged)
             may_lose |= target[0].startswith("refs/heads/") and not found[-1][0].was_there
-    if may_lose and not all(commit.pushes for commit in commits):
+    if may_lose:
         yield Advice(
             "That undoes the whole commit. If an honest one was amended to make it, restore that "
             "one from an older clone."

@@ -14,7 +14,7 @@ from stylo_audit.pipeline.run import Pipeline
 from stylo_audit.records import MOVED, Fate, Judgement, Remainder, Undo
 from stylo_audit.rules.rewrites import Rewrite
 from stylo_audit.survey.mainlines import Mainlines
-from stylo_audit.survey.moves import logged_object
+from stylo_audit.survey.moves import Move, logged_object
 from stylo_audit.survey.refs import Graph, Tips
 from stylo_audit.views.risk import marks_of
 
@@ -45,16 +45,21 @@ class Fates:
         self._age = {sha: number for number, sha in enumerate(graph.parents)}
 
     def of(
-        self, findings: Sequence[Judgement], rewrites: Iterable[Rewrite] = ()
+        self,
+        findings: Sequence[Judgement],
+        rewrites: Iterable[Rewrite] = (),
+        pushed: Iterable[Move] = (),
     ) -> list[Judgement]:
         """`findings`, each with `live` and `fate`."""
         holders = self._graph.refs_of({one.sha for one in findings}, self._tips)
         grave = {one.sha for one in findings if one.needs_response}
         approvals = (one.approval for one in findings if one.approval)
         grave |= {one.commit for one in approvals if one.commit and not one.counts}
-        moves = defaultdict(list)
+        moves, pushes = defaultdict(list), defaultdict(list)
         for move in rewrites:
             moves[move.ref].append(move)
+        for push in pushed:
+            pushes[push.ref].append(push)
         found = []
         for one in findings:
             refs = holders[one.sha]
@@ -63,7 +68,11 @@ class Fates:
                 live, fate = True, replace(fate, removed_by=None)  # the ref is still moved
             if one.needs_response:
                 held = {ref for place in fate.places for ref in place.refs}
-                undo = [self._undo(one, ref, grave, moves[ref]) for ref in refs if ref in held]
+                undo = [
+                    self._undo(one, ref, grave, moves[ref], pushes[ref])
+                    for ref in refs
+                    if ref in held
+                ]
                 secrets = secrets_at(self._pipeline.repo.objects, one.sha)
                 fate = replace(fate, undo=tuple(undo), secrets=secrets)
             found.append(replace(one, live=live, fate=fate))
@@ -166,7 +175,12 @@ class Fates:
         return removal
 
     def _undo(
-        self, finding: Judgement, ref: str, grave: Collection[str], moves: Sequence[Rewrite]
+        self,
+        finding: Judgement,
+        ref: str,
+        grave: Collection[str],
+        moves: Sequence[Rewrite],
+        pushes: Sequence[Move],
     ) -> Undo:
         tip, is_tag = self._tips[ref], ref.startswith(_TAGS)
         line = self._lines.since(finding.sha, tip)
@@ -184,6 +198,9 @@ class Fates:
         if is_tag and olds:
             tag = logged_object(self._pipeline.repo, ref, olds[0])
             return Undo(ref, tip, olds[0], len(line), later, was_there=True, tag=tag)
+        since = set(line)
+        forced = [x.old for x in pushes if x.new in since and x.old and x.old not in since]
+        olds += (old for old in forced if self._builds_on(old, good))
         for old in () if is_tag else (*olds, *self._originals(line[0])):
             if not self._is_tainted(old, finding, good, grave):
                 return Undo(ref, tip, old, len(line), later, was_there=True)

@@ -45,6 +45,10 @@ class RefHistory:
     def pushes(self, sha: str) -> tuple[Push, ...]:
         return self.record.pushes(sha) if self.record else ()
 
+    def pushed(self) -> list[Move]:
+        """All the record's moves in the period. `rewrites` has only a topic branch's last one."""
+        return self.record.moves(self._lately) if self.record else []
+
     def period(self, since: int) -> Period:
         state, record = self._state, self.record
         earlier = record.came_before(since) if record else set()
@@ -74,7 +78,7 @@ class RefHistory:
 
     def _gone(self) -> list[str]:
         moves = self._shared_moves(self._scope.since or 0)
-        moves += self.record.moves(self._lately) if self.record else []
+        moves += self.pushed()
         ends = (sha for move in moves if self._takes(move.ref) for sha in (move.old, move.new))
         gone = self.graph.reach(filter(None, ends), self.held)
         return [sha for sha in self.graph.parents if sha in gone] if gone else []

@@ -261,7 +261,7 @@ class Surveyor:
         if not findings:
             return []
         fates = Fates(self._pipeline, self._graph, self._tip, self._tips)
-        return fates.of(findings, self._past.rewrites)
+        return fates.of(findings, self._past.rewrites, self._past.pushed())
 
     def _order(self, commit: Judgement) -> tuple[bool, int, str]:
         """The trusted history as it landed, and then the rest by date."""

@@ -8,8 +8,8 @@ from stylo_audit.report import steps
 from stylo_audit.report.queue import queue
 from stylo_audit.sweep import audit_all
 from tests.support import ADA, BEN, CLEO, git
-from tests.sweep.pushing import genuine, implant
-from tests.sweep.tools import amend, on
+from tests.sweep.pushing import Activity, genuine, implant
+from tests.sweep.tools import amend, findings, on
 
 RELEASE, TAG = "refs/heads/release", "refs/tags/v1.0.0"
 
@@ -60,6 +60,16 @@ def test_an_amended_commit_comes_back_from_the_trusted_history(project):
     new = clone(project, "new")
     push(steps_for(new, hostile), new)
     assert git(project.path, "rev-parse", RELEASE) == honest
+
+
+def test_a_record_of_pushes_gives_the_earlier_tip_after_later_pushes(project):
+    log = Activity(project, 5)
+    with on(project, RELEASE):
+        honest = log.push("ada", project.work(ADA), RELEASE)
+        hostile = log.push("ada", amend(project, honest, implant()), RELEASE, "force_push")
+        log.push("cleo", project.work(CLEO), RELEASE)
+    (undo,) = findings(audit_all(project.path, pushes=log.file))[hostile].fate.undo
+    assert (undo.good, undo.was_there, undo.later) == (honest, True, 1)
 
 
 def test_an_earlier_tip_that_has_the_payload_is_not_restored(project):
