@@ -191,9 +191,8 @@ def _earlier(sha: str, flagged: Collection[str]) -> str:
 
 
 def _close(commits: Sequence[Judgement]) -> Advice:
-    """A clone lacks what no ref holds until it asks by id."""
+    """A new clone lacks what no ref holds, as after a reset, until it asks by id."""
     ids = " ".join(commit.sha[:12] for commit in commits)
-    unheld = " ".join(commit.sha for commit in commits if not commit.refs)
-    fetch = f"git fetch origin {unheld}; " if unheld else ""
+    fetch = "git fetch origin " + " ".join(commit.sha for commit in commits)
     text = "Then record it as hostile. Fill in the reason, and commit the file that this writes."
-    return Advice(text, f"{fetch}stylo-audit close {ids} {REASON}")
+    return Advice(text, f"{fetch}; stylo-audit close {ids} {REASON}")

@@ -1,13 +1,15 @@
 """The commands that undo a finding, run against a server."""
 
+import shlex
 import subprocess
+from pathlib import Path
 
 import pytest
 
 from stylo_audit.report import steps
 from stylo_audit.report.queue import queue
 from stylo_audit.sweep import audit_all
-from tests.support import ADA, BEN, CLEO, git
+from tests.support import ADA, BEN, CLEO, git, run
 from tests.sweep.pushing import Activity, genuine, implant
 from tests.sweep.tools import amend, findings, on
 
@@ -114,3 +116,30 @@ def test_an_annotated_tag_is_restored_whole(project):
         git(path, "gc", "-q", "--prune=now")
     push(steps_for(old, hostile), old)
     assert git(project.path, "rev-parse", TAG) == tag
+
+
+@pytest.mark.parametrize("is_pruned", [False, True])
+def test_the_first_report_closes_a_commit_in_a_clone_made_after_the_reset(project, is_pruned):
+    with on(project, RELEASE):
+        hostile = genuine(project, implant())
+    old = clone(project, "old")
+    found = steps_for(old, hostile)
+    push(found, old)
+    fetch, close = (shlex.split(part)[1:] for part in found[-1].command.split("; "))
+    if is_pruned:
+        git(project.path, "gc", "-q", "--prune=now")
+        fetch[1] = old
+    new = clone(project, "new")
+    git(new, *fetch)
+    assert run(new, *close[:-1], "Stolen token").status == 0
+
+
+def test_the_guide_finds_a_deleted_branch_on_a_server(project):
+    with on(project, RELEASE):
+        hostile = genuine(project, implant())
+    git(project.path, "update-ref", "-d", RELEASE)
+    assert hostile not in findings(audit_all(project.path))
+    guide = (Path(__file__).parents[2] / "docs/guides/incident.md").read_text()
+    (command,) = (line for line in guide.splitlines() if "git fsck" in line)
+    subprocess.run(command, shell=True, cwd=project.path, check=True, capture_output=True)
+    assert hostile in findings(audit_all(project.path))
