@@ -55,7 +55,12 @@ def _ability(commit: Judgement) -> str:
 def _for_content(commit: Judgement) -> str:
     text = content_reason(commit)
     if secret := _SENT.search(text):
-        return f"If this has run, replace {secret[1]} now. Find out whose server that is."
+        named = commit.fate.secrets if commit.fate else ()
+        others = words.listed((x for x in named if x not in (secret[1], "GITHUB_TOKEN")), 10)
+        return (
+            f"If this has run, replace {secret[1]} now, and any other secret that it could read"
+            f"{': ' * bool(others)}{others}. Find out whose server that is."
+        )
     return next((advice for phrase, advice in BY_PHRASE.items() if phrase in text), "")
 
 

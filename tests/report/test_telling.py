@@ -182,7 +182,9 @@ def test_advice_goes_by_phrases_that_the_content_rules_have():
     assert all(any(x in rule.sentence for rule in RULES) for x in advice.BY_PHRASE)
     sends = Reason("content", "ci.yml sends the secret DEPLOY_KEY to example.invalid")
     signal = Signal(Kind.RISKY_CONTENT, Severity.HIGH, "content", (sends,))
-    assert "replace DEPLOY_KEY now" in advice.next_step(finding(signals=(signal,)))
+    assert "replace DEPLOY_KEY now, and any other" in advice.next_step(finding(signals=(signal,)))
+    fate = Fate(secrets=("DEPLOY_KEY", "GITHUB_TOKEN", "NPM_TOKEN"))
+    assert "could read: NPM_TOKEN." in advice.next_step(finding(signals=(signal,), fate=fate))
 
 
 def test_a_live_finding_says_first_that_the_main_branch_has_lost_it():
