@@ -131,6 +131,10 @@ class Pinned(Struct, frozen=True):
     web_url: str
     ref: str
     spots: tuple[Spot, ...]
+    is_upgrade: bool = True
+    """It takes the place of another pin, which the reader could keep."""
+    moved_from: str = ""
+    """The commit that `ref` named at the last run that found nothing, if that is another."""
 
 
 class Unread(Struct, frozen=True):

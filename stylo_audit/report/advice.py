@@ -2,7 +2,7 @@
 
 import re
 
-from stylo_audit.records import RAISES, Judgement, Kind
+from stylo_audit.records import RAISES, Judgement, Kind, Pinned
 from stylo_audit.report import words
 from stylo_audit.report.kinds import DROPS_AUDIT, UNREAD, content_reason, wording_of
 from stylo_audit.report.telling import KEPT_UP
@@ -70,9 +70,9 @@ def _afterwards(commit: Judgement) -> str:
         return (
             f"If the pin is wrong, correct it at {pins}. The subject and author above are from "
             f"{commit.pin.name}, and not from your repository."
-        ) + " Keep the old version until you know." * commit.needs_response
+        ) + f" Until you know, {_safe_version(commit.pin)}." * commit.needs_response
     if commit.is_upstream or commit.pin:
-        return "Until then, keep the old version." if commit.needs_response else ""
+        return f"Until then, {_safe_version(commit.pin)}." if commit.needs_response else ""
     reasons = commit.signals[0].reasons if commit.signals else ()
     if any(KEPT_UP.search(reason.text) for reason in reasons[:1]):
         return (
@@ -80,3 +80,12 @@ def _afterwards(commit: Judgement) -> str:
             "still using the name. Ask what changed, and read those in `git log --author`."
         )
     return ""
+
+
+def _safe_version(pin: Pinned | None) -> str:
+    """A pin that did not change already runs the commit."""
+    if pin is None or pin.is_upgrade:
+        return "keep the old version"
+    if pin.moved_from:
+        return f"pin the commit {pin.moved_from}, which {words.clip(pin.ref, 80)} named before"
+    return "pin an earlier commit that you trust, by its full id"

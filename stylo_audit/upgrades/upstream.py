@@ -58,7 +58,14 @@ class PinChecker:
                 failures.append(Failure(place, error.cause, error.cure))
                 continue
             overview += told
-            pin = Pinned(self.upstream.name, self.upstream.web_url, question.pin.ref, tuple(spots))
+            pin = Pinned(
+                self.upstream.name,
+                self.upstream.web_url,
+                question.pin.ref,
+                tuple(spots),
+                is_upgrade=bool(question.replaces) and not question.is_added,
+                moved_from=question.seen,
+            )
             for commit in commits:
                 judged[commit.sha].append(replace(commit, pin=pin))
         return replace(

@@ -128,6 +128,21 @@ def test_a_major_tag_that_moves_is_followed_and_off_the_branches_is_high(lib, ap
     assert found(app)[payload][0] == found(app)[payload][0] == "high"
 
 
+def test_the_advice_for_a_moved_tag_is_to_pin_its_earlier_commit(lib, app):
+    def said(*arguments):
+        return " ".join(app.run("deps", *arguments).out.split())
+
+    base, _ = pin(app, "v1.0.0"), pin(app, "v1.2.0")
+    earlier = git(lib.path, "rev-parse", "v1.2.0^0")
+    assert not found(app)
+    with on(lib, "refs/tags/v1.2.0"):
+        genuine(lib, IMPLANT)
+    assert f"pin the commit {earlier}, which v1.2.0 named before" in said()
+    assert "old version" not in said() and "keep the old version" in said(f"{base}..HEAD")
+    (app.path / ".git/stylo-audit/pins.json").unlink()
+    assert "pin an earlier commit that you trust" in said()
+
+
 def test_releases_that_are_always_built_off_the_branches_are_no_finding(lib, app):
     for tag in ("v1.0.0", "v1.1.0", "v1.2.0", "v1"):
         with on(lib, "refs/unlisted"):
