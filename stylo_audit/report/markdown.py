@@ -117,7 +117,7 @@ def _evidence(report: Report, entry: Entry, rank: int) -> str:
     told = telling.account(commit)
     blocks += [_prose(told.lead), _bullets(map(_prose, told.reasons))]
     if told.more:
-        title = words.count(len(told.more), "more reason")
+        title = told.more_in_words.capitalize()
         blocks.append(_details(title, _bullets(map(_prose, told.more))))
     blocks.append(commit.subject and f"Subject: {_code(commit.subject)}")
     if commit.verdict is Verdict.MISMATCH:

@@ -101,8 +101,8 @@ def _undo(commits: Sequence[Judgement], report: Report, most: int) -> Iterator[A
             "one from an older clone."
         )
     if more := len(on_ref) - len(told):
-        text = f"Do the same for {words.count(more, 'more ref')}, which --format json lists."
-        yield Advice(text + f" --format html has commands for up to {_REFS}." * (most < _REFS))
+        text = f"That leaves {words.count(more, 'more ref')} to undo, which --format json lists."
+        yield Advice(text + f" --format html has the steps for up to {_REFS}." * (most < _REFS))
     undone = {sha for target in told for _, sha in on_ref[target]}
     yield from _left([one for one in commits if one.sha not in undone])
 

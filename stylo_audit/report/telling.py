@@ -17,6 +17,7 @@ KEPT_UP = re.compile(r"; (after \w+, )?(\w+ of )?their next [\w ]+ like this one
 """Ends a reason about a habit that the author's latest commits have too."""
 
 _LONGEST = 500
+_REMARK = re.compile(r"\(The.*\.\)")
 _ABOUT_LINES = {"code", "text", "foreign", "content"}
 _OPENS_IN_WORDS = re.compile(r"(in|it|its|the|this|a|many|none) ")
 
@@ -28,6 +29,12 @@ class Account(NamedTuple):
     """One sentence: what the commit does, and why that is unusual here. It may be empty."""
     reasons: tuple[str, ...]
     more: tuple[str, ...]
+
+    @property
+    def more_in_words(self) -> str:
+        """Such as "3 more reasons". A remark on the counts, in brackets, is no reason."""
+        number = sum(not _REMARK.fullmatch(text) for text in self.more)
+        return words.count(number, "more reason") if number else "a remark" * bool(self.more)
 
 
 def account(commit: Judgement) -> Account:
@@ -53,7 +60,7 @@ def excerpt(commit: Judgement) -> Excerpt | None:
 
 def more(commit: Judgement) -> str:
     """Says where the other reasons are, for a format that cannot fold them."""
-    number = len(account(commit).more)
+    rest = account(commit).more_in_words
     command = (
         "check --staged --format json"
         if commit.sha == STAGED
@@ -61,7 +68,7 @@ def more(commit: Judgement) -> str:
     )
     is_away = commit.pin or commit.is_upstream
     where = "--format html has them" if is_away else f"stylo-audit {command}"
-    return f"{words.count(number, 'more reason')}: {where}" if number else ""
+    return f"{rest.capitalize()}: {where}" if rest else ""
 
 
 def nearest(commit: Judgement) -> Excerpt | None:

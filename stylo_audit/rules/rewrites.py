@@ -52,11 +52,13 @@ def moved_refs(
     for sha, moves in bringing.items():
         raises = any(move.severity for move in moves)
         signals[sha].append(
-            Signal(kind, Severity.LOW, MOVED, _told(moves), basis="other signals", raises=raises)
+            Signal(
+                kind, Severity.LOW, MOVED, _told(moves, sha), basis="other signals", raises=raises
+            )
         )
     for sha, moves in ending.items():
         severity = max((move.severity for move in moves if move.severity), key=lambda x: x.rank)
-        signals[sha].append(Signal(kind, severity, MOVED, _told(moves), basis="surroundings"))
+        signals[sha].append(Signal(kind, severity, MOVED, _told(moves, sha), basis="surroundings"))
     return signals
 
 
@@ -64,8 +66,10 @@ def _is_suspect(commit: Judgement) -> bool:
     return any(signal.basis == "commit" for signal in commit.signals)
 
 
-def _told(moves: list[Rewrite]) -> tuple[Reason, ...]:
-    texts = list({move.ref: str(move) for move in moves}.values())
+def _told(moves: list[Rewrite], sha: str) -> tuple[Reason, ...]:
+    """Nothing tells a repair from an intruder who covers their tracks."""
+    removal = ", which removed this commit; that is a repair, or else an attempt to hide it"
+    texts = list({x.ref: f"{x}{removal * (sha in x.dropped)}" for x in moves}.values())
     if texts[_TOLD:]:
         texts[_TOLD:] = [f"{len(texts) - _TOLD:,} more refs were moved or rewritten"]
     return tuple(Reason("headers", text) for text in texts)

@@ -77,8 +77,9 @@ class Job:
         if self.scope.pusher and state.tip and not (state.record and state.record.updates):
             cause = " ".join(state.record.gaps if state.record else ()).rstrip(".")
             raise AuditError(
-                f"--pusher needs a record of pushes{'. ' * bool(cause)}{cause}",
-                "Give --pushes FILE, or --ask-forge.",
+                f"--pusher needs a record of pushes, and there is none{'. ' * bool(cause)}{cause}",
+                "Git itself does not record who pushed. Give --ask-forge for GitHub or GitLab, or "
+                "--pushes FILE if you have a record. Without one, read the server's access log.",
             )
         stamp = self._stamp(auditor, state.tip, state.tips, state.moves, state.record)
         kept = _Kept(auditor.pipeline.store, stamp)

@@ -34,9 +34,14 @@ def _unmatched(scope: Scope, author: str | None, surveys: Collection[Survey]) ->
         return AuditError("no commit is dated in that period", "Give a later --until, or none.")
     if scope.pusher and all(scope.pusher.casefold() not in found.accounts for found in surveys):
         accounts = sorted({account for found in surveys for account in found.accounts if account})
+        if not accounts:
+            return AuditError(
+                "there is no record of who pushed: the pushes on record name no account",
+                "Leave out --pusher, and read the server's access log.",
+            )
         return AuditError(
             f"no push by {scope.pusher!r} is on record",
-            f"Give the account's login. The record has: {listed(accounts, 20) or 'none'}.",
+            f"Give the account's login. The record has: {listed(accounts, 20)}.",
         )
     if author is not None and all(
         by_author(found.report.commits, found.identities, author) is None for found in surveys

@@ -44,3 +44,9 @@ def test_a_tag_that_may_have_been_moved_has_a_step_to_restore_and_one_to_delete(
     assert restore.command == f"git push --force origin OLD-TAG:{TAG}"
     assert delete.text.startswith("Or, if it is the same there, delete tag v1")
     assert delete.command == f"git push origin :{TAG}"
+
+
+def test_the_refs_that_are_left_are_not_said_to_need_the_same_step():
+    undo = Undo(MAIN, sha(2), sha(1), 1, 0), Undo(TAG, sha(2), sha(1), 1, 0)
+    made = report(finding(2, severity=Severity.HIGH, refs=(MAIN, TAG), fate=Fate(undo=undo)))
+    assert "That leaves 1 more ref to undo" in render(made, "text")

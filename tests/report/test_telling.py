@@ -71,6 +71,13 @@ def test_a_finding_has_three_reasons_few_refs_and_a_next_step(format):
     assert ("quirk number 3" in output) is (format == "markdown")
 
 
+@pytest.mark.parametrize("format", [*READ, "html"])
+def test_a_remark_is_not_counted_as_a_reason(format):
+    remark = Reason("clock", "(Their latest commit is left out, since it could be forged too.)")
+    made = flagged(1, CONTENT, STYLE, reasons=(*DEED, *HABITS, remark))
+    assert "3 more reasons" in render(report(made), format)
+
+
 def test_explain_has_every_reason():
     output = render(report(flagged(1, CONTENT, STYLE), command="explain"), "text")
     assert all(reason.text in output for reason in HABITS)

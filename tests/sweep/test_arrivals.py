@@ -115,6 +115,16 @@ def test_pusher_lists_all_that_an_account_pushed_under_any_name(project):
     assert project.run(*options, "malory").status == 2
 
 
+def test_pusher_says_plainly_that_nothing_records_who_pushed(project):
+    assert "and there is none" in project.run("audit", "--pusher", "ada").err
+    log = Activity(project, 0)
+    for _ in range(2):
+        refused = project.run("audit", "--pushes", log.file, "--pusher", "ada")
+        said = " ".join(refused.err.split())
+        assert refused.status == 2 and ("there is none" in said or "no record of who" in said)
+        log.push(None, project.work(ADA))
+
+
 def test_a_file_has_a_list_for_each_of_several_repositories(project, established, tmp_path):
     other, log = established.copy(tmp_path / "other"), Activity(project)
     both = ("audit", project.path, other.path, "--format", "json", "--pushes")

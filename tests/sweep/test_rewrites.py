@@ -107,3 +107,12 @@ def test_a_date_in_common_does_not_make_an_amended_commit(project, kept):
     said = " ".join(reason.text for reason in found.reasons)
     assert found.severity is Severity.HIGH and "what it adds to that" in said
     assert ("amended" in said) == (Kind.REWRITTEN_HISTORY in found.kinds) == (kept != "nothing")
+
+
+def test_a_move_that_removed_a_finding_is_said_to_be_a_possible_repair(project):
+    with on(project, "refs/tags/v1.0.0"):
+        hostile = project.change(ADA, PAYLOAD)
+    audit_all(project.path)
+    git(project.path, "tag", "-f", "v1.0.0", "main")
+    reasons = findings(audit_all(project.path))[hostile].reasons
+    assert any("which removed this commit; that is a repair" in one.text for one in reasons)
