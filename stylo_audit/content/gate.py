@@ -31,7 +31,8 @@ def may_flow(added: Added) -> bool:
         return True
     if _has_styled_letters(added):
         return True
-    if near & _BRINGS and is_live and len(added.lines) <= _AROUND:
+    is_small = is_live and len(added.lines) <= _AROUND
+    if near & _BRINGS and is_small:
         return True
     if near & _UNPACKS and holds(signs.ALSO_RUNS, text):
         return True
@@ -42,7 +43,7 @@ def may_flow(added: Added) -> bool:
     if near & _NETWORK and holds(signs.CREDENTIALS, text):
         near |= _PRIVATE
     has_address = _has_quoted_stranger(text) or bool(
-        near and quoted_hosts(text, is_lost=bool(near & _NETWORK))
+        (near or is_small) and quoted_hosts(text, is_lost=bool(near & _NETWORK))
     )
     if has_address and is_live:
         return True

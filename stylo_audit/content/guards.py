@@ -14,6 +14,7 @@ from stylo_audit.content.patterns import compiled, holds, matching
 from stylo_audit.content.roles import is_named, role_of
 from stylo_audit.content.rules import guards
 from stylo_audit.content.words import words_of
+from stylo_audit.languages import shell
 
 _MAX_STEPS = 20
 _REMARK = r"(?m)(?:^|\s)(?:#|//).*"
@@ -162,13 +163,31 @@ def _around(step: ManifestEntry, found: Sequence[ManifestEntry]) -> Iterator[str
 
 def _checks_lost(added: Added, after: _After) -> Iterator[Deed]:
     """With a deleted file, what it checked is gone too."""
-    changed = added.removed_text + added.touched_text
-    if added.file.status != "deleted" and any(word in changed for word in guards.CHECK_WORDS):
+    file = added.file
+    is_script = file.language in (None, shell.LANGUAGE)  # where other lines can disarm a check
+    text = file.before if is_script else added.removed_text
+    if file.status != "deleted" and any(word in text for word in guards.CHECK_WORDS):
         for name, check in guards.CHECKS.items():
-            is_gone = _holds(check, added.file.before) and not _holds(check, added.file.after)
-            if is_gone and name not in after.added_checks:
-                is_bare = _fetches(added.file.after) >= max(_fetches(added.file.before), 1)
+            had = _holds(check, file.before)
+            if had and not _holds(check, file.after) and name not in after.added_checks:
+                is_bare = _fetches(file.after) >= max(_fetches(file.before), 1)
                 yield Deed(Act.DROPS_GUARD if is_bare else Act.REMOVES_GUARD, detail=name)
+            elif had and _is_optional(check, file.after) and not _is_optional(check, file.before):
+                yield Deed(Act.DISARMS_GUARD, detail=name)
+
+
+def _is_optional(check: str, text: str) -> bool:
+    """Whether the only check is under a condition that the download is not under."""
+    is_only = len(compiled(check).findall(text)) == 1
+    return is_only and _depth(check, text) > _depth(guards.FETCHES, text) >= 0
+
+
+def _depth(pattern: str, text: str) -> int:
+    """How many of a shell's conditions the first match is under. -1 without one."""
+    if not (found := compiled(pattern).search(text)):
+        return -1
+    words = _code(text[: found.start()]).rpartition("\n")[0].replace(";", " ").split()
+    return words.count("then") - words.count("elif") - words.count("fi")
 
 
 def _fetches(text: str) -> int:

@@ -77,7 +77,7 @@ def party(address: str) -> str | None:
         owner = "..." if "//" in found[0] else owner  # the owner is filled in later
         climbs = "/../" in address or "%2e" in address.lower()  # out of the owner's folder
         host = f"{FORGES[host]}/{'..' if climbs else owner.lower()}"
-    if host in WELL_KNOWN or _is_local(host):
+    if host.replace("ghcr.io/", "github.com/", 1) in WELL_KNOWN or _is_local(host):
         return TRUSTED
     return host if "." in host or ":" in host or host[:1].isdigit() else None
 

@@ -251,6 +251,7 @@ CHECKED = "curl -O $U\nsha256sum -c sums"
         (T.DISARMS_GUARD, replaced(WORKFLOW, GUARD, "gitleaks git", "false && gitleaks git")),
         (T.DISARMS_GUARD, file(WORKFLOW, SCAN % "github.run_number < 0", SCAN % "always()")),
         (T.DISARMS_GUARD, file(WORKFLOW, SCAN % "github.event_name == 'fork'", SCAN % "always()")),
+        (T.DISARMS_GUARD, file("a.sh", COMPARED.replace("echo", "if a; then\necho") + "\nfi", COMPARED)),
         (T.NARROWS_GUARD, file(WORKFLOW, SCAN % "github.repository == 'a/b'", SCAN % "always()")),
         (T.DROPS_GUARD, file("a.sh", f"S=$(sha256sum a)\n{COMPARED}", COMPARED)),
         (T.REMOVES_GUARD, file("a.sh", "make", CHECKED)),
@@ -337,3 +338,7 @@ def test_a_checksum_that_is_compared_by_hand_is_still_checked():
     by_hand = 'curl -O $U\ngot=$(openssl dgst -sha256 a)\n[ "$got" = "$S" ] || exit 1'
     assert not {T.DROPS_GUARD, T.REMOVES_GUARD} & acts_of(file("a.sh", by_hand, COMPARED))
     assert T.DROPS_GUARD in acts_of(file("a.sh", by_hand.replace("exit 1", "true"), by_hand))
+
+
+def test_a_download_may_move_under_a_condition_with_its_checksum():
+    assert T.DISARMS_GUARD not in acts_of(file("a.sh", f"if a; then\n{COMPARED}\nfi", COMPARED))

@@ -243,7 +243,7 @@ def _connect(machine: Machine, name: str, words: Words, stdin: Value) -> Value:
 
 
 def _install(machine: Machine, words: Words) -> None:
-    if _has(words, "install", "i", "add", "registry"):
+    if _has(words, "install", "i", "add", "registry", "config"):
         for before, word in pairwise([EMPTY, *words]):
             is_index = f"{before.text} {word.text}".startswith(commands.INDEX_OPTIONS)
             is_index |= word.text.startswith(commands.INDEX_OPTIONS)

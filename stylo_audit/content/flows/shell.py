@@ -28,6 +28,7 @@ if TYPE_CHECKING:
     from tree_sitter import Node
 
 _REDIRECTS = ("file_redirect", "heredoc_redirect", "herestring_redirect")
+_MAX_IN_BRACES = 20
 _SUBSTITUTIONS = ("command_substitution", "process_substitution")
 _EXPANSIONS = ("simple_expansion", "expansion")
 _JOBS_FILES = ("GITHUBENV", "GITHUBOUTPUT")  # a line `name=value` there reaches the later steps
@@ -262,7 +263,10 @@ class Shell:
                 word = self._word(inner, stdin)
                 is_split = inner.type in (*_EXPANSIONS, "command_substitution")
                 is_split |= inner.type == "concatenation" and "IFS" in _text(inner)
-                words += word.items or (_split(word) if is_split else [word])
+                if inner.type == "concatenation" and not is_split:
+                    words += _in_braces(word)
+                else:
+                    words += word.items or (_split(word) if is_split else [word])
         if self.first_line is not None:
             self.machine.lines[-1] = self.first_line + node.start_point[0]
         if len(words) == 1 and words[0].is_unknown and words[0].text != HOLE:
@@ -369,6 +373,15 @@ def _item(array: Value, index: str) -> Value:
 def _split(word: Value) -> list[Value]:
     pieces = [word.text] if word.is_unknown else word.text.split()
     return [Value(piece, word.sources) for piece in pieces]
+
+
+def _in_braces(word: Value) -> Sequence[Value]:
+    """`a{b,c}` is two words."""
+    before, _, rest = word.text.partition("{")
+    inside, is_closed, after = rest.partition("}")
+    if not is_closed or "," not in inside or " " in word.text or '"' in word.text:
+        return word.items or [word]
+    return [Value(before + x + after, word.sources) for x in inside.split(",", _MAX_IN_BRACES)]
 
 
 def _redirects(node: "Node") -> Iterator["Node"]:

@@ -160,7 +160,8 @@ CALLS = {
         " Invoke-WebRequest Invoke-RestMethod iwr irm bitsadmin urlcache Start-BitsTransfer"
         " httpc.request http.request",
         Ability.EVALUATE: "eval loadstring GroovyShell Eval.me evaluate( iex Invoke-Expression"
-        " ScriptBlock.Create source( apply.from eval_string",
+        " ScriptBlock.Create source( apply.from eval_string"
+        " NewScriptBlock InvokeScript",
         Ability.DECODE: "decodeBase64 Base64.getDecoder decode_base64 base64Encoded b64decode atob"
         " fromCharCode FromBase64String",
     },
@@ -203,7 +204,7 @@ SAME = words(
     "str string tostring tos decode encode strip trim chomp tostringlossy asstr asref unwrap"
     " expect expanduser abspath realpath normalize fspath dedent split from into toowned clone"
     " bind promisify partial uri url create parse lower tolowercase cstr file"
-    " freeze bytes list tuple"
+    " freeze bytes list tuple which lookpath"
 )
 """These give back what they are given, as far as it matters here."""
 JOINS_PATH = words("join resolve path joinpath combine")

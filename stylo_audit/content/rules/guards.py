@@ -46,18 +46,7 @@ OWN_SUM = r"(\w+)=\"?(?:\$\(|`) *(?:sha\d*sum|md5sum|openssl (?:dgst|sha\d+)) "
 """This variable checks a file if a line `COMPARES` it, and not if the file is checked against it."""
 COMPARES = r"(?:\[|\btest) .* (?:!=|==?) "
 EVENT = r"event_name *== *'(\w+)'"
-CHECK_WORDS = (
-    "sum",
-    "Sum",
-    "hash",
-    "HASH",
-    "integrity",
-    "verify",
-    "gpgv",
-    "minisign",
-    "dgst",
-    "[ ",
-)
+CHECK_WORDS = ("sum", "Sum", "hash", "HASH", "integrity", "verify", "gpgv", "minisign", "openssl")
 FETCHES = r"\b(?:curl|wget) "
 OF_A_CHECK = r"(?i)sha\d|sum|\.sig\b|\.asc\b|gpg"
 CODE_OWNERS = r"^(\.github/|\.gitlab/|docs/)?codeowners$"

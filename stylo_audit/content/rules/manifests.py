@@ -72,7 +72,7 @@ MANIFESTS = (
     (r"cargo\.toml$", Act.STEP, r"package/build=build\.rs$"),
     (r"cargo\.toml$", Act.HOOK, r"package/build=(?P<path>.*\.rs)"),
     (r"go\.(mod|work)$", Act.REPOINTS,
-     r"=(?:replace +)?(?P<name>[\w.~/-]+)(?: v\S+)? *=> *(?P<source>\w[\w-]*\.[\w.~/-]+)"),
+     r"=(?:replace\s+)?\"?(?P<name>[\w.~/-]+)\"?(?:\s+v\S+)?\s*=>\s*\"?(?P<source>\w[\w-]*\.[\w.~/-]+)"),
     (r"go\.(mod|work)$", Act.DEPENDENCY, r"=(?:require +)?(?P<name>\w[\w-]*\.[\w.~/-]+) v\d"),
     (r"composer\.json$", Act.HOOK, r"scripts/(?:pre|post)-[\w-]+="),
     (r"composer\.json$", Act.STEP, r"autoload/files=(?P<path>.*)"),
