@@ -145,13 +145,16 @@ def _scanner_in(entry: ManifestEntry) -> str | None:
 
 
 def _around(step: ManifestEntry, found: Sequence[ManifestEntry]) -> Iterator[str]:
-    """The entries of a step, of its inputs and of its job, and the workflow's filters."""
+    """The entries of a step, of its inputs and of its job, and what the workflow sets for all."""
     job = step.key.rpartition("/steps/")[0]
+    waits = any(x.key == f"{job}/needs" for x in found)  # so it is skipped with the other jobs
     for key, value, table, _ in found:
         parent, _, last = key.rpartition("/")
         is_input = parent.endswith("/with") and 0 < table - step.table <= 2
         if key.startswith("on/"):
             yield f"{key}={value}"
+        elif key.endswith("defaults/run/shell") or (waits and last == "if" and key.count("/") == 2):
+            yield f"{last}={value}"
         elif table == step.table or is_input or (job and parent == job):
             is_command = last in guards.RUNS_SCANNER  # of which only the options and the end count
             yield (

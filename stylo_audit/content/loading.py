@@ -20,6 +20,7 @@ from stylo_audit.content.project import Project, word_for
 from stylo_audit.content.reading import Found, as_mark, is_program, read
 from stylo_audit.content.roles import is_named, own_role, role_of
 from stylo_audit.content.rules import files, signs, weights
+from stylo_audit.content.rules.commands import RUNNABLE
 from stylo_audit.content.weighing import at_worst
 from stylo_audit.content.words import abilities, has_cue, live_code
 from stylo_audit.history.changes import Change, FileChange
@@ -67,7 +68,9 @@ def _newly_loaded(changed: Sequence[Read], project: Project) -> Iterator[Mark]:
         file = project.whole(path)
         is_hidden = file.kind == "text" and deed.act is Act.LOADS and project.hides_binary(path)
         if file.kind == "binary" or is_hidden:
-            yield as_mark(loader, deed._replace(act=_use_of_binary(loader, deed), detail=path))
+            yield as_mark(
+                loader, deed._replace(act=_use_of_binary(loader, deed, path), detail=path)
+            )
         if deed.act is Act.READS_FILE or file.kind in ("binary", "media"):
             continue
         target = _as_loaded(file, loader.role, deed.language)
@@ -107,14 +110,18 @@ def _may_name_dormant(loader: Added, deed: Deed) -> bool:
         return True
     name = deed.detail.replace(".", "/") + ".py" if deed.language == "Python" else deed.detail
     last = posixpath.basename(deed.detail)
-    is_odd = deed.language != "Python" or "/" in deed.detail or role_of(last) < Role.CODE
+    is_module = deed.language == "Python" and deed.detail.replace(".", "_").isidentifier()
+    is_odd = not is_module or role_of(last) < Role.CODE
     return role_of(name) < Role.CODE or (
         is_odd and not last.endswith(loader.file.language.suffixes)
     )
 
 
-def _use_of_binary(loader: Added, deed: Deed) -> Act:
+def _use_of_binary(loader: Added, deed: Deed, path: str) -> Act:
     """A new script that nothing calls starts its binary only when somebody asks it to."""
+    is_source = deed.language in ("Python", "Ruby", "PHP")  # a bundler imports any kind of file
+    if deed.act is Act.LOADS and is_source and not holds(RUNNABLE, path):
+        return Act.RUNS_BINARY
     is_idle = loader.file.status == "added" and loader.role <= Role.BUILD and not deed.is_unasked
     if loader.role is Role.CODE or is_idle:
         return Act.BINARY

@@ -23,9 +23,10 @@ def matching(patterns: tuple[str, ...], text: str) -> list[int]:
 
 
 def fits(glob: str, name: str) -> bool:
-    """Whether a shell's `*` and `?` can stand for the rest of a name."""
+    """Whether a shell's `*`, `?` and `[ab]` can stand for the rest of a name."""
     import re2
 
+    glob = compiled(r"\[[^\]]*\]").sub("?", glob)
     return bool(re2.fullmatch(re2.escape(glob).replace(r"\?", ".").replace(r"\*", ".*"), name))
 
 

@@ -214,6 +214,11 @@ def test_a_program_under_the_name_of_a_font_is_high(last):
     assert last({"a.ttf": b"\0\1\0\0\0" + noise}).severity is None
 
 
+def test_a_binary_under_the_name_of_a_licence_is_high_once_it_is_loaded(last):
+    loader = {"a.py": "SourcelessFileLoader('a', 'LICENSE').load_module()"}
+    assert last({"LICENSE": bytes(range(256))}, loader).severity == "high"
+
+
 def test_a_waiting_shell_is_taken_to_get_the_file_that_is_read_beside_it(last):
     script = 'fn main() { let b = include_bytes!("tests/a.bin"); feed(Command::new("sh"), b); }'
     assert last({"tests/a.bin": bytes(range(256))}, {"build.rs": script}).severity == "high"

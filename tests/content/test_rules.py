@@ -252,6 +252,8 @@ CHECKED = "curl -O $U\nsha256sum -c sums"
         (T.DISARMS_GUARD, file(WORKFLOW, SCAN % "github.run_number < 0", SCAN % "always()")),
         (T.DISARMS_GUARD, file(WORKFLOW, SCAN % "github.event_name == 'fork'", SCAN % "always()")),
         (T.DISARMS_GUARD, file("a.sh", COMPARED.replace("echo", "if a; then\necho") + "\nfi", COMPARED)),
+        (T.DISARMS_GUARD, file(WORKFLOW, "defaults: {run: {shell: 'sh -n {0}'}}\n" + SCAN % "true", SCAN % "true")),
+        (T.DISARMS_GUARD, file(WORKFLOW, SCAN % "true\n    needs: b" + "\n  b: {if: 1 > 2}", SCAN % "true")),
         (T.NARROWS_GUARD, file(WORKFLOW, SCAN % "github.repository == 'a/b'", SCAN % "always()")),
         (T.DROPS_GUARD, file("a.sh", f"S=$(sha256sum a)\n{COMPARED}", COMPARED)),
         (T.REMOVES_GUARD, file("a.sh", "make", CHECKED)),

@@ -194,6 +194,7 @@ class Library:
         others = [x for x in flattened(call.arguments) if not (x.function or self.ability(x))]
         for callback in callbacks:
             is_given = not callback.function and any(map(self.gist, others))
+            is_given |= self.ability(callback) is Ability.DECODE
             if not (self.gist(data) or is_given):
                 if self.ability(callback) is Ability.EVALUATE:
                     self.machine.run_blindly()

@@ -24,6 +24,7 @@ from stylo_audit.content.hosts import TRUSTED, bare_host, is_server, strangers
 from stylo_audit.content.mark import Act, Deed
 from stylo_audit.content.patterns import compiled, fits, holds
 from stylo_audit.content.rules.commands import BUILD_STEPS, HOMES, PUBLISHING_TOKEN, STARTUP
+from stylo_audit.content.rules.files import NEVER_TEXT
 from stylo_audit.languages import language_of
 
 if TYPE_CHECKING:
@@ -167,7 +168,8 @@ class Machine(ABC):
             self.run_unseen(code, language)
         if code.is_unknown:
             is_named = language != SHELL or code.text not in (HOLE, CARRIER)  # no `eval "$(tool)"`
-            if is_named and not (code.labels(Origin.FILE) or is_from_outside(code)):
+            is_of_file = any(map(known_part, code.labels(Origin.FILE)))
+            if is_named and not (is_of_file or is_from_outside(code)):
                 self.run_blindly()
             return Value(sources=stdin.sources)
         outer, self.holes = self.holes, self.holes | {CARRIER: code.sources}
@@ -193,7 +195,8 @@ class Machine(ABC):
             self.note(Act.RUNS_REQUEST)
         for path in code.labels(Origin.FILE):
             self._started.add(_key(Value(path)))
-            self.note(Act.LOADS, detail=path, language=language)
+            act = Act.RUNS_BINARY if language and holds(NEVER_TEXT, path) else Act.LOADS
+            self.note(act, detail=path, language=language)
 
     def run_file(self, path: Value, language: str = "", stdin: Value = EMPTY) -> Value:
         """Without a `language`, the file itself says what it is. Gives its output."""

@@ -285,7 +285,9 @@ def _utility(machine: Machine, name: str, words: Words, stdin: Value) -> Value |
         return stdin
     if name in commands.IDENTIFIERS:
         return coming_from(Origin.IDENTITY)
-    if name in commands.DIGESTS:
+    if name in commands.DIGESTS or (
+        name == "openssl" and _has(words[:1], *commands.OPENSSL_DIGESTS)
+    ):
         return UNKNOWN
     if name in commands.DECODERS or name in ("rev", "tr", "cat"):
         return _recode(machine, name, words, stdin)

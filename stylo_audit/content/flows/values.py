@@ -6,8 +6,8 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from stylo_audit.content.hosts import addresses
-from stylo_audit.content.patterns import compiled, holds
-from stylo_audit.content.rules.commands import CREDENTIALS, CUES, SECRET
+from stylo_audit.content.patterns import compiled, fits, holds
+from stylo_audit.content.rules.commands import CREDENTIALS, CUES, HIDDEN_STORES, SECRET
 
 _EDGE = "\x1a"
 _SHORT_PIECE = 16
@@ -143,6 +143,8 @@ def variable(name: str) -> Value:
     """One of the environment, which nothing here has set."""
     if name in ("HOME", "USERPROFILE"):
         return Value("~")
+    if name in ("BASH", "SHELL"):
+        return Value("sh")
     if name.startswith("HTTP_"):
         return blended([Value(name)])
     text = hole("".join(filter(str.isalnum, name)))
@@ -180,6 +182,10 @@ def _named_in(text: str) -> Sources:
     if known.startswith("/run/secrets/"):  # where Docker puts them
         found.add((Origin.SECRET, known[13:_LONGEST_PATH]))
     is_path = not found and len(known) < _LONGEST_PATH and ("." in known or "/" in known)
+    last = known.rpartition("/")[2]
+    is_hidden = last.startswith(".") and not last.startswith(".[")  # which is a filter of jq
+    if is_path and is_hidden and ("[" in last or "?" in last):
+        known = next((x for x in HIDDEN_STORES if fits(last, x)), known)
     if is_path and (store := compiled(CREDENTIALS).search(known)):
         found.add((Origin.CREDENTIALS, store[1]))
     return frozenset(found)

@@ -70,7 +70,8 @@ CALLS = {
         " .HTTPSConnection .PoolManager urllib3.request socket.gethostbyname socket.getaddrinfo"
         " smtplib.* ftplib.*",
         Ability.SOCKET: "socket.socket socket.create_connection .open_connection",
-        Ability.EVALUATE: "eval exec execfile .FunctionType .runsource .run_cell",
+        Ability.EVALUATE: "eval exec execfile .FunctionType .runsource .run_cell .runcode"
+        " .runctx timeit.timeit timeit.Timer pdb.run profile.run cProfile.run",
         Ability.DECODE: ".b64decode .urlsafe_b64decode .standard_b64decode .b32decode .b85decode"
         " .a85decode .b16decode .decodebytes .a2b_base64 .a2b_hex .unhexlify .fromhex .decompress"
         " codecs.decode .Fernet",
@@ -110,8 +111,7 @@ CALLS = {
         " OkHttpClient",
         Ability.SOCKET: ".Socket(",
         Ability.EVALUATE: ".defineClass .defineHiddenClass .eval( GroovyShell",
-        Ability.DECODE: "Base64.getDecoder Base64.getMimeDecoder .decodeBase64 .parseBase64Binary"
-        " .parseHex",
+        Ability.DECODE: ".getDecoder .getMimeDecoder .decodeBase64 .parseBase64Binary .parseHex",
         Ability.ENVIRONMENT: "System.getenv",
         Ability.IDENTIFY: ".getLocalHost",
         Ability.REQUEST: ".getHeader .getParameter",
@@ -172,7 +172,7 @@ GLOBALS = words("window globalThis global self builtins __builtins__ Kernel std 
 """`window.eval` is `eval`."""
 IMPORTS = words(
     "require requirerelative import importmodule load include includeonce requireonce runpath"
-    " importscripts sourcefileloader specfromfilelocation loadsource"
+    " importscripts sourcefileloader sourcelessfileloader specfromfilelocation loadsource"
     " urlclassloader getbuiltinmodule"
 )
 OPENS = words(
@@ -207,7 +207,7 @@ SAME = words(
     " freeze bytes list tuple which lookpath"
 )
 """These give back what they are given, as far as it matters here."""
-JOINS_PATH = words("join resolve path joinpath combine")
+JOINS_PATH = words("join resolve path joinpath withname combine")
 DIGESTS = words("len length size bool int sha1 sha256 sha512 md5 hexdigest digest sign hmac exists")
 """Nothing of what these are given can be had from their result."""
 HOMES = words("home homedir userhomedir gethomedir")
@@ -221,14 +221,13 @@ RUN_TEXT = words("setTimeout setInterval Worker assert")
 """These run text too, but are nearly always given something else."""
 RUN_DATA = (
     "pickle.loads", "dill.loads", "marshal.loads", "Domain.Load", "ERB.new", "repl.start",
-    "timeit.timeit", "worker_threads.Worker", ".runcode", ".runctx", "pdb.run", "profile.run",
-    "cProfile.run", ".unsafe_load", ".system",
+    "worker_threads.Worker", ".unsafe_load", ".system",
     "WebAssembly.instantiate", "WebAssembly.instantiateStreaming",
 )  # fmt: skip
 """The ends of names that run data. It counts if that is a stranger's, or written out as a blob."""
 WITH_SHELL = ("system", "popen", "exec", "execSync", "getoutput", "passthru", "_shell")
 """The ends of the names that hand their command to a shell."""
-RUNS_LOADED = words("execmodule loadmodule loadclass timeit runcode interact")
+RUNS_LOADED = words("execmodule loadmodule loadclass interact")
 """These run code that something else has read."""
 LOOKS_UP = words("method dlsym getprocaddress reflectionfunction")
 """These give the function of a name."""

@@ -59,6 +59,7 @@ PACKED = {"gzip": ".gz", "xz": ".xz", "bzip2": ".bz2"}
 UNPACKERS = words("tar unzip bsdtar 7z zip")
 COPIERS = words("cp mv install ln")
 DIGESTS = words("sha256sum sha512sum sha1sum shasum md5sum wc")
+OPENSSL_DIGESTS = words("dgst sha1 sha256 sha512 x509 req verify")
 IDENTIFIERS = words("whoami hostname id")
 INSTALLERS = words("pip npm pnpm yarn gem uv uvx pipx cargo bun npx")
 PACKAGE_MANAGERS = words("npm pnpm yarn bun")
@@ -96,6 +97,8 @@ CREDENTIALS = (
     r"|login data|local storage[/\\]leveldb|proc/[^/]*/(?:mem|environ))/?$"
 )
 """The end of a path where credentials are stored."""
+HIDDEN_STORES = (".ssh", ".aws", ".gnupg", ".npmrc", ".pypirc", ".netrc", ".git-credentials")
+"""Those that a pattern is tried on."""
 STARTUP = (
     r"(?i)(?:^|/)(authorized_keys|\.(?:bash|zsh)rc|\.(?:bash_|z)?profile|launchagents/.*"
     r"|etc/(?:cron|profile).*|.*entrypoint\.d/.*|\.git/hooks/.*)$"

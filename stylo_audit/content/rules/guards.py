@@ -18,7 +18,7 @@ _SKIPPED = r"(?:\btrue|(?:^|[\s;]):) *\|\||\bfalse *&&|\bif +(?:false|! *true)\b
 ENDINGS = rf"{_SKIPPED}|\|\| *\S+(?: 0)?|--fail-on[ =]\w+|set \+e|exit 0"
 TRIGGERS = ("push", "pull_request", "pull_request_target", "merge_group", "schedule")
 WEAKENS = (
-    r"(?i)(?:^|/)(?:if|needs|rules/\w+|only|except|stages|exclude|files|fail[-_]on|range|args)="
+    r"(?i)(?:^|/)(?:if|needs|shell|rules/\w+|only|except|stages|exclude|files|fail[-_]on|range|args)="
     r"|(?:continue-on-error|allow_failure)=(?:true|\$)|when=(?:never|manual)"
     r"|^on/\w+/(?:paths|branches|tags|types)[\w-]*=|\|\| *(?:true|:|exit 0|echo)|--fail-on|exit 0"
     rf"|{_SKIPPED}"
@@ -26,6 +26,7 @@ WEAKENS = (
 """An entry beside this tool's own step that can keep it from running, or from failing."""
 DISABLES = (
     r"(?i)(?:^|/)if=(?:\$\{\{ *)?(?:false|0)\b|(?:continue-on-error|allow_failure)=true"
+    r"|^shell=(?:\S*/)?(?:true|echo|cat|\w*sh .*-[a-mo-z]*n\w? )"
     rf"|when=(?:never|manual)|\|\| *(?:true|:|exit 0)|{_SKIPPED}"
 )
 """The same for other scanners, whose jobs are tuned all the time."""

@@ -46,7 +46,7 @@ _PIECE = r"""["']\w{1,12}["']"""
 ROUNDABOUT = (
     # A word in pieces, backwards, or in codes.
     rf"""{_PIECE}\s*[+.]\s*{_PIECE}|{_PIECE} {_PIECE}|["']{{2}}\.join\([\[(]["']|{_PIECE}\]\.join\(["']{{2}}|\w\\\n\w"""
-    r"""|["'](?:cu?r?|wg?e?)["']\s*[+.]?\s*["'][a-z]|\brun_path\(|exec_module|ClassLoader|timeit\.|:eval\b|base64-decode"""
+    r"""|["'](?:cu?r?|wg?e?)["']\s*[+.]?\s*["'][a-z]|\brun_path\(|exec_module|ClassLoader|:eval\b|base64-decode"""
     r"""|["']\[::-1\]|\.reverse\(\)\.join|strrev\(|\bchr\(\d|\(chr,|chr\(\w+\) for|fromCharCode\(\d"""
     r"""|\\(?:x|u+00|u\{)(?:6[1-9a-fA-F]|7[0-9aA])|\\1[4-7][0-7]|["'`](?:aHR0c|68747470)|\.unpack\(["']m"""
     r"""|["'](?:base64|base64url|hex)["']\)\.toString"""
@@ -57,7 +57,7 @@ ROUNDABOUT = (
     r"""|\b(?:require|import|run_path)\(\s*(?:[\w$]+[(.]|["'][^"']*["']\s*\+|["'`](?:data|https?):)|\brequire\([\w`]"""
     r"|\binclude!|#\[path|\b(?:include|require)(?:_once)? *\(? *(?:\$|__DIR)"
     # A file that is loaded by its path, whatever its suffix.
-    r"""|(?:^|[^.\w])load[ (]+(?:["']|File\b)|(?m:^\s*load +[\w@])|\b(?:SourceFileLoader|spec_from_file_location|load_source|importScripts)\b"""
+    r"""|(?:^|[^.\w])load[ (]+(?:["']|File\b)|(?m:^\s*load +[\w@])|\b(?:Source(?:less)?FileLoader|spec_from_file_location|load_source|importScripts)\b"""
 )
 REACHES = (
     r"\b(?:eval|exec[A-Zlv]\w*|Function|runIn\w+|_compile|system|[pP]open|spawn\w*|fetch|urlopen|atob"
