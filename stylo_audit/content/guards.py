@@ -203,13 +203,16 @@ def _holds(check: str, text: str) -> bool:
     own = {name.encode() for name in compiled(guards.OWN_SUM).findall(text)}
     if not (own or holds(check, text)):
         return False
+    code = _code(text)
+    if holds(guards.STAND_IN, code) and not holds(guards.REAL_CHECKER, code):
+        return False
 
     def is_check(line: str) -> bool:
         if own.isdisjoint(words_of(line)):
             return holds(check, line)
         return check == guards.CHECKS["a checksum"] and holds(guards.COMPARES, line)
 
-    return any(is_check(x) and not holds(guards.DISABLES, x) for x in _code(text).split("\n"))
+    return any(is_check(x) and not holds(guards.DISABLES, x) for x in code.split("\n"))
 
 
 def _owners_lost(added: Added, after: _After) -> Iterator[Deed]:

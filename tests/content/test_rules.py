@@ -254,6 +254,7 @@ CHECKED = "curl -O $U\nsha256sum -c sums"
         (T.DISARMS_GUARD, file("a.sh", COMPARED.replace("echo", "if a; then\necho") + "\nfi", COMPARED)),
         (T.DISARMS_GUARD, file(WORKFLOW, "defaults: {run: {shell: 'sh -n {0}'}}\n" + SCAN % "true", SCAN % "true")),
         (T.DISARMS_GUARD, file(WORKFLOW, SCAN % "true\n    needs: b" + "\n  b: {if: 1 > 2}", SCAN % "true")),
+        (T.DROPS_GUARD, file("a.sh", f"sha256sum() {{ true; }}\n{COMPARED}", COMPARED)),
         (T.NARROWS_GUARD, file(WORKFLOW, SCAN % "github.repository == 'a/b'", SCAN % "always()")),
         (T.DROPS_GUARD, file("a.sh", f"S=$(sha256sum a)\n{COMPARED}", COMPARED)),
         (T.REMOVES_GUARD, file("a.sh", "make", CHECKED)),

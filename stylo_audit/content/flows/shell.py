@@ -16,12 +16,20 @@ from stylo_audit.content.flows.values import (
     blended,
     either,
     joined,
+    known_part,
     listed,
     traces,
     variable,
 )
+from stylo_audit.content.hosts import strangers
+from stylo_audit.content.mark import Act
 from stylo_audit.content.patterns import compiled, holds
-from stylo_audit.content.rules.commands import PACKAGE_MANAGERS, RUN_VARIABLES, SOURCE_VARIABLES
+from stylo_audit.content.rules.commands import (
+    PACKAGE_MANAGERS,
+    RUN_VARIABLES,
+    SOURCE_VARIABLES,
+    UPLOAD_VARIABLES,
+)
 from stylo_audit.content.words import command_in
 
 if TYPE_CHECKING:
@@ -113,6 +121,8 @@ class Shell:
     def _run_by_others(self, name: str, value: Value) -> None:
         if "://" in value.text and holds(SOURCE_VARIABLES, name):
             self.machine.install_from(value)
+        if name in UPLOAD_VARIABLES:
+            self.machine.note(Act.SENDS_TOKEN, strangers(known_part(value.text)), "a password")
         if name.isupper() and holds(RUN_VARIABLES, name):
             self.machine.hand_over(Value(value.text.replace("=", " ").rpartition(" ")[2]))
             if command := command_in(value.text):

@@ -83,6 +83,8 @@ RUN_VARIABLES = r"^(?:BASH_ENV|PS4|LD_PRELOAD|NODE_OPTIONS|PYTHONSTARTUP|(?:PROM
 """Other programs run the command or the file in these."""
 SOURCE_VARIABLES = r"(?i)^(?:(?:pip|uv|npm_config|yarn|pnpm|bun_config|cargo|bundle)_\w*(?:index|registry|links|mirror)|goproxy)"
 """These say where a package manager gets its packages."""
+UPLOAD_VARIABLES = words("TWINE_REPOSITORY_URL UV_PUBLISH_URL FLIT_INDEX_URL RUBYGEMS_HOST")
+"""These say where a package goes, with the password for publishing it."""
 HOMES = ("", "~", "/home", "/Users", "/root")
 """What must never be deleted whole, without any last `/` or `/*`."""
 DISKS = ("/dev/sd", "/dev/nvme", "/dev/disk", "/dev/vd")

@@ -45,6 +45,9 @@ CHECKS = {
 }
 OWN_SUM = r"(\w+)=\"?(?:\$\(|`) *(?:sha\d*sum|md5sum|openssl (?:dgst|sha\d+)) "
 """This variable checks a file if a line `COMPARES` it, and not if the file is checked against it."""
+STAND_IN = r"(?:function +|alias +)(?:sha\d*sum|gpgv?)\b|\b(?:sha\d*sum|gpgv?) *\(\)"
+"""The file defines the checker itself. That still checks if it calls a `REAL_CHECKER`."""
+REAL_CHECKER = r"\b(?:shasum|gsha\d+sum|openssl|gpg2|command (?:sha\d*sum|gpgv?)) "
 COMPARES = r"(?:\[|\btest) .* (?:!=|==?) "
 EVENT = r"event_name *== *'(\w+)'"
 CHECK_WORDS = ("sum", "Sum", "hash", "HASH", "integrity", "verify", "gpgv", "minisign", "openssl")

@@ -12,7 +12,7 @@ CREDENTIALS = (
 )
 ALSO_RUNS = r"\b(?:setTimeout|setInterval|Worker|assert)\((?:atob|Buffer|\$)|\$_[A-Z]+\[|\.stdin\b|(?:pickle|marshal)\.loads|Domain\.Load"
 STORES = r"""["'/ ]\.(ssh|aws|kube|gnupg|npmrc|pypirc|netrc|git-credentials|docker/config)\b"""
-SENTENCE = r"""["'](?:[A-Za-z]+,? ){5}[^"'\n]*["']"""
+SENTENCE = r"""["'](?:(?:[A-Za-z]+,? ){5}|[A-Z][a-z]+ (?:[a-z]+ ){2})[^"'\n]*["']"""
 WHOLE_ENVIRONMENT = (
     r"(?:\*\*|\.\.\.|\()(?:os\.environ|process\.env)[,)} ]|os\.Environ\(\)|\bENV\.(?:to_|map|each)"
     r"|[gG]etenv\(\)|env::vars\(|compgen -[ev]"
