@@ -88,7 +88,7 @@ def _jobs(scratch: Scratch, audit: bool) -> Iterator[_Job]:
     since = (datetime.fromtimestamp(tip, UTC) - timedelta(weeks=1)).isoformat()
     yield _Job("cold audit of a week", ("audit", "--since", since), "cache-of-week", 1.5)
     base = scratch.behind("HEAD", 3)
-    three = scratch.git("rev-list", "-3", f"{base}..HEAD").split()
+    three = scratch.git("rev-list", "-3", "--no-merges", f"{base}..HEAD").split()
     arguments = "check", "--trusted", base, *three
     yield _Job("cold check of 3 commits", arguments, "cache-of-check", 0.5)
     if audit:
