@@ -93,7 +93,11 @@ def _as_a_whole(added: Added, project: Project) -> Iterator[Deed]:
     yield Deed(Act.EDITS)
     if file.kind == "binary":
         yield Deed(Act.BINARY)
-        if added.role in (Role.PROSE, Role.DATA) and project.is_executable(file.path):
+        claims_a_kind = "." in file.path.rpartition("/")[2] and added.role in (
+            Role.PROSE,
+            Role.DATA,
+        )
+        if claims_a_kind and project.is_executable(file.path):
             yield Deed(Act.MISNAMED)
     if file.kind == "link":
         language = language_of(file.path)
@@ -125,19 +129,23 @@ def _as_program(added: Added, project: Project) -> Iterator[Found]:
         found += behaviour(one, project)
     found += [(deed, True) for deed, _ in found if deed.has_twin and deed.act is Act.MINIFIED]
     is_hook = bool(found) and is_named(file.path, HOOK_FILES)
-    is_script = (
-        file.status == "added"
-        and added.role is Role.CODE
-        and not is_named(file.path, files.ENTRY_POINTS)
-    )
+    waits = _waits_to_be_started(added)
     for deed, is_edit in found:
         if deed.act is Act.NOT_FOLLOWED:
             file.unread = file.unread or NOT_PARSED
-        if is_hook or (is_script and deed.act is Act.CONNECTS):  # a new script waits to be started
+        if is_hook or (waits and deed.act is Act.CONNECTS):
             deed = deed._replace(is_unasked=is_hook)
         yield deed, is_edit
     if found and _poses_as_media(added):
         yield Deed(Act.MISNAMED, (added.line_with(),)), False
+
+
+def _waits_to_be_started(added: Added) -> bool:
+    """A new script does. So does C, where only a misread macro leaves a call outside a function."""
+    file = added.file
+    is_script = file.status == "added" and not is_named(file.path, files.ENTRY_POINTS)
+    is_c = file.language is not None and file.language.name == "C"
+    return added.role is Role.CODE and (is_script or is_c)
 
 
 def _readings(file: FileChange) -> Iterator[FileChange]:

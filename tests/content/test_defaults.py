@@ -303,6 +303,8 @@ def test_a_module_that_starts_to_call_a_new_server_when_loaded_is_high():
     for asked in ("def f():", "if __name__ == '__main__':"):
         assert risk_of(file("a.py", f"x = 1\n{asked}\n {call}", "x = 1")).severity == "low"
     assert risk_of(file("a.py", call)).severity == "low"
+    in_c = 'int x;\ngethostbyname("a.example.invalid");'
+    assert risk_of(file("a.c", in_c, "int x;")).severity == "low"
 
 
 def test_a_later_part_of_an_address_is_not_named_as_its_owner():

@@ -211,6 +211,7 @@ def test_a_program_under_the_name_of_a_font_is_high(last):
     noise = bytes(range(256))
     for name in ("a.ttf", "a.dat"):
         assert last({name: b"\x7fELF" + noise}).severity == "high"
+    assert last({"tests/a": b"\x7fELF" + noise}).severity != "high"
     assert last({"a.ttf": b"\0\1\0\0\0" + noise}).severity is None
 
 
