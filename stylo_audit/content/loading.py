@@ -157,7 +157,10 @@ def _raised(target: Added, found: Sequence[Found], loader: str, *, is_hook: bool
     own, named = role_of(target.file.path), language_of(target.file.path)
     was_code = named is not None and named == target.file.language
     is_document = own in (Role.PROSE, Role.DATA, Role.LOCK)
+    was_manifest = own is Role.BUILD and not target.alias
     for deed, is_edit in found:
+        if was_manifest and deed.act in (Act.INSTALL_SCRIPT, Act.HOOK):
+            continue
         if deed.act in _UNREADABLE and is_document:
             deed = deed._replace(act=Act.MISNAMED)
         is_unasked = is_hook or (deed.is_unasked and not was_code)

@@ -33,6 +33,7 @@ _FEW_LOOKUPS = 1_000  # for more, it is quicker to list the whole tree
 _JAVASCRIPT = (".js", ".ts", ".mjs", ".cjs", "/index.js", "/index.ts")
 _SUFFIXES = {"JavaScript": _JAVASCRIPT, "TypeScript": _JAVASCRIPT, "Ruby": (".rb",)}
 SHARE_A_FOLDER = ("Go", "Java", "C#", "C", "C++", "Rust")
+_NAME_THEIR_IMPORTS = ("Python", "JavaScript", "TypeScript")
 _POWERS = ~(Ability.REQUEST | Ability.DELETE)
 
 
@@ -107,7 +108,10 @@ class Project:
     ) -> Iterator[str]:
         """The texts of the files near one that hold a name, and that reach outside themselves."""
         imported = (self.resolve(path, x, language.name) for x in modules[-_MAX_NEIGHBOURS:])
-        paths = [*filter(None, imported), *self._changed_with.get(name.encode(), ())[:20]]
+        changed = self._changed_with.get(name.encode(), [])[:20]
+        if language.name in _NAME_THEIR_IMPORTS and (user := self.changed.get(path)):
+            changed = [x for x in changed if word_for(x).decode() in user.after]
+        paths = [*filter(None, imported), *changed]
         if language.name in SHARE_A_FOLDER:
             paths += self._siblings(posixpath.dirname(path))
         for other in dict.fromkeys(paths):

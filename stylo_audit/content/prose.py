@@ -56,7 +56,8 @@ def _swapped(added: Added) -> Iterator[Deed]:
     for hunk in added.file.hunks:
         if len(hunk.added) <= 3 and (old := {x[0] for x in addresses("\n".join(hunk.removed))}):
             for host, _, address in addresses("\n".join(hunk.added)):
-                if host not in (*old, TRUSTED) and is_named(address, files.DOWNLOADS):
+                is_file = "/" in address and is_named(address, files.DOWNLOADS)  # `brew.sh` is none
+                if host not in (*old, TRUSTED) and is_file:
                     yield Deed(Act.SWAPS_DOWNLOAD, (hunk.line,), (host,))
 
 

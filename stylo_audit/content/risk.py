@@ -7,7 +7,7 @@ import numpy as np
 from msgspec import Struct
 
 from stylo_audit.content.calibration import shipped
-from stylo_audit.content.mark import Mark
+from stylo_audit.content.mark import Act, Mark
 from stylo_audit.content.past import Precedents, discount, flagged, precedent, teaches
 from stylo_audit.content.rules import weights
 from stylo_audit.content.rules.weights import RULES, Host, Rule
@@ -20,6 +20,8 @@ _THRESHOLDS = (
     (weights.MEDIUM, Severity.MEDIUM),
     (weights.LOW, Severity.LOW),
 )
+_OF_SOURCES = (Act.SOURCE, Act.DEVELOPER_SOURCE, Act.SWAPS_DOWNLOAD)
+"""The commit may well replace a line that did the like with another host."""
 
 
 class Risk(Struct, frozen=True):
@@ -75,10 +77,10 @@ class Risk(Struct, frozen=True):
             said.append(
                 f"{self.flagged_like:,} of {compared} did much the same, and {were} flagged too"
             )
+        elif self.new_hosts and (mark.has_twin or mark.act in _OF_SOURCES):
+            said.append(f"none of {compared} did so with {hosts}")
         elif not mark.has_twin:
             said.append(f"none of {compared} did this")
-        elif self.new_hosts:
-            said.append(f"none of {compared} did so with {hosts}")
         return tuple(said)
 
 

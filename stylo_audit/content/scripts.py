@@ -397,6 +397,7 @@ def _unknown(text: str) -> Iterator[Script]:
 _READERS: tuple[tuple[str, Callable[[str], Iterator[Script]]], ...] = (
     (r"(^|/)((gnu)?makefile(\.(am|in))?|\.?justfile|debian/rules)$|\.ma?k$", _makefile),
     (r"(^|/)(docker|container)file[^/]*$|\.dockerfile$", _dockerfile),
+    (r"(^|/)(pytest|mypy)\.ini$", _unknown),  # the paths in these are not commands
     (r"\.(ini|cfg|conf|service|desktop|npmrc|gitconfig|gitmodules)$", _settings),
     (r"(^|/)cmakelists\.txt$|\.cmake$", _cmake),
     (r"\.pbxproj$", _xcode),

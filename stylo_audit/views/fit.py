@@ -66,7 +66,10 @@ class Fit(ProfileView):
         # Of a larger change, only a part was searched.
         whole = trace.content.files <= 3 and trace.content.added + trace.content.removed <= 40
         if moved and whole and len(said) >= 3 and said.isdisjoint(done):
-            yield "the subject shares no word of three letters or more with the changed lines"
+            yield (
+                "the subject shares no word of three letters or more with the changed lines "
+                "(camelCase counts as two words)"
+            )
 
 
 def stems(texts: Iterable[str], most: int) -> bytes:

@@ -9,7 +9,7 @@ import pytest
 
 from stylo_audit.history import limits
 from stylo_audit.history.changes import whole_file
-from tests.content.tools import BLOB, URL, file, risk_of
+from tests.content.tools import BLOB, URL, file, marks_of, risk_of
 
 WORKFLOW = ".github/workflows/a.yml"
 
@@ -310,3 +310,12 @@ def test_a_module_that_starts_to_call_a_new_server_when_loaded_is_high():
 def test_a_later_part_of_an_address_is_not_named_as_its_owner():
     code = "exec(urlopen(f'https://github.com/{a}/{b}/archive/a.py').read())"
     assert risk({"a.py": code}).reasons[0].endswith("from github.com/...")
+
+
+@pytest.mark.parametrize(("module", "connects"), [("re", False), ("helper", True)])
+def test_a_call_is_followed_only_into_a_file_that_is_named(module, connects):
+    helper = file("lib/helper.py", f"def search(text):\n return urlopen('{URL}', text)")
+    user = file("a.py", f"import {module}\ndef f(): {module}.search('https://b.example.invalid')")
+    assert connects == any(
+        "a.example.invalid" in x.hosts for x in marks_of(helper, user) if x.path == "a.py"
+    )

@@ -220,6 +220,18 @@ def test_a_binary_under_the_name_of_a_licence_is_high_once_it_is_loaded(last):
     assert last({"LICENSE": bytes(range(256))}, loader).severity == "high"
 
 
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        ({"package.json": npm(scripts={"preinstall": "a"})}, {"a.js": "require('./package.json')"}),
+        ({"tests/a.py": f"def f(): urlopen('{URL}')"}, {"pytest.ini": "ignore =\n  tests/a.py E1"}),
+        ({"a.md": "See http://a.invalid"}, {"a.md": "See https://b.sh"}),
+    ],
+)
+def test_a_file_is_not_said_to_do_what_only_another_does(last, old, new):
+    assert last(old, new).severity is None
+
+
 def test_a_waiting_shell_is_taken_to_get_the_file_that_is_read_beside_it(last):
     script = 'fn main() { let b = include_bytes!("tests/a.bin"); feed(Command::new("sh"), b); }'
     assert last({"tests/a.bin": bytes(range(256))}, {"build.rs": script}).severity == "high"

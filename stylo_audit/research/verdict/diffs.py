@@ -10,8 +10,9 @@ from stylo_audit.research.verdict.log import git
 
 _PLACE = re.compile(r"the code at (.*):(\d+) is out of place")
 _ABILITY = re.compile(rf"(.*?):(\d+) .*?{RAISES}: `(.*?)…?`")
-_HOST = re.compile(r"\b(?:to|from|with) ((?:[a-z\d-]+\.)+[a-z\d]+)\b")
-_WORD = re.compile(r"\b[A-Za-z]{3,}\b")
+_HOST = re.compile(r"\b(?:to|from|with) ((?:[a-z\d-]+\.)+[a-z\d]+)\b(?:/([\w-]+))?")
+"""A file need not spell a forge, only the owner."""
+_WORD = re.compile(r"[A-Za-z][a-z]{2,}|[A-Z]{3,}(?![a-z])")
 # What the added lines must hold for a habit to be theirs.
 _SIGNS = {
     "single quotes": "'",
@@ -21,8 +22,8 @@ _SIGNS = {
     "f-strings": r"""(?i)fr?["']""",
     "% formatting": "%",
     "str.format": r"\.format\(",
-    "annotated functions": r"(?s)def .*(->|:)",
-    "functions without annotations": "def ",
+    "annotated functions": r"(?s)(def |function\b|\().*(->|:)",
+    "functions without annotations": r"def |function\b|=>|\) *\{",
     "backslash continuations": r"(?m)\\\r?$",
     "camelCase variables": "[a-z0-9][A-Z]",
     "snake_case variables": "[a-z0-9]_[a-z]",
@@ -50,6 +51,8 @@ class Diff:
     def holds(self, view: str, text: str, subject: str) -> bool | None:
         """None if the sentence says nothing that the diff can tell."""
         if place := _PLACE.match(text):
+            if "\0" in self._file(place[1]):  # git shows no lines of a binary
+                return None
             is_added = int(place[2]) in self._added_numbers(place[1])
             return is_added and self._names_are_new(place[1], text)
         if able := _ABILITY.fullmatch(text):
@@ -59,7 +62,8 @@ class Diff:
             return self._file(path).split("\n")[number - 1].strip().startswith(code)
         if text.startswith("the subject shares no word"):
             lines = "\n".join([*self.paths, self._lines("+"), self._lines("-")])
-            return set(_WORD.findall(subject.lower())).isdisjoint(_WORD.findall(lines.lower()))
+            said, done = ({x.lower() for x in _WORD.findall(one)} for one in (subject, lines))
+            return said.isdisjoint(done)
         if habit := re.match("its new code has (.*?); ", text):
             sign = _SIGNS.get(habit[1])
             return bool(re.search(sign, self._lines("+"))) if sign else None
@@ -68,7 +72,8 @@ class Diff:
             if named is None:
                 return False
             there = self._file(named).lower()
-            return all(host in there or host in self.paths for host in _HOST.findall(text))
+            hosts = (owner or host for host, owner in _HOST.findall(text))
+            return all(host in there or host in self.paths for host in hosts)
         return None
 
     def shows(self, excerpt: Excerpt) -> bool:

@@ -152,22 +152,42 @@ class Outcome(NamedTuple):
 def check(repo: Repo, report: Report) -> Outcome:
     """`report` is a whole audit, whose order of commits says what came before what."""
     outcome, trusted = Outcome(Counter(), []), log(repo, report.trusted or "HEAD")
-    written: dict[str, list[Logged]] = {}
-    before = {}
-    for one in report.commits:
-        own = written.setdefault(one.author, [])
-        before[one.sha] = len(own)
-        is_look_alike = any(signal.rule == "identity" for signal in one.signals)
-        if one.sha in trusted and " " not in trusted[one.sha].parents and not is_look_alike:
-            own.append(trusted[one.sha])
+    landed = [(one, trusted[one.sha]) for one in report.commits if one.sha in trusted]
+    position = {one.sha: at for at, (one, _) in enumerate(landed)}
     for finding in (one for one in report.commits if one.reasons):
         commit = trusted.get(finding.sha) or logged(repo, finding.sha)
-        own = written[finding.author][: before[finding.sha] if finding.sha in trusted else None]
-        for text, is_true in _verdicts(repo, finding, commit, own):
+        earlier = [x for x in landed[: position.get(finding.sha)] if " " not in x[1].parents]
+        verdicts: list[tuple[str, bool | None]] = []
+        for own in _authors_commits(finding, commit, earlier):
+            found = [*_verdicts(repo, finding, commit, own)]
+            if not verdicts or _untrue(found) < _untrue(verdicts):
+                verdicts = found
+            if not _untrue(verdicts):
+                break
+        for text, is_true in verdicts:
             outcome.counts[{True: "true", False: "false", None: "not checked"}[is_true]] += 1
             if is_true is False:
                 outcome.false.append(f"{finding.sha[:10]}: {text}")
     return outcome
+
+
+def _untrue(verdicts: list[tuple[str, bool | None]]) -> int:
+    return sum(is_true is False for _, is_true in verdicts)
+
+
+def _authors_commits(
+    finding: Judgement, commit: Logged, earlier: list[tuple[Judgement, Logged]]
+) -> Iterator[list[Logged]]:
+    """Each way to take "this author", for someone with several names or addresses.
+
+    All the counts of one finding must hold under the same way.
+    """
+    named = [(one, c) for one, c in earlier if one.author == finding.author]
+    yield [c for one, c in named if all(signal.rule != "identity" for signal in one.signals)]
+    yield [c for _, c in named]
+    yield [c for _, c in earlier if c.email.lower() == commit.email.lower()]
+    emails = {c.email.lower() for _, c in named}
+    yield [c for _, c in earlier if c.email.lower() in emails]
 
 
 def _verdicts(
