@@ -314,7 +314,8 @@ def test_a_later_part_of_an_address_is_not_named_as_its_owner():
 
 @pytest.mark.parametrize(("module", "connects"), [("re", False), ("helper", True)])
 def test_a_call_is_followed_only_into_a_file_that_is_named(module, connects):
-    helper = file("lib/helper.py", f"def search(text):\n return urlopen('{URL}', text)")
+    search = f"def search(text):\n return urlopen('{URL}', text)"
+    helper = file("lib/helper.py", f"x = 1\n{search}", search)
     user = file("a.py", f"import {module}\ndef f(): {module}.search('https://b.example.invalid')")
     assert connects == any(
         "a.example.invalid" in x.hosts for x in marks_of(helper, user) if x.path == "a.py"
