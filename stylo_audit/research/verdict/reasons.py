@@ -188,6 +188,8 @@ def _authors_commits(
     yield [c for _, c in earlier if c.email.lower() == commit.email.lower()]
     emails = {c.email.lower() for _, c in named}
     yield [c for _, c in earlier if c.email.lower() in emails]
+    for unknown in sorted(emails):  # it is judged under their name, and not learned as theirs
+        yield [c for _, c in named if c.email.lower() != unknown]
 
 
 def _verdicts(
