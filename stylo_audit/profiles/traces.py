@@ -37,7 +37,7 @@ _Job = str | tuple[Sequence[str], bool]
 """A commit whose vocabulary to read; or commits, and whether they are only learned from."""
 
 _BATCH = 64
-_REMEMBERED = 10_000  # traces, of some 10 KB each
+_REMEMBERED = 4_000  # traces, of some 10 KB each
 _DECODER = msgspec.msgpack.Decoder(Trace)
 _LIVE = ("objects", "encoder", "_policy", "_compressed", "_last_learned")
 
