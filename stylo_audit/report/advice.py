@@ -26,6 +26,14 @@ BY_PHRASE = {
     ),
     "installs ": _SOURCE,
     "replaces a dependency": _SOURCE,
+    "under the same version": (
+        "Check that the new commit is the one which that version's tag has in the action's own "
+        "repository. If it is not, restore the old pin."
+    ),
+    "removes or switches off": (
+        "Read the change to that file. Restore the check, unless it still runs elsewhere, as in a "
+        "shared workflow, or its removal was agreed."
+    ),
     DROPS_AUDIT: "Read the change to that file, and restore the check unless this was agreed.",
 }
 """For risky content that the usual advice does not fit, by a phrase of its first reason."""
@@ -58,8 +66,14 @@ def _for_content(commit: Judgement) -> str:
         named = commit.fate.secrets if commit.fate else ()
         others = words.listed((x for x in named if x not in (secret[1], "GITHUB_TOKEN")), 10)
         return (
-            f"If this has run, replace {secret[1]} now, and any other secret that it could read"
-            f"{': ' * bool(others)}{others}. Find out whose server that is."
+            "Check whether that server is the service which issued the secret. If it is not and "
+            f"this has run, replace {secret[1]} now, and any other secret that it could read"
+            f"{': ' * bool(others)}{others}."
+        )
+    if " from npm:" in text:
+        return (
+            "That is another package, installed under the old one's name. Look up who publishes "
+            "it, and ask the author why it is there."
         )
     return next((advice for phrase, advice in BY_PHRASE.items() if phrase in text), "")
 

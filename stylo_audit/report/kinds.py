@@ -103,7 +103,7 @@ DROPS_AUDIT = "its stylo-audit check"
 # The label, predicate and advice for rules that their kind's words would describe wrongly.
 _BY_RULE = {
     "follow-up": (
-        "follow-up",
+        "builds on a finding",
         "builds on a flagged commit",
         "Review that commit first: `stylo-audit explain {follows}`. If it is hostile, this one may "
         "be too.",

@@ -260,6 +260,8 @@ def _episode(report: Report, entry: Entry, width: int) -> Iterator[Line]:
             ids = words.short(first.sha)
             ids += f" and {words.count(len(copies), 'copy', 'copies')}" if copies else ""
             yield f"     {ids}  {words.clip(first.subject, 40)}  ({words.details(first)})", ""
+            if first.sha != entry.lead.sha and first.reasons:
+                yield f"       {words.clip(first.reasons[0].text, 200)}", ""
         if more := sum(map(len, [*changes.values()][EPISODE_CHANGES:])):
             yield f"     and {more:,} more; --format html or json lists them", ""
         if names := refs(commits):

@@ -194,6 +194,12 @@ def test_advice_goes_by_phrases_that_the_content_rules_have():
     assert "could read: NPM_TOKEN." in advice.next_step(finding(signals=(signal,), fate=fate))
 
 
+def test_an_alias_is_not_taken_for_an_address():
+    alias = Reason("content", "package.json replaces a dependency or an action by one from npm:a")
+    signal = Signal(Kind.RISKY_CONTENT, Severity.HIGH, "content", (alias,))
+    assert "who publishes it" in advice.next_step(finding(signals=(signal,)))
+
+
 def test_a_live_finding_says_first_that_the_main_branch_has_lost_it():
     fate = Fate((Remainder("a.py", 3, ("refs/heads/old",)),), removed_by=sha(9))
     made = finding(live=True, fate=fate, refs=("refs/heads/main", "refs/heads/old"))
