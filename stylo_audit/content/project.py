@@ -14,7 +14,7 @@ from msgspec.structs import replace
 from stylo_audit.content.mark import Role
 from stylo_audit.content.patterns import compiled, holds
 from stylo_audit.content.roles import role_of
-from stylo_audit.content.rules import signs
+from stylo_audit.content.rules import calls, signs
 from stylo_audit.content.words import Ability, abilities, words_of
 from stylo_audit.errors import AuditError
 from stylo_audit.history import binaries, limits
@@ -33,7 +33,6 @@ _FEW_LOOKUPS = 1_000  # for more, it is quicker to list the whole tree
 _JAVASCRIPT = (".js", ".ts", ".mjs", ".cjs", "/index.js", "/index.ts")
 _SUFFIXES = {"JavaScript": _JAVASCRIPT, "TypeScript": _JAVASCRIPT, "Ruby": (".rb",)}
 SHARE_A_FOLDER = ("Go", "Java", "C#", "C", "C++", "Rust")
-_NAME_THEIR_IMPORTS = ("Python", "JavaScript", "TypeScript")
 _POWERS = ~(Ability.REQUEST | Ability.DELETE)
 
 
@@ -65,11 +64,10 @@ class Project:
 
     def hides_binary(self, path: str) -> bool:
         """Whether it is binary, though its name or its first line may have it read as text."""
-        return not binaries.is_text(self._bytes(self._entry(path), limits.MAX_FILE_BYTES) or b"")
+        return not binaries.is_text(self._data(path))
 
     def is_executable(self, path: str) -> bool:
-        data = self._bytes(self._entry(path), limits.MAX_FILE_BYTES) or b""
-        return data.startswith(binaries.EXECUTABLE_STARTS)
+        return self._data(path).startswith(binaries.EXECUTABLE_STARTS)
 
     def link_target(self, path: str) -> str:
         return (self._bytes(self._entry(path), 4096) or b"").decode(errors="replace")
@@ -109,7 +107,7 @@ class Project:
         """The texts of the files near one that hold a name, and that reach outside themselves."""
         imported = (self.resolve(path, x, language.name) for x in modules[-_MAX_NEIGHBOURS:])
         changed = self._changed_with.get(name.encode(), [])[:20]
-        if language.name in _NAME_THEIR_IMPORTS and (user := self.changed.get(path)):
+        if language.name in calls.IMPORT_ALL_NAMES and (user := self.changed.get(path)):
             changed = [x for x in changed if word_for(x).decode() in user.after]
         paths = [*filter(None, imported), *changed]
         if language.name in SHARE_A_FOLDER:
@@ -199,6 +197,9 @@ class Project:
                 with suppress(AuditError):
                     self._entries[path] = find_file(objects, tree, path)
         return self._entries[path]
+
+    def _data(self, path: str) -> bytes:
+        return self._bytes(self._entry(path), limits.MAX_FILE_BYTES) or b""
 
     def _bytes(self, entry: TreeEntry | None, most: int) -> bytes | None:
         objects = self.change.objects

@@ -36,7 +36,6 @@ from stylo_audit.languages import language_of
 
 _POWERS = (Ability.NETWORK, Ability.SOCKET, Ability.PROCESS, Ability.EVALUATE, Ability.DECODE)
 _HOSTS = (Origin.ADDRESS, Origin.FETCHED)  # whoever sends an address chooses it
-_IMPORT_ALL_NAMES = ("Python", "JavaScript", "TypeScript")
 _MODES = ("r", "w", "wb", "r+", "w+")
 _SHELL_WORDS = ("shell", "system")
 _CODECS = ("base64", "base64url", "hex")
@@ -473,7 +472,7 @@ class Library:
     def _from_project(self, value: Value) -> Value:
         """What an imported name stands for, if another file of the project defines it."""
         root = value.name.partition(".")[0]
-        is_elsewhere = root in self.imported or self.language not in _IMPORT_ALL_NAMES
+        is_elsewhere = root in self.imported or self.language not in calls.IMPORT_ALL_NAMES
         if root == "?" or not (value.name and is_elsewhere and value.is_unknown) or value.function:
             return value
         found = self.machine.borrow(value.name.rpartition(".")[2], self.language)

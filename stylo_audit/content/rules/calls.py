@@ -170,6 +170,8 @@ CALLS = {
 # The rest are the last part of a name, in lower case and without underscores, in any language.
 GLOBALS = words("window globalThis global self builtins __builtins__ Kernel std globals")
 """`window.eval` is `eval`."""
+IMPORT_ALL_NAMES = ("Python", "JavaScript", "TypeScript")
+"""In these, a file can use another's names only by importing them."""
 IMPORTS = words(
     "require requirerelative import importmodule load include includeonce requireonce runpath"
     " importscripts sourcefileloader sourcelessfileloader specfromfilelocation loadsource"
