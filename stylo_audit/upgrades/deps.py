@@ -43,17 +43,17 @@ def check_deps(
     start = repo.objects.merge_base(trusted, new_commit) if base else None
     old = _pins_at(repo, str(start), policy) if start else Pins()
     new = _pins_at(repo, new_commit, policy)
-    questions, failures = _questions(old.git, new.git, memory.read())
+    questions, failures = _questions(old.git, new.git)
     failures += [failure for file, failure in new.failures.items() if file not in old.failures]
 
-    asked = {}
+    asked, seen = {}, memory.read()
     for upstream, listing in _listings(list(questions), policy):
         if isinstance(listing, AuditError):
             spot = questions[upstream][0].pin.spot
             place = f"{upstream.name} in {spot.path}:{spot.line}"
             failures.append(Failure(place, listing.cause, listing.cure))
         else:
-            own = [_if_moved(one, listing) for one in questions[upstream]]
+            own = [_with_past(one, upstream, listing, seen) for one in questions[upstream]]
             asked[upstream] = listing, [*own, *_hidden_branches(own, listing)]
     options = options | {"budget": policy.config.budget}
     judged, overview = defaultdict(list), list[str]()
@@ -85,7 +85,7 @@ def _pins_at(repo: Repo, sha: str, policy: Policy) -> Pins:
 
 
 def _questions(
-    old: Sequence[Pin], new: Sequence[Pin], seen: dict[str, str]
+    old: Sequence[Pin], new: Sequence[Pin]
 ) -> tuple[dict[Upstream, list[Question]], list[Failure]]:
     """For each repository, its pins that are new in their file, with those that they replace."""
     kept = {(pin, pin.spot.path) for pin in old} & {(pin, pin.spot.path) for pin in new}
@@ -111,15 +111,23 @@ def _questions(
             default=None,
         )
         is_added = replaces is not None and (replaces, replaces.spot.path) in kept
-        question = Question(pin, replaces, is_added, seen.get(f"{upstream.key}@{pin.ref}", ""))
+        question = Question(pin, replaces, is_added)
         questions[upstreams.setdefault(upstream.key, upstream)].append(question)
     return questions, failures
 
 
-def _if_moved(question: Question, listing: RemoteRefs) -> Question:
-    """With the commit last seen only if it is another, so that a first answer can be kept."""
-    now = listing.tips.get(listing.full_name(question.pin.ref) or "")
-    return dataclasses.replace(question, seen="") if question.seen == now else question
+def _with_past(
+    question: Question, upstream: Upstream, listing: RemoteRefs, seen: dict[str, str]
+) -> Question:
+    """An upgrade starts where the old ref was last seen, since an intruder can move that too."""
+
+    def moved_from(pin: Pin) -> str:
+        last = seen.get(f"{upstream.key}@{pin.ref}", "")
+        return "" if last == listing.tips.get(listing.full_name(pin.ref) or "") else last
+
+    if (old := question.replaces) and moved_from(old):
+        old = dataclasses.replace(old, ref=moved_from(old))
+    return dataclasses.replace(question, replaces=old, seen=moved_from(question.pin))
 
 
 def _hidden_branches(questions: Iterable[Question], listing: RemoteRefs) -> Iterator[Question]:

@@ -86,6 +86,8 @@ class PinChecker:
         title += f" to {_short(pin.ref if question.replaces else new)}"
         if old in ("", new) and (facts.left_branches or not facts.is_held):
             old, title = self._fork_point(new), f"{name} {_short(pin.ref)}, beyond its branches"
+        elif old == new and _is_next_release(question):  # the old tag may have been moved here
+            old, title = self._release_before(new), f"{title}, which name one commit"
         judged, told = {}, []
         if old and (shas := self._between(old, new)):
             report = check_commits(self.pipeline, old, shas, "")
@@ -144,9 +146,7 @@ class PinChecker:
 
     def _releases_on_branches(self, old: str, new: str) -> bool:
         """Some projects build each release in a commit of its own, which only its tags hold."""
-        releases = [
-            sha for ref, sha in self._tips.items() if ref.startswith(TAGS) and is_release(ref)
-        ]
+        releases = [sha for ref, sha in self._tips.items() if _is_release_tag(ref)]
         others = {*releases, *filter(None, [old])} - {new}
         if old in self._on_branches or (not others and len(releases) > 1):  # or all were moved
             return True
@@ -186,6 +186,12 @@ class PinChecker:
             sha = parents[0]
         return sha
 
+    def _release_before(self, sha: str) -> str:
+        """The nearest release among its ancestors, or else its parent."""
+        releases = {tip for ref, tip in self._tips.items() if _is_release_tag(ref)}
+        line = self.pipeline.repo.git("rev-list", "--first-parent", sha, "--").split()[1:]
+        return next((one for one in line if one in releases), line[0] if line else "")
+
     def _unjudged(self, sha: str) -> Judgement:
         commit = read_commit(self.pipeline.repo.objects, sha)
         author, committer = commit.author, commit.committer
@@ -213,6 +219,15 @@ class PinChecker:
     @cached_property
     def _on_branches(self) -> set[str]:
         return self._graph.reach(sha for ref, sha in self._tips.items() if ref.startswith(BRANCHES))
+
+
+def _is_release_tag(ref: str) -> bool:
+    return ref.startswith(TAGS) and is_release(ref)
+
+
+def _is_next_release(question: Question) -> bool:
+    old, new = question.replaces, question.pin
+    return bool(old and old.ref != new.ref and is_release(old.ref) and is_release(new.ref))
 
 
 def _unseen(sha: str) -> Judgement:

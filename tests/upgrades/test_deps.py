@@ -143,6 +143,23 @@ def test_the_advice_for_a_moved_tag_is_to_pin_its_earlier_commit(lib, app):
     assert "pin an earlier commit that you trust" in said()
 
 
+@pytest.mark.parametrize("is_watched", [False, True])
+def test_an_upgrade_is_judged_though_the_old_tag_was_moved_too(lib, app, is_watched):
+    base = pin(app, "v1.2.0")
+    assert not (is_watched and found(app))
+    payload = genuine(lib, IMPLANT)
+    git(lib.path, "tag", "-f", "v1.2.0", lib.work(CLEO))
+    git(lib.path, "tag", "v1.3.0", lib.work(BEN) if is_watched else lib.tip)
+    assert found(app, f"{base}..{pin(app, 'v1.3.0')}")[payload][0] == "high"
+
+
+def test_pinning_what_a_moved_tag_had_is_no_rollback(lib, app):
+    base, earlier = pin(app, "v1.2.0"), git(lib.path, "rev-parse", "v1.2.0^0")
+    assert not found(app)
+    git(lib.path, "tag", "-f", "v1.2.0", genuine(lib, IMPLANT))
+    assert found(app) and not found(app, f"{base}..{pin(app, earlier)}")
+
+
 def test_releases_that_are_always_built_off_the_branches_are_no_finding(lib, app):
     for tag in ("v1.0.0", "v1.1.0", "v1.2.0", "v1"):
         with on(lib, "refs/unlisted"):
