@@ -102,7 +102,7 @@ class ViewEvidence(Struct, frozen=True):
 
 
 class Excerpt(Struct, frozen=True):
-    """Consecutive lines that `commit` added to `path`; `line` is the first, counted from 1."""
+    """Consecutive lines of `commit`'s change to `path`; `line` is the first, counted from 1."""
 
     commit: str
     path: str
@@ -167,12 +167,17 @@ class Arrival(StrEnum):
     """The record shows that it came earlier. It is listed for what a ref did."""
 
 
+Remains = Literal["lines", "other lines", "gap"]
+"""The lines in question; others of the commit that can do harm; or the lack of what it removed."""
+
+
 class Remainder(Struct, frozen=True):
     """Where some refs have a finding's code now. `line` is 0 for a file as a whole."""
 
     path: str
     line: int
     refs: tuple[str, ...]
+    remains: Remains = "lines"
 
 
 class Undo(Struct, frozen=True):
@@ -263,6 +268,8 @@ class Judgement(Struct, frozen=True, kw_only=True):
     views: tuple[ViewEvidence, ...] = ()
     hunk: Excerpt | None = None
     """The most foreign hunk."""
+    removed: Excerpt | None = None
+    """A guard that it takes away, or the line that `hunk` replaces, as numbered before it."""
     nearest: Excerpt | None = None
     """The claimed author's own snippet that is nearest to `hunk`."""
     similarity: float | None = None

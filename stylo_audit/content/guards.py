@@ -1,8 +1,8 @@
 """The guards that a change takes away."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
-from functools import cached_property
+from collections.abc import Callable, Iterator, Sequence
+from functools import cached_property, partial
 from itertools import islice
 from typing import NamedTuple
 
@@ -27,6 +27,8 @@ class _Scanner(NamedTuple):
     limits: frozenset[str]
     """The entries that can keep it from running, or from failing."""
     conditions: frozenset[str]
+    lines: frozenset[int]
+    """Those of its limits and conditions."""
 
     def is_as_strict_as(self, other: "_Scanner", *, is_own: bool) -> bool:
         fires = self.triggers >= other.triggers if is_own else self.triggers or not other.triggers
@@ -104,9 +106,38 @@ def _scanners_lost(added: Added, after: _After) -> Iterator[Deed]:
         if not (all(kept) if is_own else any(kept)):
             act = Act.DISARMS_GUARD if after.scanners[name] else Act.REMOVES_GUARD
             verb = "weakens" if after.scanners[name] else "removes"
-            yield Deed(Act.DISABLES_AUDIT, detail=verb) if is_own else Deed(act, detail=name)
+            deed = Deed(Act.DISABLES_AUDIT, detail=verb) if is_own else Deed(act, detail=name)
+            yield _at_scanner(deed, added, name)
         elif not any(x.conditions <= y.conditions for x in after.scanners[name] for y in steps):
-            yield Deed(Act.NARROWS_GUARD, detail=name)
+            yield _at_scanner(Deed(Act.NARROWS_GUARD, detail=name), added, name)
+
+
+def _at_scanner(deed: Deed, added: Added, name: str) -> Deed:
+    """At the line that now limits the scanner, or else the one that ran it or started it."""
+    steps = _scanners(added.file.path, added.file.after).get(name, ())
+    if limits := added.touched.keys() & {line for step in steps for line in step.lines}:
+        return deed._replace(lines=(min(limits),))
+    if steps:
+        triggers = set(guards.TRIGGERS).difference(*(step.triggers for step in steps))
+        lost = {trigger.encode() for trigger in triggers}
+        return deed._replace(old_line=_gone(added, lambda x: not lost.isdisjoint(words_of(x))))
+    return deed._replace(old_line=_gone(added, lambda x: _scanner_run_by(x) == name))
+
+
+def _placed(
+    deed: Deed, added: Added, is_guard: Callable[[str], bool], disarms: Callable[[str], bool]
+) -> Deed:
+    """At the guard's line if that is gone, or else at an added line that disarms it."""
+    if old_line := _gone(added, is_guard):
+        return deed._replace(old_line=old_line)
+    return deed._replace(lines=tuple(n for n, x in added.touched.items() if disarms(x))[:1])
+
+
+def _gone(added: Added, is_guard: Callable[[str], bool]) -> int:
+    """The first such line of the old version that the new one lacks, or 0."""
+    kept = set(map(str.strip, added.file.after.split("\n")))
+    lines = enumerate(map(str.strip, added.file.before.split("\n")), 1)
+    return next((n for n, line in lines if line not in kept and is_guard(_code(line))), 0)
 
 
 def _scanners(path: str, text: str) -> dict[str, set[_Scanner]]:
@@ -122,11 +153,12 @@ def _scanners(path: str, text: str) -> dict[str, set[_Scanner]]:
     for step, name in islice(steps, _MAX_STEPS):
         pattern = compiled(guards.WEAKENS if name == guards.OWN else guards.DISABLES)
         around = [*_around(step, found)]
-        limits = {*filter(pattern.search, around)}
-        conditions = frozenset(x[3:] for x in around if x.startswith("if="))
+        limits = {x for x, _ in around if pattern.search(x)}
+        conditions = frozenset(x[3:] for x, _ in around if x.startswith("if="))
+        lines = frozenset(n for x, at in around if x in limits or x.startswith("if=") for n in at)
         if not all(_is_usual(x, triggers) for x in conditions):
             limits.add("an odd condition")
-        scanners[name].add(_Scanner(triggers, frozenset(limits), conditions))
+        scanners[name].add(_Scanner(triggers, frozenset(limits), conditions, lines))
     return scanners
 
 
@@ -140,28 +172,40 @@ def _is_usual(condition: str, triggers: frozenset[str]) -> bool:
 def _scanner_in(entry: ManifestEntry) -> str | None:
     if entry.key.rpartition("/")[2] not in guards.RUNS_SCANNER:
         return None
-    found = compiled(guards.SCANNERS).search(entry.value)
+    return _scanner_of(entry.value)
+
+
+def _scanner_run_by(line: str) -> str | None:
+    """For one line of YAML: an entry, or a part of a script."""
+    key, is_entry, value = f"{line} ".lstrip("- ").partition(": ")
+    if is_entry and " " not in key:
+        return _scanner_in(ManifestEntry(key, value.strip("\"' ")))
+    return _scanner_of(line.lstrip("- "))
+
+
+def _scanner_of(command: str) -> str | None:
+    found = compiled(guards.SCANNERS).search(command)
     return found and found[1].lower().replace("_", "-")
 
 
-def _around(step: ManifestEntry, found: Sequence[ManifestEntry]) -> Iterator[str]:
-    """The entries of a step, of its inputs and of its job, and what the workflow sets for all."""
+def _around(step: ManifestEntry, found: Sequence[ManifestEntry]) -> Iterator[tuple[str, range]]:
+    """The entries of a step, its inputs, its job and the workflow, each with its lines."""
     job = step.key.rpartition("/steps/")[0]
     waits = any(x.key == f"{job}/needs" for x in found)  # so it is skipped with the other jobs
-    for key, value, table, _ in found:
+    for key, value, table, line in found:
+        lines = range(line, line + value.count("\n") + 1)
         parent, _, last = key.rpartition("/")
         is_input = parent.endswith("/with") and 0 < table - step.table <= 2
         if key.startswith("on/"):
-            yield f"{key}={value}"
+            yield f"{key}={value}", lines
         elif key.endswith("defaults/run/shell") or (waits and last == "if" and key.count("/") == 2):
-            yield f"{last}={value}"
+            yield f"{last}={value}", lines
         elif table == step.table or is_input or (job and parent == job):
-            is_command = last in guards.RUNS_SCANNER  # of which only the options and the end count
-            yield (
-                " ".join(compiled(guards.ENDINGS).findall(value))
-                if is_command
-                else f"{last}={value}"
-            )
+            # Of a command, only the options and the end count.
+            if last in guards.RUNS_SCANNER:
+                yield " ".join(compiled(guards.ENDINGS).findall(value)), lines
+            else:
+                yield f"{last}={value}", lines
 
 
 def _checks_lost(added: Added, after: _After) -> Iterator[Deed]:
@@ -174,9 +218,13 @@ def _checks_lost(added: Added, after: _After) -> Iterator[Deed]:
             had = _holds(check, file.before)
             if had and not _holds(check, file.after) and name not in after.added_checks:
                 is_bare = _fetches(file.after) >= max(_fetches(file.before), 1)
-                yield Deed(Act.DROPS_GUARD if is_bare else Act.REMOVES_GUARD, detail=name)
+                act = Act.DROPS_GUARD if is_bare else Act.REMOVES_GUARD
             elif had and _is_optional(check, file.after) and not _is_optional(check, file.before):
-                yield Deed(Act.DISARMS_GUARD, detail=name)
+                act = Act.DISARMS_GUARD
+            else:
+                continue
+            disarms = partial(holds, guards.DISARMS_CHECK)
+            yield _placed(Deed(act, detail=name), added, partial(holds, check), disarms)
 
 
 def _is_optional(check: str, text: str) -> bool:
@@ -222,9 +270,16 @@ def _owners_lost(added: Added, after: _After) -> Iterator[Deed]:
     texts = [x.file.after for x in after.changed if is_named(x.file.path, guards.CODE_OWNERS)]
     old, new = _owned(added.file.before), _owned("\n".join(texts))
     if any(old.values()) and not any(new.values()):
-        yield Deed(Act.DROPS_GUARD, detail="all review by code owners")
+        deed = Deed(Act.DROPS_GUARD, detail="all review by code owners")
     elif sum(new.values()) < sum(old.values()) or any(not new[x] for x in new.keys() - old.keys()):
-        yield Deed(Act.NARROWS_REVIEW)
+        deed = Deed(Act.NARROWS_REVIEW)
+    else:
+        return
+
+    def is_lost(rule: str) -> bool:
+        return any(has_owner and not new.get(path) for path, has_owner in _owned(rule).items())
+
+    yield _placed(deed, added, is_lost, lambda rule: not all(_owned(rule).values()))
 
 
 def _owned(text: str) -> dict[str, bool]:

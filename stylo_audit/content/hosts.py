@@ -12,6 +12,7 @@ TRUSTED = "*"
 
 _SLOT = r"(?:\$?\{[^}/]*\}|%s)[\w-]*\."  # a subdomain that is filled in later
 _URL = rf"""(?::\\?/\\?/(?:[^/\s"'?#]*@)?(?:{_SLOT})?|\bgit@)([^\s"'`<>()|;,\\$@{{}}]+)"""
+_WRAPPER = r"\b(?:phar|zip|compress\.zlib)://"  # in PHP, a path or an address follows
 _PARTS = r"\.?(\[[\w:.]+\]|[\pL\pN_.-]+)(?::\d+)?(?:[/:]+([\w.-]+))?"
 _BARE = r"(?:[^@/\s]*@)?((?:\.?[\w-]+\.)+([a-zA-Z]{2,}|\d+)\.?(?:[:/?]\S*)?)"
 _QUOTED = r"""(?:["'`]/*|\}\.|%w[\[(])([a-z\d-]+(?:\.[a-z\d-]+)+)[/:"'` \])]"""
@@ -23,6 +24,8 @@ _LONGEST = 500
 def addresses(text: str) -> Iterator[tuple[str, int, str]]:
     """For each address with a scheme: its host, where it starts, and all that follows `://`."""
     if ":/" in text or ":\\/" in text or "git@" in text:
+        if "phar://" in text or "zip://" in text or "zlib://" in text:
+            text = compiled(_WRAPPER).sub(lambda found: " " * len(found[0]), text)
         for found in compiled(_URL).finditer(text):
             if host := party(found[1][:_LONGEST]):
                 yield host, found.start(1), found[1]

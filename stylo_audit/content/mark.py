@@ -125,6 +125,8 @@ class Deed(NamedTuple):
     """What a file that it loads is taken for: a language, or the name of a kind of manifest."""
     has_twin: bool = False
     """The old version of the file did the like, with another host or detail."""
+    old_line: int = 0
+    """For a guard that is taken away: its line in the old version."""
 
     @property
     def gist(self) -> tuple[Act, tuple[str, ...], str]:
@@ -151,3 +153,4 @@ class Mark(Struct, frozen=True, array_like=True, omit_defaults=True):
     """The first line to show and how many, with what else the commit does close by."""
     is_guess: bool = False
     """Its address was not followed, and `hosts` are those that the commit adds anywhere."""
+    old_line: int = 0

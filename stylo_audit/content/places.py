@@ -31,7 +31,7 @@ def line_of(mark: Mark, added: Added) -> int:
     def is_use(index: int) -> bool:
         if mark.act is Act.READS_SECRET:
             return holds(signs.SECRET_WORD, added.lines[numbers[index]])
-        return "(" in lines[index]
+        return holds(r"\w\(", lines[index])
 
     if able := [index for index, line in enumerate(lines) if is_able(line)]:
         return numbers[next(filter(is_use, able), able[0])]

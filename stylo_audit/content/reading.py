@@ -73,9 +73,18 @@ def as_mark(added: Added, deed: Deed, *, is_edit: bool = False) -> Mark:
     line = next((number for number in reversed(deed.lines) if number in added.touched), 0)
     if deed.lines and not line and deed.act >= Act.RUNS_FETCHED:
         line = added.line_with(*(host.rpartition("/")[2] for host in deed.hosts[:2]), deed.detail)
-    act, _, hosts, detail, is_unasked, _, has_twin = deed
-    path = added.file.path
-    return Mark(act, added.role, path, line, hosts, detail[:200], is_unasked, is_edit, has_twin)
+    return Mark(
+        deed.act,
+        added.role,
+        added.file.path,
+        line,
+        deed.hosts,
+        deed.detail[:200],
+        deed.is_unasked,
+        is_edit,
+        deed.has_twin,
+        old_line=deed.old_line,
+    )
 
 
 def _past_a_limit(file: FileChange) -> list[Found]:

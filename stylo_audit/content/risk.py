@@ -15,6 +15,7 @@ from stylo_audit.numeric.arrays import Mask
 from stylo_audit.records import Severity
 
 _MOST_HOSTS = 3
+_GUESSED = "(a guess: the commit adds the address, but its use could not be followed)"
 _THRESHOLDS = (
     (weights.HIGH, Severity.HIGH),
     (weights.MEDIUM, Severity.MEDIUM),
@@ -62,8 +63,10 @@ class Risk(Struct, frozen=True):
             return ()
         mark = self.mark
         hosts = _listed(self.new_hosts or mark.hosts)
-        where = f"an unclear address, perhaps {hosts}" if mark.is_guess else hosts
-        does = self.rule.sentence.format(hosts=where, detail=mark.detail)
+        does = self.rule.sentence.format(hosts=hosts, detail=mark.detail)
+        if mark.is_guess:
+            verb, _, rest = does.partition(" ")
+            does = f"may {verb.removesuffix('s')} {rest} {_GUESSED}"
         said = [f"{mark.path} {does}" + (f", and {mark.loader} makes it run" * bool(mark.loader))]
         compared = f"{self.commits:,} earlier commits"
         if not self.commits or not teaches(mark):

@@ -21,6 +21,8 @@ _MIN_TIGHT = 12  # statements that follow another with no space between
 _MIN_RANDOM_NAMES = 6
 _BLOB = 500  # characters: a new file may well hold a key or two
 _SCREEN = 100  # columns of white space that push the rest out of sight
+_GAP = r"[\s\pZ]{24,}"
+_LINED_UP = 20  # lines
 
 _CLASS = dict.fromkeys(ascii_lowercase, "a") | dict.fromkeys(ascii_uppercase, "A")
 _CLASS |= dict.fromkeys(digits, "0") | dict.fromkeys("+/=_-", "+")
@@ -247,14 +249,24 @@ def _obfuscated(text: str) -> int | None:
 
 
 def _pushed_aside(added: Added) -> Iterator[Deed]:
-    """Code far to the right, unless its neighbours are lined up there too."""
+    """Code far to the right, unless it is lined up under text that the commit adds there."""
     for number, line in added.lines.items():
         if len(line) < 45 or len(line) - len("".join(line.split())) < 25:
             continue
-        for gap in compiled(r"[\s\pZ]{24,}").finditer(line):
+        for gap in compiled(_GAP).finditer(line):
             rest = line[gap.end() : gap.end() + _SAMPLE]
             width = len(gap[0]) + 3 * gap[0].count("\t")
             is_remark = rest.startswith(("#", "//", "|", "\\")) or not set(rest) & set("(=|$")
-            if width >= _SCREEN * (1 if gap.start() else 2) and len(rest) >= 20 and not is_remark:
+            is_far = width >= _SCREEN * (1 if gap.start() else 2) and len(rest) >= 20
+            if is_far and not is_remark and not _is_lined_up(added, number, gap.start() + width):
                 yield Deed(Act.PUSHED_ASIDE, (number,))
                 return
+
+
+def _is_lined_up(added: Added, number: int, column: int) -> bool:
+    """Code there is no better hidden than at the end of the long line above it."""
+    for above in range(number - 1, number - _LINED_UP, -1):
+        line = added.lines.get(above, "")
+        if not holds(_GAP, line):
+            return (line + added.lines[number]).isascii() and len(line.rstrip()) + 1 >= column
+    return False

@@ -31,6 +31,10 @@ class Remnant:
     """Where it added no new line: those that it added once more, each with its earlier count."""
     removed: frozenset[bytes] = frozenset()
     """Where it added nothing. The change stands until these are back."""
+    is_guard: bool = False
+    """`removed` is still missing when its file is gone too."""
+    is_aside: bool = False
+    """These are not the lines that the finding shows."""
 
 
 class UnfollowableError(Exception):
@@ -62,9 +66,19 @@ class Files:
         # What a commit takes away matters only if it adds nothing.
         return [one for one in found if one.oid and not one.removed] or found
 
+    def guard(self, sha: str, path: str, old_line: int) -> list[Remnant]:
+        """The lack of a line that a commit takes out of a file."""
+        parents = read_commit(self._objects, sha).parents
+        old = self._oid(parents[0], path) if parents else None
+        lines = ((self._lines(old) if old else None) or [])[old_line - 1 : old_line]
+        oid = self._oid(sha, path)
+        return [Remnant(path, oid, removed=frozenset(lines), is_guard=True)] if lines else []
+
     def line_at(self, remnant: Remnant, sha: str) -> int | None:
         """Its first line in a commit; 0 if it is there and has none; None if it is gone."""
         oid = self._oid(sha, remnant.path)
+        if remnant.is_guard:
+            return self._line_in(remnant, oid) if oid else 0
         if oid is None or remnant.oid is None:
             return 0 if oid == remnant.oid else None
         return self._line_in(remnant, oid)

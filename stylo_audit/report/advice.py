@@ -2,7 +2,7 @@
 
 import re
 
-from stylo_audit.records import RAISES, Judgement, Kind, Pinned
+from stylo_audit.records import RAISES, STAGED, Judgement, Kind, Pinned
 from stylo_audit.report import words
 from stylo_audit.report.kinds import DROPS_AUDIT, UNREAD, content_reason, wording_of
 from stylo_audit.report.telling import KEPT_UP
@@ -31,13 +31,13 @@ BY_PHRASE = {
         "repository. If it is not, restore the old pin."
     ),
     "removes or switches off": (
-        "Read the change to that file. Restore the check, unless it still runs elsewhere, as in a "
-        "shared workflow, or its removal was agreed."
+        "Read the diff. Restore the check, unless it still runs elsewhere, as in a shared "
+        "workflow, or its removal was agreed."
     ),
-    DROPS_AUDIT: "Read the change to that file, and restore the check unless this was agreed.",
+    DROPS_AUDIT: "Read the diff, and restore the check unless this was agreed.",
 }
 """For risky content that the usual advice does not fit, by a phrase of its first reason."""
-_SENT = re.compile(r" sends (?:the secret )?([A-Z][A-Z\d_]+)\b")
+_SENT = re.compile(r" sends? (?:the secret )?([A-Z][A-Z\d_]+)\b")
 _PLACE = re.compile(r"\A(.+?:\d+) ")
 
 
@@ -46,7 +46,10 @@ def next_step(commit: Judgement) -> str:
         return ""
     if commit.live is False and not commit.needs_response and Kind.IDENTITY not in commit.kinds:
         return "Next: These changes are gone, so there is nothing to undo."
-    parts = "Next:", _ability(commit), _for_content(commit) or wording.advice, _afterwards(commit)
+    advice = _for_content(commit) or wording.advice
+    if not (commit.sha == STAGED or commit.pin or commit.is_upstream):
+        advice = advice.replace("the diff", f"the diff (`git show {words.short(commit.sha)}`)", 1)
+    parts = "Next:", _ability(commit), advice, _afterwards(commit)
     return " ".join(filter(None, parts))
 
 

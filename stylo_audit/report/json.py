@@ -60,7 +60,7 @@ class View(Struct):
 
 
 class Excerpt(Struct, omit_defaults=True):
-    """Consecutive lines that `commit` added to `path`; `line` is the first, in that commit."""
+    """Consecutive lines of `commit`'s change to `path`; `line` is the first."""
 
     commit: Sha
     path: str
@@ -106,6 +106,9 @@ class Remainder(Struct):
     path: str
     line: int
     refs: tuple[str, ...]
+    remains: Annotated[
+        records.Remains, Meta(description="The lines shown, others, or the lack of removed ones.")
+    ] = "lines"
 
 
 class Undo(Struct):
@@ -177,6 +180,9 @@ class Commit(Struct, omit_defaults=True):
     reasons: tuple[Reason, ...] = ()
     views: tuple[View, ...] = ()
     hunk: Annotated[Excerpt | None, Meta(description="The most foreign hunk.")] = None
+    removed: Annotated[
+        Excerpt | None, Meta(description="Lines that it takes away, as numbered before it.")
+    ] = None
     nearest: Annotated[Excerpt | None, Meta(description="The author's nearest snippet.")] = None
     similarity: Annotated[float | None, Meta(description="Cosine of hunk and nearest.")] = None
     paths: tuple[str, ...] = ()

@@ -127,15 +127,19 @@ def _evidence(report: Report, entry: Entry, rank: int) -> str:
     blocks.append(f"Claimed author: {_code(words.claimed(commit))}, {words.when(commit)}")
     if committer := words.committer(commit):
         blocks.append(f"Committer: {_code(committer)}")
+    if commit.paths:
+        blocks.append(f"Files: {_code(words.files(commit), 900)}")
     blocks += map(_prose, whereabouts.facts(commit))
     if (score := words.score(commit)) is not None:
         blocks.append(f"**{words.p(score)}**: {words.odds(score)}.")
-    if hunk := commit.hunk if report.command == "explain" else telling.excerpt(commit):
-        blocks.append(f"<details{' open' * (rank == 1)}><summary>Code</summary>")
-        blocks.append(_excerpt(report, commit, words.hunk_label(commit), hunk))
-        if nearest := telling.nearest(commit):
-            blocks.append(_excerpt(report, commit, "Their nearest own snippet", nearest))
-        blocks.append("</details>")
+    hunk = commit.hunk if report.command == "explain" else telling.excerpt(commit)
+    panes = {
+        words.hunk_label(commit): hunk,
+        words.removal_label(commit): commit.removed,
+        "Their nearest own snippet": telling.nearest(commit),
+    }
+    if shown := [_excerpt(report, commit, label, one) for label, one in panes.items() if one]:
+        blocks += [f"<details{' open' * (rank == 1)}><summary>Code</summary>", *shown, "</details>"]
     if entry.is_episode:
         blocks.append(f"It is part of an episode of {entry.extent}. The others:")
         blocks.append(_bullets(_one_line(report, other) for other in entry.commits[1:]))
@@ -156,7 +160,9 @@ def _excerpt(report: Report, commit: Judgement, label: str, excerpt: Excerpt) ->
     lines, more = words.code_lines(excerpt, None if is_whole else EXCERPT_LINES)
     texts = [words.clip(line.text, 1_001 if is_whole else 300) for line in lines]
     language = syntax_of(excerpt.path)
-    if excerpt.focus or not all(line.marked for line in lines):
+    if excerpt is commit.removed:
+        language, texts = "diff", [f"-{text}" for text in texts]
+    elif excerpt.focus or not all(line.marked for line in lines):
         language = "diff"
         signs = ("!" if line.is_focus else " +"[line.marked] for line in lines)
         texts = [sign + text for sign, text in zip(signs, texts, strict=True)]

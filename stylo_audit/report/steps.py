@@ -146,7 +146,8 @@ def _restore(
             shlex.join(["git", "push", "--force", remote, f"OLD-TAG:{ref}"]),
         )
         yield Advice(
-            f"Or, if it is the same there, delete {name} and withdraw what was built from it.",
+            f"Or, if it is the same there or missing, delete {name} and withdraw what was built "
+            "from it.",
             delete,
         )
     elif not first.good:
@@ -176,8 +177,9 @@ def _restore_branch(
     run = [f"git switch --detach {first.tip[:12]}", f"git revert -m 1 --no-edit {shas}"]
     before = f"The last commit from before that is {_earlier(good, flagged)}."
     if first.was_there:
-        run.append(f"git merge --no-edit {good[:12]}")
-        before = f"Then merge the work that the rewrite dropped, up to {_earlier(good, flagged)}."
+        # A true merge works only once, and a later revert would take that work away again.
+        run += [f"git merge --squash {good[:12]}", "git commit --allow-empty --no-edit"]
+        before = f"Then add the work that the rewrite dropped, up to {_earlier(good, flagged)}."
     return Advice(
         f"Revert {words.listed((words.short(sha) for _, sha in found), 3)} on {name}. {before} "
         f"A revert keeps the {words.count(first.later, 'later commit')}, and may meet conflicts.",

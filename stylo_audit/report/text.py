@@ -220,6 +220,10 @@ def _facts(report: Report, entry: Entry) -> Iterator[str]:
     if committer := words.committer(commit):
         yield f"Committer: {committer}"
     is_placed = commit.live and report.command != "explain"  # a later line says where it is
+    if commit.paths and not (
+        commit.is_about_lines or commit.removed or report.command == "explain"
+    ):
+        yield f"Files: {words.files(commit)}"
     if commit.refs and not (entry.is_episode or is_placed):
         most = EXPLAINED_REFS if report.command == "explain" else FEW_REFS
         yield f"In the history of: {refs([commit], most)}"
@@ -282,10 +286,14 @@ def _excerpts(commit: Judgement, width: int, everything: bool) -> Iterator[Line]
     if len(panes) == 2 and width >= SIDE_BY_SIDE and not commit.is_about_lines:
         pairs = zip_longest(*panes, fillvalue="")
         panes = [[f"{_fit(left, half)}   {_fit(right, half)}" for left, right in pairs]]
+    if commit.removed:
+        panes.insert(bool(hunk), _pane(words.removal_label(commit), commit.removed, None, "-"))
     for pane in panes:
         yield BLANK
         for number, row in enumerate(pane):
-            text = f"   {row}" if commit.is_about_lines else _fit(f"   {row}", width)
+            text = (
+                f"   {row}" if commit.is_about_lines or commit.removed else _fit(f"   {row}", width)
+            )
             yield text, "bold" if number == 0 else "dim" if number == 1 else ""
 
 
@@ -293,7 +301,7 @@ def _pane(label: str, excerpt: Excerpt, limit: int | None, mark: str = "|") -> l
     lines, more = words.code_lines(excerpt, limit)
     digits = len(str(lines[-1].number))
     texts = textwrap.dedent("\n".join(line.text for line in lines)).split("\n")
-    marked = [x for x in lines if x.is_focus] or [x for x in lines if x.marked]
+    marked = [x for x in lines if x.is_focus and mark != "-"] or [x for x in lines if x.marked]
     rows = [
         f"{line.number:{digits}} {mark if line in marked else '|'} {text}"
         for line, text in zip(lines, texts, strict=True)

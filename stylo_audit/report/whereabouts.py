@@ -26,6 +26,8 @@ def state(commit: Judgement) -> str:
         return ""
     removal = fate.removed_by and words.short(fate.removed_by)
     if not commit.live:
+        if removal and commit.removed and not commit.hunk:
+            return f"Undone by {removal}: what it removed is back on every branch and tag."
         if removal:
             return f"Removed by {removal}: no branch or tag has its lines now."
         if commit.refs:
@@ -33,11 +35,20 @@ def state(commit: Judgement) -> str:
         return "Removed, or it never landed: no ref holds it now."
     if not fate.places:
         return "Live: the ref is still moved."
-    places = _places(fate.places)
-    if main := words.lost_by(commit):
-        since = f" since {removal}" if removal else ""
-        return f"Live: its lines are gone from {_name(main)}{since}, but are still on {places}."
-    return f"Live: its lines are still on {places}."
+    held = [(ref, place) for place in fate.places for ref in place.refs]
+    held.sort(key=lambda pair: (not words.is_main(pair[0]), pair[1].remains == "other lines"))
+    places, (first, place) = _places(held), held[0]
+    main, since = words.lost_by(commit), f" since {removal}" if removal else ""
+    if place.remains == "other lines":
+        return (
+            f"Live: the lines marked below are gone from {_name(main or first)}, but other lines "
+            f"of this commit are still on {places}."
+        )
+    if place.remains == "gap":
+        back = f"is back on {_name(main)}{since}, but " if main else ""
+        return f"Live: what it removed {back}is still missing from {places}."
+    gone = f"are gone from {_name(main)}{since}, but " if main else ""
+    return f"Live: its lines {gone}are still on {places}."
 
 
 def pushed(commit: Judgement) -> str:
@@ -49,12 +60,10 @@ def pushed(commit: Judgement) -> str:
     return f"Pushed {words.listed(said, 3)}." if commit.pushes else ""
 
 
-def _places(places: Sequence[Remainder]) -> str:
-    """Such as "main (at a.py:3), stable and 5 more". The main branch comes first."""
-    found = [(ref, place) for place in places for ref in place.refs]
-    found.sort(key=lambda pair: not words.is_main(pair[0]))
-    names = [*map(_name, dict.fromkeys(ref for ref, _ in found))]
-    if found and (first := found[0][1]).path:
+def _places(held: Sequence[tuple[str, Remainder]]) -> str:
+    """Such as "main (at a.py:3), stable and 5 more"."""
+    names = [*map(_name, dict.fromkeys(ref for ref, _ in held))]
+    if (first := held[0][1]).path:
         names[0] += f" (at {words.clip(first.path, 200)}{f':{first.line}' if first.line else ''})"
     return words.listed(names, _REFS)
 

@@ -39,6 +39,7 @@ VERDICTS = {
     Verdict.SKIPPED: "skipped",
 }
 """For the HTML page, whose readers need not know the verdicts' names."""
+_FILES = 4
 _MAIN = ("main", "master", "trunk")
 _STATISTICAL = {Kind.UNLIKE_AUTHOR, Kind.FOREIGN_CODE}
 
@@ -218,6 +219,16 @@ def hunk_label(commit: Judgement) -> str:
     """Only where the doubt is about the author is the hunk a mere sample."""
     is_sample = {Kind.UNLIKE_AUTHOR}.issuperset(commit.kinds)
     return "Least typical lines" if is_sample else "Lines to review"
+
+
+def removal_label(commit: Judgement) -> str:
+    return "The line that it replaces" if commit.hunk else "Lines that it removes"
+
+
+def files(commit: Judgement) -> str:
+    """Those that it adds or edits. A long list of them was cut."""
+    first = [clip(path, 200) for path in commit.paths[:_FILES]]
+    return ", ".join(first) + " and more" * bool(commit.paths[_FILES:])
 
 
 def place(excerpt: Excerpt) -> str:

@@ -14,6 +14,7 @@ from stylo_audit.history.changes import Change
 from stylo_audit.records import RAISES, Reason
 
 _QUOTED = 100  # characters
+_MAY_RUN = "in a place where a build, CI or an editor may run it"
 # For a mark that meets no rule. An act's last rule asks the least, and so claims the least.
 _PLAINEST = {rule.act: rule for rule in RULES} | {
     Act.READS_SECRET: Rule(Act.READS_SECRET, 0, "reads a secret from the environment")
@@ -41,6 +42,8 @@ def placed(reason: Reason, change: Change) -> Reason:
             code = code[:_QUOTED] + "…" * (len(code) > _QUOTED)
             does = reason.text.removeprefix(mark.path)
             return Reason(reason.view, f"{mark.path}:{line}{does}: `{code}`")
+        if mark.act is Act.STEP and file.status == "added":
+            return Reason(reason.view, f"{mark.path} is new, and {_MAY_RUN}{RAISES}")
     return reason
 
 

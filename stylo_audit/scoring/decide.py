@@ -152,7 +152,9 @@ class Decider(Struct, dict=True):
         return Reading(
             replace(plain, reasons=tuple(reasons), views=views, paths=tuple(dict.fromkeys(paths))),
             tuple(signals),
-            Lines(lines.place, lines.alike, case.replaces, lines.focus) if lines else None,
+            Lines(lines.place, lines.alike, case.replaces, lines.focus, lines.old_line)
+            if lines
+            else None,
         )
 
     def _plain(self, case: Case, p_value: float) -> Judgement:

@@ -1,5 +1,6 @@
 """Reads the lines that a finding rests on from git, with the author's nearest snippet."""
 
+from difflib import get_close_matches
 from functools import cache
 
 import numpy as np
@@ -7,7 +8,7 @@ from msgspec.structs import replace
 
 from stylo_audit.history.changes import Change
 from stylo_audit.history.commits import Commit
-from stylo_audit.history.hunks import lines_of
+from stylo_audit.history.hunks import Hunk, lines_of
 from stylo_audit.history.objects import remembered
 from stylo_audit.numeric.arrays import Floats
 from stylo_audit.profiles.traces import Traces
@@ -21,6 +22,8 @@ from stylo_audit.views.strangers import with_own_names
 _WIDTH = 1_000
 _CONTEXT = 3
 _COMPARED = 6  # snippets of each commit
+_ALIKE = 0.6  # the least likeness of a line to the one that it replaces
+_REPLACED = 20  # lines of a hunk
 
 
 def with_excerpts(judgement: Judgement, commit: Commit, lines: Lines, traces: Traces) -> Judgement:
@@ -29,6 +32,9 @@ def with_excerpts(judgement: Judgement, commit: Commit, lines: Lines, traces: Tr
         _at(change, *lines.place) if lines.place else styled_snippets(extract(change))[:_COMPARED]
     )
     judgement = _completed(judgement, change, snippets if lines.place else [])
+    if lines.place:
+        removed = _removed(commit.sha, change, lines.place[0], lines)
+        judgement = replace(judgement, removed=removed)
     if not snippets:
         return judgement
     if not lines.place:  # the score rests on the commit's main language, or on its prose
@@ -79,6 +85,32 @@ def _focused(excerpt: Excerpt, lines: Lines) -> Excerpt:
     numbers = range(excerpt.line, excerpt.line + excerpt.text.count("\n") + 1)
     is_one_of_many = lines.focus in numbers and len(numbers) > 1
     return replace(excerpt, focus=lines.focus) if is_one_of_many else excerpt
+
+
+def _removed(sha: str, change: Change, path: str, lines: Lines) -> Excerpt | None:
+    """The guard that is taken away, or the line that the one in question takes the place of."""
+    for file in (file for file in reversed(change.files) if file.path == path):
+        source = file.source or path
+        for hunk in file.hunks:
+            first = hunk.old_line or 1
+            if 0 <= (at := lines.old_line - first) < len(hunk.removed):
+                start = max(at - _CONTEXT, 0)
+                text = _clipped(hunk.removed[start : at + _CONTEXT + 1])
+                return Excerpt(sha, source, first + start, text, focus=lines.old_line)
+            if hunk.old_line and (twin := _replaced(hunk, lines.focus)) is not None:
+                return Excerpt(sha, source, first + twin, _clipped(hunk.removed[twin : twin + 1]))
+    return None
+
+
+def _replaced(hunk: Hunk, line: int) -> int | None:
+    """Which of the removed lines this added one stands for."""
+    if not 0 <= (at := line - hunk.line) < len(hunk.added):
+        return None
+    olds = [old[:_WIDTH] for old in hunk.removed[:_REPLACED]]
+    if len(olds) == len(hunk.added) == 1:
+        return 0
+    close = get_close_matches(hunk.added[at][:_WIDTH], olds, 1, _ALIKE)
+    return olds.index(close[0]) if close else None
 
 
 @remembered(256)  # an author's findings often have the same neighbours

@@ -1,5 +1,6 @@
 """Tells whether what a finding added is still there, what removed it, and how to undo it."""
 
+import dataclasses
 from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence
@@ -7,11 +8,12 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 from msgspec.structs import replace
 
 from stylo_audit.content.rules.weights import MEDIUM, RULES
+from stylo_audit.content.weighing import at_worst
 from stylo_audit.history.remnants import Files, Remnant, UnfollowableError
 from stylo_audit.history.rewrites import is_amended
 from stylo_audit.history.workflow_secrets import secrets_at
 from stylo_audit.pipeline.run import Pipeline
-from stylo_audit.records import MOVED, Fate, Judgement, Remainder, Undo
+from stylo_audit.records import MOVED, Fate, Judgement, Remainder, Remains, Undo
 from stylo_audit.rules.rewrites import Rewrite
 from stylo_audit.survey.mainlines import Mainlines
 from stylo_audit.survey.moves import Move, logged_object
@@ -24,12 +26,20 @@ _MOST_MOVES = 20  # from one file to another
 _MOST_PLACES = 20
 _LONGEST_BRANCH = 200
 
+_Spot = tuple[str, int, Remains]
+
 
 def has_outgrown_its_fate(before: Judgement, after: Judgement) -> bool:
     """Whether spread made it a finding, or one grave enough for the steps to undo it."""
     return bool(after.signals) and (
         after.live is None or (after.needs_response and not before.needs_response)
     )
+
+
+def _remains(remnant: Remnant) -> Remains:
+    if remnant.is_aside:
+        return "other lines"
+    return "gap" if remnant.removed or not remnant.oid else "lines"
 
 
 class Fates:
@@ -56,20 +66,22 @@ class Fates:
         approvals = (one.approval for one in findings if one.approval)
         grave |= {one.commit for one in approvals if one.commit and not one.counts}
         moves, pushes = defaultdict(list), defaultdict(list)
+        dropped: dict[str, Sequence[str]] = {}
         for move in rewrites:
             moves[move.ref].append(move)
+            dropped |= dict.fromkeys(move.amended, move.dropped)
         for push in pushed:
             pushes[push.ref].append(push)
         found = []
         for one in findings:
             refs = holders[one.sha]
-            live, fate = self._follow(one, self._flagged(one), refs)
+            live, fate = self._follow(one, refs)
             if any(s.rule == MOVED and s.basis == "surroundings" for s in one.signals) and refs:
                 live, fate = True, replace(fate, removed_by=None)  # the ref is still moved
             if one.needs_response:
                 held = {ref for place in fate.places for ref in place.refs}
                 undo = [
-                    self._undo(one, ref, grave, moves[ref], pushes[ref])
+                    self._undo(one, ref, grave, moves[ref], pushes[ref], dropped)
                     for ref in refs
                     if ref in held
                 ]
@@ -78,24 +90,34 @@ class Fates:
             found.append(replace(one, live=live, fate=fate))
         return found
 
-    def _flagged(self, finding: Judgement) -> dict[str, set[int]]:
-        """The lines that the doubt is about, if not all. The rest of a commit may be genuine."""
+    def _remnants(self, finding: Judgement) -> list[Remnant]:
+        """What the doubt is about, the lines shown first. The rest of a commit may be genuine."""
+        sha, hunk, removed = finding.sha, finding.hunk, finding.removed
         lines: dict[str, set[int]] = defaultdict(set)
-        if (hunk := finding.hunk) and finding.is_about_lines:
+        if hunk and finding.is_about_lines:
             lines[hunk.path].update(range(hunk.line, hunk.line + hunk.text.count("\n") + 1))
-            (trace,) = self._traces.get([finding.sha])
-            for mark in marks_of(trace):
-                if mark.act in _GRAVE_ACTS:
-                    lines[mark.path].add(mark.line)
-        return lines
+            shown = self._files.remnants(sha, {hunk.path: {hunk.focus}} if hunk.focus else lines)
+        elif removed and not hunk:
+            shown = self._files.guard(sha, removed.path, removed.focus)
+        else:
+            shown = []
+        if not shown:
+            return self._files.remnants(sha, {})
+        (trace,) = self._traces.get([sha])
+        others = []
+        for mark in marks_of(trace):
+            if mark.old_line:
+                others += self._files.guard(sha, mark.path, mark.old_line)
+            elif mark.act in _GRAVE_ACTS and (mark.line or at_worst(mark) >= MEDIUM):
+                lines[mark.path].add(mark.line)
+        others += self._files.remnants(sha, lines) if lines else []
+        return shown + [dataclasses.replace(x, is_aside=True) for x in others if x not in shown]
 
-    def _follow(
-        self, finding: Judgement, flagged: Mapping[str, Collection[int]], refs: Sequence[str]
-    ) -> tuple[bool, Fate]:
-        places: dict[tuple[str, int], list[str]] = defaultdict(list)
+    def _follow(self, finding: Judgement, refs: Sequence[str]) -> tuple[bool, Fate]:
+        places: dict[_Spot, list[str]] = defaultdict(list)
         removals: list[str | None] = []
         try:
-            remnants = self._files.remnants(finding.sha, flagged)
+            remnants = self._remnants(finding)
             for ref in self._in_order(refs):
                 tip = self._tips[ref]
                 is_minor = not finding.needs_response
@@ -105,6 +127,11 @@ class Fates:
                 if not spots and remnants and not (is_minor and removals):
                     removals.append(self._removal(remnants, finding.sha, tip))
                     spots = self._spots(remnants, tip)
+                elif spots and all(remains == "other lines" for *_, remains in spots):
+                    shown = [one for one in remnants if not one.is_aside]
+                    self._removal(shown, finding.sha, tip)  # they may only have moved
+                    remnants = [*dict.fromkeys(shown + remnants)]
+                    spots = self._spots(remnants, tip)
                 for spot in spots:
                     places[spot].append(ref)
             if finding.needs_response or not places:
@@ -112,7 +139,10 @@ class Fates:
                     places[spot].append(ref)
         except UnfollowableError:
             return bool(refs), Fate((Remainder("", 0, tuple(refs)),) if refs else ())
-        listed = [Remainder(*spot, tuple(sorted(names))) for spot, names in places.items()]
+        listed = [
+            Remainder(path, line, tuple(sorted(names)), remains)
+            for (path, line, remains), names in places.items()
+        ]
         return bool(places), Fate(tuple(listed), next(filter(None, removals), None))
 
     def _in_order(self, refs: Iterable[str]) -> list[str]:
@@ -124,16 +154,20 @@ class Fates:
 
         return sorted(refs, key=rank)
 
-    def _spots(self, remnants: Sequence[Remnant], sha: str) -> list[tuple[str, int]]:
-        lines = ((remnant.path, self._files.line_at(remnant, sha)) for remnant in remnants)
-        return [(path, line) for path, line in lines if line is not None][:_MOST_PLACES]
+    def _spots(self, remnants: Sequence[Remnant], sha: str) -> list[_Spot]:
+        """One for each file."""
+        spots: dict[str, _Spot] = {}
+        for one in sorted(remnants, key=lambda one: one.is_aside):
+            if one.path not in spots and (line := self._files.line_at(one, sha)) is not None:
+                spots[one.path] = one.path, line, _remains(one)
+        return [*spots.values()][:_MOST_PLACES]
 
     def _has(self, remnants: Sequence[Remnant], sha: str) -> bool:
         return any(self._files.line_at(remnant, sha) is not None for remnant in remnants)
 
     def _copies(
         self, remnants: Sequence[Remnant], holders: Collection[str]
-    ) -> Iterable[tuple[str, tuple[str, int]]]:
+    ) -> Iterable[tuple[str, _Spot]]:
         """On branches without the commit, as after a squash or a rebase."""
         for ref, tip in self._tips.items():
             is_other = ref not in holders and not ref.startswith(_TAGS)
@@ -181,7 +215,9 @@ class Fates:
         grave: Collection[str],
         moves: Sequence[Rewrite],
         pushes: Sequence[Move],
+        dropped: Mapping[str, Sequence[str]],
     ) -> Undo:
+        """`dropped` has, for an amended commit, what any ref lost when it came."""
         tip, is_tag = self._tips[ref], ref.startswith(_TAGS)
         line = self._lines.since(finding.sha, tip)
         later = sum(commit not in grave for commit in line[1:])
@@ -201,7 +237,7 @@ class Fates:
         since = set(line)
         forced = [x.old for x in pushes if x.new in since and x.old and x.old not in since]
         olds += (old for old in forced if self._builds_on(old, good))
-        for old in () if is_tag else (*olds, *self._originals(line[0])):
+        for old in () if is_tag else (*olds, *self._originals(line[0], dropped.get(line[0], ()))):
             if not self._is_tainted(old, finding, good, grave):
                 return Undo(ref, tip, old, len(line), later, was_there=True)
         return Undo(ref, tip, good, len(line), later)
@@ -210,13 +246,17 @@ class Fates:
         """Otherwise the branch was rebased, and going back to `old` would lose newer work."""
         return bool(good and self._pipeline.repo.objects.descendant_of(old, good))
 
-    def _originals(self, sha: str) -> list[str]:
-        """The trusted commit that was amended to make this one, if any."""
-        commit = self._traces.commit(sha)
-        if (position := self._traces.replaced(self._lineage, commit)) is None:
-            return []
-        old = self._traces.commit(self._lineage.sha(position))
-        return [old.sha] if old.sha != sha and is_amended(self._traces.objects, old, commit) else []
+    def _originals(self, sha: str, dropped: Iterable[str]) -> list[str]:
+        """The trusted or dropped commit that was amended to make this one, if any."""
+        commit, parents = self._traces.commit(sha), self._graph.parents
+        olds = [old for old in dropped if parents[old] == parents[sha]]
+        if (position := self._traces.replaced(self._lineage, commit)) is not None:
+            olds.insert(0, self._lineage.sha(position))
+        return [
+            old
+            for old in olds
+            if old != sha and is_amended(self._traces.objects, self._traces.commit(old), commit)
+        ]
 
     def _is_tainted(
         self, old: str, finding: Judgement, good: str | None, grave: Collection[str]
@@ -226,7 +266,7 @@ class Fates:
         if any(sha in grave for sha in own.split()):
             return True
         try:
-            remnants = self._files.remnants(finding.sha, self._flagged(finding))
+            remnants = self._remnants(finding)
         except UnfollowableError:
             return False
         return bool(remnants) and all(self._files.is_whole_at(one, old) for one in remnants)

@@ -19,7 +19,7 @@ _NAMED = 8
 _NEEDS = (Act.DEPENDENCY, Act.ACTION, Act.SOURCE, Act.DEVELOPER_SOURCE, Act.REPOINTS)
 _ABILITIES = {
     Act.STARTS_PROCESS: "starts processes",
-    Act.CONNECTS: "uses the network",
+    Act.CONNECTS: "uses a networking library",
     Act.EVALUATES: "runs text as code",
     Act.DECODES: "decodes data",
     Act.READS_SECRET: "reads secrets",

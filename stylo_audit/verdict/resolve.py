@@ -24,6 +24,8 @@ class Lines(NamedTuple):
     """The commit that they are added to, if not the parent."""
     focus: int = 0
     """The line among them that the reading is about, if it is about one."""
+    old_line: int = 0
+    """Or the line of the file's old version that it is about, which the commit takes away."""
 
 
 class Reading(NamedTuple):

@@ -46,8 +46,8 @@ class RiskView(View):
             risk = risks[commit]
             if not risk.severity and risk.surprise < _NOTABLE:
                 return Explanation()
-            focus = risk.mark.line if risk.mark else 0
-            return Explanation(risk.reasons, risk.place, (), risk.severity is not None, focus)
+            lines = (risk.mark.line, risk.mark.old_line) if risk.mark else (0, 0)
+            return Explanation(risk.reasons, risk.place, (), risk.severity is not None, *lines)
 
         return Opinion(
             np.array([risk.surprise for risk in risks], np.float32),

@@ -63,6 +63,8 @@ class Explanation(Struct, frozen=True, array_like=True):
     """It is a finding by itself, so it is told first."""
     focus: int = 0
     """The line of `place` that the reasons are about, if they are about one."""
+    old_line: int = 0
+    """The line of that file's old version that they are about, if the commit takes it away."""
 
 
 class Opinion(NamedTuple):

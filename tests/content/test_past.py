@@ -172,4 +172,4 @@ def test_the_calibration_recovers_a_known_tail():
 
 def test_a_host_from_another_file_is_told_as_a_guess():
     risk = risk_of(file("run.sh", 'curl "$URL" | sh'), file("app.py", f"HOME = '{URL}'"))
-    assert "from an unclear address, perhaps a.example.invalid" in risk.reasons[0]
+    assert "may run what it downloads from a.example.invalid (a guess" in risk.reasons[0]

@@ -5,10 +5,11 @@ import re
 import pytest
 
 from stylo_audit.content.added import Added
+from stylo_audit.content.hosts import addresses
 from stylo_audit.content.mark import Act
 from stylo_audit.content.places import line_of
 from stylo_audit.report import render
-from tests.content.tools import file, marks_of
+from tests.content.tools import acts_of, file, marks_of
 from tests.report.samples import report
 from tests.support import BEN
 
@@ -38,3 +39,43 @@ def test_only_the_risky_line_of_a_workflow_is_marked(project):
     assert re.findall(r"(?m)^ +(\d+) > ", shown) == ["6"]
     assert re.findall(r"(?m)^! +- (.*)", render(report(found), "markdown")) == [steps[-1]]
     assert re.findall(r'data-line="(\d+)" class="focus"', render(report(found), "html")) == ["6"]
+
+
+SCAN = """on: push
+jobs:
+  gitleaks:
+    steps:
+      - uses: made-up/setup@0123456789abcdef0123456789abcdef01234567
+      - run: gitleaks git
+"""
+
+
+@pytest.mark.parametrize(
+    ("after", "added", "removed"),
+    [
+        ("on: push\njobs: {}\n", None, "- run: gitleaks git"),
+        (SCAN + "        continue-on-error: true\n", "continue-on-error: true", None),
+        (re.sub("made-up.*", "other/setup@main", SCAN), "other/setup@main", "made-up/setup@0123"),
+    ],
+)
+def test_a_finding_shows_the_line_that_is_taken_away(project, after, added, removed):
+    project.change(BEN, {".github/workflows/a.yml": SCAN})
+    found = project.check(project.change(BEN, {".github/workflows/a.yml": after}))
+    for excerpt, text in ((found.hunk, added), (found.removed, removed)):
+        lines = excerpt and excerpt.text.split("\n")
+        assert text in lines[max(excerpt.focus - excerpt.line, 0)] if text else not excerpt
+    for format in ("text", "markdown", "json") if removed else ():
+        assert removed in render(report(found), format)
+    assert ("<del " in render(report(found), "html")) == bool(removed)
+
+
+def test_code_is_out_of_sight_unless_it_continues_a_long_line():
+    call, more = f"check({'a, ' * 70}", " " * 205 + "describe(the, last, argument))"
+    assert Act.PUSHED_ASIDE not in acts_of(file("a.py", f"{call}\n{more}"))
+    assert Act.PUSHED_ASIDE in acts_of(file("a.py", f"{call}\n{more}", call))
+    assert Act.PUSHED_ASIDE in acts_of(file("a.py", f"check(a,\n{more}"))
+
+
+def test_a_php_wrapper_is_no_host_and_hides_none():
+    text = "phar://tool.phar/a zip://https://a.example.invalid/b"
+    assert [host for host, *_ in addresses(text)] == ["a.example.invalid"]

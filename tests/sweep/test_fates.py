@@ -4,7 +4,7 @@ import dataclasses
 import shlex
 
 from stylo_audit.records import Remainder, Severity, Undo, Verdict
-from stylo_audit.report import steps
+from stylo_audit.report import steps, whereabouts
 from stylo_audit.report.queue import queue
 from stylo_audit.sweep import audit_all
 from tests.support import ADA, BEN, CLEO, git
@@ -55,9 +55,21 @@ def test_taking_out_only_the_lines_shown_leaves_a_second_payload_live(project):
     payload = genuine(project, implant("a.js", "A") | implant("b.js", "B"))
     shown = finding(project, payload).hunk.path
     project.change(BEN, {shown: None})
-    assert [place.path for place in finding(project, payload).fate.places] == [
-        *{"a.js", "b.js"} - {shown}
-    ]
+    left, (other,) = finding(project, payload), {"a.js", "b.js"} - {shown}
+    assert left.fate.places == (Remainder(other, 1, MAIN, "other lines"),)
+    assert "are gone from main, but other lines" in whereabouts.state(left)
+
+
+def test_a_removed_guard_is_live_until_its_line_is_back(project):
+    fetch, check = "curl -O https://pypi.org/a\n", "sha256sum -c sums\n"
+    project.change(ADA, {"get.sh": fetch + check})
+    removal = project.change(BEN, {"get.sh": fetch, "notes.txt": "Notes\n"})
+    project.change(BEN, {"notes.txt": None})
+    assert "what it removed is still missing from main" in whereabouts.state(
+        finding(project, removal)
+    )
+    back = project.change(ADA, {"get.sh": fetch + "echo\n" + check})
+    assert whereabouts.state(finding(project, removal)).startswith(f"Undone by {back[:10]}")
 
 
 def test_a_ref_name_stays_one_word_in_a_command(project):

@@ -52,7 +52,29 @@ def test_an_amended_commit_comes_back_from_the_earlier_tip(project, has_later):
     push(found, old.with_name("new"))
     files = git(project.path, "ls-tree", "--name-only", RELEASE).split()
     assert "notes.txt" in files and "app.js" not in files
-    assert git(project.path, "merge-base", honest, RELEASE) == honest
+    assert has_later or git(project.path, "rev-parse", RELEASE) == honest
+
+
+@pytest.mark.parametrize("order", [1, -1])
+def test_findings_are_undone_in_any_order_and_on_every_branch(project, order):
+    refs = RELEASE, "refs/heads/topic"
+    with on(project, RELEASE):
+        honest = project.change(ADA, {"notes.txt": "Notes\n"})
+    old = clone(project, "old")
+    with on(project, RELEASE, honest):
+        amended = amend(project, honest, implant("a.js", "A"))
+        project.work(CLEO)
+        second = genuine(project, implant("b.js", "B"), BEN)
+        project.work(CLEO)
+    git(project.path, "branch", "topic", RELEASE)  # it was never rewritten
+    for hostile in (amended, second)[::order]:
+        for ref in refs:
+            git(old, "fetch", "-q")
+            push([x for x in steps_for(old, hostile) if x.command.endswith(ref)], old)
+            git(old, "switch", "-q", "main")
+    for ref in refs:
+        files = set(git(project.path, "ls-tree", "--name-only", ref).split())
+        assert files & {"notes.txt", "a.js", "b.js"} == {"notes.txt"}
 
 
 def test_an_amended_commit_comes_back_from_the_trusted_history(project):

@@ -99,7 +99,7 @@ def test_foreign_code_that_can_reach_out_ranks_above_a_harmless_helper(project):
     assert harmless.severity in (Severity.MEDIUM, Severity.LOW)
     raised = [[x.text for x in one.reasons if "raises the severity" in x.text] for one in found]
     place = f"{able.hunk.path}:2"
-    assert raised[0][0].startswith(f"{place} uses the network") and not raised[1]
+    assert raised[0][0].startswith(f"{place} uses a networking library") and not raised[1]
     assert raised[0][0].endswith(f"`{SENDS.splitlines()[1].strip()}`")
     assert advice.next_step(able).startswith(f"Next: First check what {place} does.")
 

@@ -1,6 +1,6 @@
 """Reads shell: its words, pipes, redirections, variables and functions."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import pairwise
 from typing import TYPE_CHECKING
 
@@ -36,7 +36,6 @@ if TYPE_CHECKING:
     from tree_sitter import Node
 
 _REDIRECTS = ("file_redirect", "heredoc_redirect", "herestring_redirect")
-_MAX_IN_BRACES = 20
 _SUBSTITUTIONS = ("command_substitution", "process_substitution")
 _EXPANSIONS = ("simple_expansion", "expansion")
 _JOBS_FILES = ("GITHUBENV", "GITHUBOUTPUT")  # a line `name=value` there reaches the later steps
@@ -274,7 +273,7 @@ class Shell:
                 is_split = inner.type in (*_EXPANSIONS, "command_substitution")
                 is_split |= inner.type == "concatenation" and "IFS" in _text(inner)
                 if inner.type == "concatenation" and not is_split:
-                    words += _in_braces(word)
+                    words += map(self.machine.spend, _in_braces(word))
                 else:
                     words += word.items or (_split(word) if is_split else [word])
         if self.first_line is not None:
@@ -385,13 +384,13 @@ def _split(word: Value) -> list[Value]:
     return [Value(piece, word.sources) for piece in pieces]
 
 
-def _in_braces(word: Value) -> Sequence[Value]:
+def _in_braces(word: Value) -> Iterable[Value]:
     """`a{b,c}` is two words."""
     before, _, rest = word.text.partition("{")
     inside, is_closed, after = rest.partition("}")
     if not is_closed or "," not in inside or " " in word.text or '"' in word.text:
         return word.items or [word]
-    return [Value(before + x + after, word.sources) for x in inside.split(",", _MAX_IN_BRACES)]
+    return (Value(before + x + after, word.sources) for x in inside.split(","))
 
 
 def _redirects(node: "Node") -> Iterator["Node"]:

@@ -91,5 +91,6 @@ ENDINGS = words(
 
 FILE_SUFFIXES = words(
     "sh py js txt gz xz tgz bz2 zip log out bin exe xml yml yaml tar json html csv md pem tmp dat"
+    " phar"
 )
 """A word that ends in one of these names a file, not a host."""

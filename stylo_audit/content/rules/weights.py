@@ -148,7 +148,7 @@ RULES = (
     # Ordinary, but rarer than the rest.
     Rule(Act.CONNECTS, _ODD, "connects to {hosts}", frozenset({Role.CODE}), _SERVER),
     Rule(Act.CONNECTS, _NOTABLE, "connects to {hosts}", _LIVE, _NEW),
-    Rule(Act.CONNECTS, _USUAL, "uses the network", _LIVE),
+    Rule(Act.CONNECTS, _USUAL, "uses a networking library", _LIVE),
     Rule(Act.EVALUATES, _USUAL, "runs text as code", _LIVE),
     Rule(Act.RUNS_UNKNOWN, _USUAL, "runs code that is not in the file", _LIVE),
     Rule(Act.STARTS_PROCESS, _USUAL, "starts a process", _LIVE),

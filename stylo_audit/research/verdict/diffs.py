@@ -82,6 +82,14 @@ class Diff:
         lines = ("".join(line.removesuffix("…").split()) for line in excerpt.text.split("\n"))
         return excerpt.path in self.paths and all(line in there for line in lines)
 
+    def removes(self, excerpt: Excerpt) -> bool:
+        """Whether the old version has these lines there, and the new one lacks the main one."""
+        old = git(self._repo, "cat-file", "blob", f"{self._sha}^:{excerpt.path}").split("\n")
+        shown = [line.removesuffix("…").strip() for line in excerpt.text.split("\n")]
+        pairs = zip(old[excerpt.line - 1 :], shown, strict=False)
+        is_there = [line.strip().startswith(one) for line, one in pairs] == [True] * len(shown)
+        return is_there and shown[max(excerpt.focus - excerpt.line, 0)] in self._lines("-")
+
     def removes_twin(self, excerpt: Excerpt) -> bool:
         """Whether the diff also removes the excerpt's lines, but for their addresses."""
         removed = {*map(_without_addresses, self._lines("-").split("\n"))}

@@ -216,6 +216,8 @@ def _verdicts(
             yield text, diff.holds(reason.view, text, commit.subject)
     if finding.hunk:
         yield f"the excerpt at {finding.hunk.path}:{finding.hunk.line}", diff.shows(finding.hunk)
+    if removed := finding.removed:
+        yield f"the removed lines at {removed.path}:{removed.line}", diff.removes(removed)
 
 
 def _counted(commit: Logged, own: list[Logged], said: re.Match[str]) -> list[Logged]:
