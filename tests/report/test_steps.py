@@ -42,7 +42,7 @@ def test_a_tag_that_may_have_been_moved_has_a_step_to_restore_and_one_to_delete(
     restore, delete = (x for x in steps_of(live(2, TAG, is_high=True)) if TAG in x.command)
     assert restore.text.startswith("Tag v1 has it.")
     assert restore.command == f"git push --force origin OLD-TAG:{TAG}"
-    assert delete.text.startswith("Or, if it is the same there, delete tag v1")
+    assert delete.text.startswith("Or, if it is the same there or missing, delete tag v1")
     assert delete.command == f"git push origin :{TAG}"
 
 
