@@ -33,6 +33,7 @@ MAX_SEARCHED_CHARS = 20_000_000
 """Of the files that name a suspect and so may load it, bundles aside. Any more count as unread."""
 _LONG = 500_000  # characters: a search for its loader is then quicker than trying each language
 _BUNDLE = 50_000
+_TOO_MUCH = "there are too many files to follow what loads what"
 _UNREADABLE = (Act.MINIFIED, Act.MINIFIED_AMID_CODE, Act.OBFUSCATED, Act.ENCODED)
 _IDLE = (Act.EDITS, Act.STEP, Act.NAMES_HOST, Act.LOADS)
 
@@ -61,7 +62,7 @@ def _newly_loaded(changed: Sequence[Read], project: Project) -> Iterator[Mark]:
             continue
         path = project.resolve(loader.file.path, deed.detail, deed.language)
         if not path and project.is_cut_short:
-            yield as_mark(loader, Deed(Act.UNREAD))
+            yield as_mark(loader, Deed(Act.UNREAD, detail=_TOO_MUCH))
         if not path or (path, deed.language, is_hook) in seen or path == loader.file.path:
             continue
         seen.add((path, deed.language, is_hook))
@@ -76,7 +77,7 @@ def _newly_loaded(changed: Sequence[Read], project: Project) -> Iterator[Mark]:
         target = _as_loaded(file, loader.role, deed.language)
         if is_hook or _is_woken(file, target):
             if (room := room - 1) < 0:
-                yield as_mark(loader, Deed(Act.UNREAD))
+                yield as_mark(loader, Deed(Act.UNREAD, detail=_TOO_MUCH))
                 return
             found = read(target, project)
             is_new = path in project.changed and project.changed[path].status == "added"
@@ -192,14 +193,14 @@ def _long_loaded(changed: Sequence[Read], project: Project) -> Iterator[Mark]:
         loader = Added(file, own_role(file))
         if (loads := _loads_of_bundle(loader, project)) is None:
             if (room := room - len(file.after)) < 0:
-                yield Mark(Act.UNREAD, Role.CODE, next(iter(wanted)))
+                yield Mark(Act.UNREAD, Role.CODE, next(iter(wanted)), detail=_TOO_MUCH)
                 return
             loads = _loads(loader, project)
         yield from _loaded_by(loader, loads, wanted, project)
     if project.is_cut_short:
         paths = [x.file.path for each in suspects.values() for x in each]
         paths += [mark.path for each in leaks.values() for mark in each]
-        yield from (Mark(Act.UNREAD, Role.CODE, path) for path in paths[:1])
+        yield from (Mark(Act.UNREAD, Role.CODE, path, detail=_TOO_MUCH) for path in paths[:1])
 
 
 def _may_load(file: FileChange, wanted: dict[str, Added]) -> bool:

@@ -48,7 +48,7 @@ def declared(added: Added) -> Iterator[Deed]:
     try:
         now = entries(name, file.after)
     except TooBigError:
-        yield Deed(Act.UNREAD)
+        yield Deed(Act.UNREAD, detail="too large or too deeply nested")
         return
     except MalformedError:
         yield Deed(Act.MALFORMED if old else Act.STEP)  # a new one may be a template

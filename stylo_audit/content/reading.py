@@ -73,6 +73,8 @@ def as_mark(added: Added, deed: Deed, *, is_edit: bool = False) -> Mark:
     line = next((number for number in reversed(deed.lines) if number in added.touched), 0)
     if deed.lines and not line and deed.act >= Act.RUNS_FETCHED:
         line = added.line_with(*(host.rpartition("/")[2] for host in deed.hosts[:2]), deed.detail)
+    if deed.act is Act.INJECTABLE:  # it is noted for a whole script
+        line = next((n for n, x in added.lines.items() if n >= line and deed.detail in x), line)
     return Mark(
         deed.act,
         added.role,
@@ -91,7 +93,7 @@ def _past_a_limit(file: FileChange) -> list[Found]:
     if not file.unread or file.unread in (MISSING, NOT_PARSED, *ORDINARY_UNREAD):
         return []
     if not (file.after and file.language):
-        return [(Deed(Act.UNREAD), False)]
+        return [(Deed(Act.UNREAD, detail=file.unread), False)]
     # This view reads all of it, so its size is news only once.
     was = limits.excess([line for hunk in file.hunks for line in hunk.removed])
     return [(Deed(Act.EXCESSIVE, detail=file.unread), was == file.unread)]

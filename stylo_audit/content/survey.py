@@ -126,7 +126,8 @@ def _family(file: FileChange) -> str:
 
 def _less_moved(found: list[Mark], changed: Sequence[Added], project: Project) -> list[Mark]:
     """What another live file of the commit stops doing has only moved."""
-    weighty = {x.path for x in found if (x.hosts or x.detail) and at_worst(x) >= weights.LOW}
+    named = (x for x in found if (x.hosts or x.detail) and x.act is not Act.UNREAD)
+    weighty = {x.path for x in named if at_worst(x) >= weights.LOW}
     if not weighty:
         return found
     undone = set()

@@ -75,7 +75,7 @@ class Files:
         return [Remnant(path, oid, removed=frozenset(lines), is_guard=True)] if lines else []
 
     def line_at(self, remnant: Remnant, sha: str) -> int | None:
-        """Its first line in a commit; 0 if it is there and has none; None if it is gone."""
+        """Its longest line in a commit; 0 if it is there and has none; None if it is gone."""
         oid = self._oid(sha, remnant.path)
         if remnant.is_guard:
             return self._line_in(remnant, oid) if oid else 0
@@ -95,7 +95,9 @@ class Files:
         gains, sizes = self._gains(sha), Counter[str]()
         for line in remnant.added:
             sizes.update(dict.fromkeys(gains.get(hash(line), ()), len(line)))
-        whole = sum(map(len, remnant.added))
+        parents = read_commit(self._objects, sha).parents
+        left = remnant.added & self._set(self._oid(parents[0], remnant.path) if parents else None)
+        whole = sum(map(len, left or remnant.added))
         paths = {path for path, size in sizes.items() if 2 * size > whole}
         paths.update(gains.get(remnant.oid or "", ()))
         return [replace(remnant, path=path) for path in sorted(paths - {remnant.path})]
@@ -151,7 +153,8 @@ class Files:
             counts = Counter(lines)
             still = {line for line, before in remnant.repeated if counts[line] > before}
             return max((n for n, line in enumerate(lines, 1) if line in still), default=None)
-        return next((number for number, line in enumerate(lines, 1) if line in remnant.added), None)
+        found = (number for number, line in enumerate(lines, 1) if line in remnant.added)
+        return max(found, key=lambda number: len(lines[number - 1]), default=None)
 
     def _oid(self, sha: str, path: str) -> str | None:
         try:

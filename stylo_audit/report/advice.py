@@ -30,6 +30,14 @@ BY_PHRASE = {
         "Check that the new commit is the one which that version's tag has in the action's own "
         "repository. If it is not, restore the old pin."
     ),
+    "which outsiders write": (
+        "Whoever writes that text can run commands in the job. Have it passed through `env:`, and "
+        "ask the author why it is there."
+    ),
+    "switches off the checking": (
+        "Read the code around that line, which may only set a default that is overridden. If the "
+        "check is really off, ask the author why."
+    ),
     "removes or switches off": (
         "Read the diff. Restore the check, unless it still runs elsewhere, as in a shared "
         "workflow, or its removal was agreed."
@@ -45,7 +53,7 @@ def next_step(commit: Judgement) -> str:
     if not (wording := wording_of(commit)):
         return ""
     if commit.live is False and not commit.needs_response and Kind.IDENTITY not in commit.kinds:
-        return "Next: These changes are gone, so there is nothing to undo."
+        return "Next: What was flagged is gone, so there is nothing to undo."
     advice = _for_content(commit) or wording.advice
     if not (commit.sha == STAGED or commit.pin or commit.is_upstream):
         advice = advice.replace("the diff", f"the diff (`git show {words.short(commit.sha)}`)", 1)

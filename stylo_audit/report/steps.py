@@ -182,7 +182,7 @@ def _restore_branch(
         before = f"Then add the work that the rewrite dropped, up to {_earlier(good, flagged)}."
     return Advice(
         f"Revert {words.listed((words.short(sha) for _, sha in found), 3)} on {name}. {before} "
-        f"A revert keeps the {words.count(first.later, 'later commit')}, and may meet conflicts.",
+        "A revert keeps the later commits, and may meet conflicts.",
         fetch + " && ".join([*run, shlex.join(["git", "push", remote, f"HEAD:{ref}"])]),
     )
 

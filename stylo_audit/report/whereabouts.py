@@ -25,11 +25,12 @@ def state(commit: Judgement) -> str:
     if fate is None:
         return ""
     removal = fate.removed_by and words.short(fate.removed_by)
+    lines = "the flagged lines" if commit.is_about_lines else "its lines"
     if not commit.live:
         if removal and commit.removed and not commit.hunk:
             return f"Undone by {removal}: what it removed is back on every branch and tag."
         if removal:
-            return f"Removed by {removal}: no branch or tag has its lines now."
+            return f"Removed by {removal}: no branch or tag has {lines} now."
         if commit.refs:
             return "It left nothing in any file."
         return "Removed, or it never landed: no ref holds it now."
@@ -38,17 +39,19 @@ def state(commit: Judgement) -> str:
     held = [(ref, place) for place in fate.places for ref in place.refs]
     held.sort(key=lambda pair: (not words.is_main(pair[0]), pair[1].remains == "other lines"))
     places, (first, place) = _places(held), held[0]
+    if not (commit.needs_response or words.is_main(first)) and _has_other_tags(commit, held):
+        places += ", and perhaps other tags"  # the search ends early for a lesser finding
     main, since = words.lost_by(commit), f" since {removal}" if removal else ""
     if place.remains == "other lines":
         return (
-            f"Live: the lines marked below are gone from {_name(main or first)}, but other lines "
+            f"Live: {lines} are gone from {_name(main or first)}, but other lines "
             f"of this commit are still on {places}."
         )
     if place.remains == "gap":
         back = f"is back on {_name(main)}{since}, but " if main else ""
         return f"Live: what it removed {back}is still missing from {places}."
     gone = f"are gone from {_name(main)}{since}, but " if main else ""
-    return f"Live: its lines {gone}are still on {places}."
+    return f"Live: {lines} {gone}are still on {places}."
 
 
 def pushed(commit: Judgement) -> str:
@@ -58,6 +61,10 @@ def pushed(commit: Judgement) -> str:
         for push in commit.pushes
     )
     return f"Pushed {words.listed(said, 3)}." if commit.pushes else ""
+
+
+def _has_other_tags(commit: Judgement, held: Sequence[tuple[str, Remainder]]) -> bool:
+    return any(ref.startswith("refs/tags/") for ref in {*commit.refs} - {ref for ref, _ in held})
 
 
 def _places(held: Sequence[tuple[str, Remainder]]) -> str:

@@ -54,7 +54,7 @@ class Counted(Struct, dict=True):
         if not _LAST.search(text) or self._are_the_last:
             return text
         end = self.timeline.shas(self._own[-1:])[0][:10]
-        text = _LAST.sub(rf"this author's \1 up to {end}", text)
+        text = _LAST.sub(rf"this author's last \1 up to {end}", text)
         if self._is_newer(self._own[-1:]):
             text += f"; {end} is newer than this commit"
         return text + self._alike_since(habit, end)

@@ -88,8 +88,12 @@ def _reasons(comparison: Comparison, commit: int, flags: Oddity) -> Iterator[str
         if flags & flag:
             yield from habits.tell(comparison, commit, habit)
     if flags & Oddity.DORMANT:
-        last = datetime.fromtimestamp(comparison.sample.times[comparison.theirs[commit]].max(), UTC)
-        yield f"this author is back after a long absence, which began on {last:%Y-%m-%d}"
+        last = comparison.sample.times[comparison.theirs[commit]].max()
+        began = f"a long absence, which began on {datetime.fromtimestamp(last, UTC):%Y-%m-%d}"
+        if trace.envelope.time > last:
+            yield f"this author is back after {began}"
+        else:
+            yield f"its date is earlier, but it may have been pushed during {began}"
 
 
 def oddities(comparison: Comparison) -> Ints:

@@ -173,7 +173,11 @@ def test_a_padded_loader_is_still_followed_through_wrappers(last, padding):
 def test_decoys_do_not_end_the_search_for_a_loader(last, monkeypatch):
     monkeypatch.setattr(loading, "MAX_SEARCHED_CHARS", 100)
     decoys = {f"a{n}.js": f"// see notes.txt {'.' * 50}" for n in range(3)}
-    assert last(decoys, {"notes.txt": EVAL}).reasons[0] == "notes.txt could not be read"
+    assert (
+        last(decoys, {"notes.txt": EVAL})
+        .reasons[0]
+        .startswith("notes.txt could not be read (there are too many")
+    )
     assert last(decoys, {"notes.txt": "Plain words."}).severity is None
 
 
@@ -194,7 +198,11 @@ def test_a_tree_that_cannot_be_listed_clears_nothing(last, monkeypatch):
     monkeypatch.setattr("stylo_audit.history.trees.MAX_FOLDERS", 2)
     monkeypatch.setattr("stylo_audit.content.project._FEW_LOOKUPS", 0)
     folders = [{f"{name}/a.txt": "Plain words."} for name in "abc"]
-    assert last(*folders, {"notes.txt": EVAL}).reasons[0] == "notes.txt could not be read"
+    assert (
+        last(*folders, {"notes.txt": EVAL})
+        .reasons[0]
+        .startswith("notes.txt could not be read (there are too many")
+    )
     assert last(*folders, {"app.js": "require('./a/a.txt')"}).severity == "high"
     assert last(*folders, {"notes.txt": "Plain words."}).severity is None
 

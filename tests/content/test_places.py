@@ -79,3 +79,16 @@ def test_code_is_out_of_sight_unless_it_continues_a_long_line():
 def test_a_php_wrapper_is_no_host_and_hides_none():
     text = "phar://tool.phar/a zip://https://a.example.invalid/b"
     assert [host for host, *_ in addresses(text)] == ["a.example.invalid"]
+
+
+def test_an_injection_is_marked_at_its_expression():
+    script = "cat <<END\n          a\n          ${{ github.event.comment.body }}\n          END"
+    text = f"jobs:\n  a:\n    steps:\n      - run: |\n          {script}"
+    marks = marks_of(file(".github/workflows/a.yml", text))
+    assert [mark.line for mark in marks if mark.act is Act.INJECTABLE] == [7]
+
+
+@pytest.mark.parametrize(("sign", "is_off"), [("=", True), ("==", False), ("!=", False)])
+def test_a_comparison_switches_no_check_off(sign, is_off):
+    acts = acts_of(file("a.py", f"context.verify_mode {sign} ssl.CERT_NONE"))
+    assert (Act.SKIPS_VERIFYING in acts) == is_off

@@ -3,6 +3,7 @@
 import dataclasses
 import shlex
 
+from stylo_audit.history.remnants import Files
 from stylo_audit.records import Remainder, Severity, Undo, Verdict
 from stylo_audit.report import steps, whereabouts
 from stylo_audit.report.queue import queue
@@ -35,6 +36,15 @@ def test_a_payload_is_followed_through_edits_and_moves_until_it_is_removed(proje
     git(project.path, "branch", "-D", "clean")
     gone = finding(project, payload)
     assert (gone.live, gone.fate.removed_by) == (False, removal)
+
+
+def test_what_is_left_of_a_payload_is_followed_through_a_rename(project):
+    more = "".join(f"const setting{i} = 'a line that is later taken out';\n" for i in range(40))
+    sha = project.change(ADA, {"a.js": more + "keep('this line, which is the last');\n"})
+    project.change(BEN, {"a.js": "keep('this line, which is the last');\n"})
+    moved = project.change(BEN, {"a.js": None, "b.js": project.read("a.js")})
+    files = Files(project.git)
+    assert [one.path for one in files.moved_by(*files.remnants(sha, {}), moved)] == ["b.js"]
 
 
 def test_a_branch_ranks_above_a_tag_and_a_tag_above_what_is_gone(project):

@@ -17,5 +17,5 @@ def test_a_count_names_its_last_commit_and_those_since_that_agree(project):
     project.work(BEN, claimed=ADA)
     second = project.check(project.work(BEN, claimed=ADA))
     (zone,) = (reason.text for reason in second.reasons if "dated in time zone" in reason.text)
-    assert f"this author's {len(own)} commits up to {own[0][:10]}" in zone
+    assert f"this author's last {len(own)} commits up to {own[0][:10]}" in zone
     assert f"; after {own[0][:10]}, their next commit is like this one" in zone

@@ -63,7 +63,7 @@ UNVERIFIED = {
     r"|\b(?:(?:ssl|tls)_?verify|verify_?(?:ssl|tls|peer)|check_hostname|strict-?ssl|rejectUnauthorized"
     rf"|NODE_TLS_REJECT_UNAUTHORIZED|PYTHONHTTPSVERIFY|CURLOPT_SSL_VERIFY(?:PEER|HOST)){_IS_OFF}"
     r"""|\b(?:InsecureSkipVerify|GIT_SSL_NO_VERIFY|danger_accept_invalid_certs)["']? *[=:(] *["']?(?:true|1)"""
-    r"|_create_unverified_context|= *(?:ssl\.CERT_NONE|OpenSSL::SSL::VERIFY_NONE)",
+    r"|_create_unverified_context|(?:^|[^=!])= *(?:ssl\.CERT_NONE|OpenSSL::SSL::VERIFY_NONE)",
     "signatures": r"(?i)--allow-unauthenticated|--no-?gpg-?checks?|--allow-untrusted|\[trusted=yes\]"
     rf"|\b(?:verify_?signature|gpgcheck){_IS_OFF}",
     "the checksums of Go modules": r"""(?i)GOSUMDB[=:] *["']?off|GONOSUMCHECK""",

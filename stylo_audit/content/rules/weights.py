@@ -136,8 +136,8 @@ RULES = (
     Rule(Act.TELLS_TO_RUN, _ODD, "tells readers to run a download from {hosts}", host=_NEW),
     Rule(Act.OFFERS_DOWNLOAD, _NOTABLE, "sends readers to a download from {hosts}", host=_NEW),
     # What went unread could be anything.
-    Rule(Act.UNREAD, _GRAVE, "could not be read", _RUNS),
-    Rule(Act.UNREAD, _SUSPECT, "could not be read"),
+    Rule(Act.UNREAD, _GRAVE, "could not be read ({detail})", _RUNS),
+    Rule(Act.UNREAD, _SUSPECT, "could not be read ({detail})"),
     Rule(Act.MISSING, _GRAVE, "is missing from this clone, so it was not checked", _RUNS),
     Rule(Act.MISSING, _ODD, "is missing from this clone, so it was not checked"),
     Rule(Act.EXCESSIVE, _SUSPECT, "is more than a person can review: {detail}"),
