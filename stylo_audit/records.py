@@ -188,8 +188,8 @@ class Undo(Struct, frozen=True):
     good: str | None
     depth: int
     """How far the tip is from the commit that brought the finding."""
-    later: int
-    """How many other commits a reset to `good` would drop."""
+    others: int
+    """How many other commits a reset to `good` would drop, findings included."""
     was_there: bool = False
     """The ref is known to have been moved here from `good`, or the finding to be `good` amended."""
     tag: str = ""
@@ -453,12 +453,13 @@ class Report(Struct, frozen=True, kw_only=True, dict=True):
         return {verdict: seen[verdict] for verdict in Verdict}
 
 
-def _rank(finding: Judgement) -> tuple[int, bool, bool, float]:
+def _rank(finding: Judgement) -> tuple[int, bool, bool, int, float]:
     """Old releases keep what the branches have lost, so code that only tags have comes later."""
     refs = [ref for place in finding.fate.places for ref in place.refs] if finding.fate else []
     only_tags = bool(refs) and all(ref.startswith("refs/tags/") for ref in refs)
     severity = finding.severity or Severity.LOW
-    return -severity.rank, finding.live is False, only_tags, finding.p_value or 0.0
+    unraised = max((signal.severity.rank for signal in finding.signals), default=0)
+    return -severity.rank, finding.live is False, only_tags, -unraised, finding.p_value or 0.0
 
 
 class Scan(Struct, frozen=True, kw_only=True):

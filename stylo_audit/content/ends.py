@@ -95,14 +95,15 @@ def _with_servers(added: Added, own: Sequence[Mark], servers: tuple[str, ...]) -
         line = added.line_with(word)
         return Mark(act, added.role, added.file.path, line, servers, detail, is_guess=True)
 
+    def as_fetched(mark: Mark) -> Mark:
+        line = mark.line or added.line_with(*servers)
+        return structs.replace(mark, act=Act.RUNS_FETCHED, line=line, hosts=servers, is_guess=True)
+
     if Act.RUNS_UNKNOWN in acts and (Act.CONNECTS in acts or not _is_script(added)):
-        unknown = acts[Act.RUNS_UNKNOWN]
-        yield structs.replace(unknown, act=Act.RUNS_FETCHED, hosts=servers, is_guess=True)
+        yield as_fetched(acts[Act.RUNS_UNKNOWN])
     is_understood = any(x.act is Act.CONNECTS and x.hosts for x in own)
     if {Act.EVALUATES, Act.CONNECTS} <= acts.keys() and not (is_understood or added.file.language):
-        yield structs.replace(
-            acts[Act.EVALUATES], act=Act.RUNS_FETCHED, hosts=servers, is_guess=True
-        )
+        yield as_fetched(acts[Act.EVALUATES])
     kept = None if is_understood else compiled(signs.KEPT_FETCHER).search(code)
     if kept and holds(signs.ANY_SHELL, code) and not holds(signs.TALK, kept[0]):
         yield marked(Act.RUNS_FETCHED, kept[0])

@@ -140,9 +140,10 @@ def _restore(
         yield Advice(f"{ref} has it. Ask the forge's support to remove that ref.")
     elif is_tag and not (first.good and first.was_there):
         yield Advice(
-            f"{name[:1].upper()}{name[1:]} has it. Look at that tag in an older clone, and do one "
-            "of two things. If it points to another commit there, run this there, with the id "
-            "that `git rev-parse` gives for the tag in place of OLD-TAG.",
+            f"{name[:1].upper()}{name[1:]} has it. If an older clone's audit says that it was "
+            "moved, follow that. Otherwise look in an older clone that has not fetched since. If "
+            "the tag has another commit there, run this there, with the id that `git rev-parse` "
+            "gives for the tag in place of OLD-TAG.",
             shlex.join(["git", "push", "--force", remote, f"OLD-TAG:{ref}"]),
         )
         yield Advice(
@@ -170,7 +171,7 @@ def _restore_branch(
     first, name = found[-1][0], words.ref(ref)
     # A new clone lacks a tip that was forced away.
     fetch = shlex.join(["git", "fetch", remote, good]) + "; " if first.was_there else ""
-    if not first.later:
+    if first.others < len(found):  # a reset drops nothing else
         push = ["git", "push", f"--force-with-lease={ref}:{first.tip}", remote, f"{good}:{ref}"]
         return Advice(f"Put {name} back to {_earlier(good, flagged)}.", fetch + shlex.join(push))
     shas = " ".join(sha[:12] for _, sha in found)
@@ -182,7 +183,7 @@ def _restore_branch(
         before = f"Then add the work that the rewrite dropped, up to {_earlier(good, flagged)}."
     return Advice(
         f"Revert {words.listed((words.short(sha) for _, sha in found), 3)} on {name}. {before} "
-        "A revert keeps the later commits, and may meet conflicts.",
+        "A revert keeps the other commits, and may meet conflicts.",
         fetch + " && ".join([*run, shlex.join(["git", "push", remote, f"HEAD:{ref}"])]),
     )
 

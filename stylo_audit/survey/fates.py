@@ -220,10 +220,10 @@ class Fates:
         """`dropped` has, for an amended commit, what any ref lost when it came."""
         tip, is_tag = self._tips[ref], ref.startswith(_TAGS)
         line = self._lines.since(finding.sha, tip)
-        later = sum(commit not in grave for commit in line[1:])
+        others = len(line) - (line[0] == finding.sha)  # a merge brings more than the finding
         good = self._lines.before(line[0])
         while good and good in grave:
-            good = self._lines.before(good)
+            good, others = self._lines.before(good), others + 1
         # A tag belongs where it began, and a branch where it was last.
         olds = [
             move.old
@@ -233,14 +233,15 @@ class Fates:
         ]
         if is_tag and olds:
             tag = logged_object(self._pipeline.repo, ref, olds[0])
-            return Undo(ref, tip, olds[0], len(line), later, was_there=True, tag=tag)
+            return Undo(ref, tip, olds[0], len(line), others, was_there=True, tag=tag)
         since = set(line)
         forced = [x.old for x in pushes if x.new in since and x.old and x.old not in since]
         olds += (old for old in forced if self._builds_on(old, good))
         for old in () if is_tag else (*olds, *self._originals(line[0], dropped.get(line[0], ()))):
             if not self._is_tainted(old, finding, good, grave):
-                return Undo(ref, tip, old, len(line), later, was_there=True)
-        return Undo(ref, tip, good, len(line), later)
+                lost = int(self._pipeline.repo.git("rev-list", "--count", f"{old}..{tip}", "--"))
+                return Undo(ref, tip, old, len(line), lost - 1, was_there=True)
+        return Undo(ref, tip, good, len(line), others)
 
     def _builds_on(self, old: str, good: str | None) -> bool:
         """Otherwise the branch was rebased, and going back to `old` would lose newer work."""

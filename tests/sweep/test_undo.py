@@ -77,6 +77,25 @@ def test_findings_are_undone_in_any_order_and_on_every_branch(project, order):
         assert files & {"notes.txt", "a.js", "b.js"} == {"notes.txt"}
 
 
+@pytest.mark.parametrize("before", ["a rewrite", "another finding", "a merge"])
+def test_no_command_drops_a_commit_that_it_does_not_name(project, before):
+    with on(project, RELEASE):
+        honest = project.change(ADA, {"notes.txt": "Notes\n"})
+    old = clone(project, "old")
+    with on(project, RELEASE, honest):
+        if before == "a rewrite":
+            amend(project, honest, {"more.txt": "More\n"})
+        kept = genuine(project, implant("a.js", "A")) if "finding" in before else project.work(CLEO)
+        hostile = genuine(project, implant("b.js", "B"), BEN)
+        if before == "a merge":
+            files = {path: project.read(path) for path in project.check(hostile).paths}
+            project.commit(project.signature(ADA), files, "Merge\n", parents=[honest, hostile])
+    git(old, "fetch", "-q")
+    push(steps_for(old, hostile), old)
+    assert "b.js" not in git(project.path, "ls-tree", "--name-only", RELEASE)
+    assert git(project.path, "merge-base", kept, RELEASE) == kept
+
+
 def test_an_amended_commit_comes_back_from_the_trusted_history(project):
     honest = project.work(ADA)
     with on(project, RELEASE):
@@ -93,7 +112,7 @@ def test_a_record_of_pushes_gives_the_earlier_tip_after_later_pushes(project):
         hostile = log.push("ada", amend(project, honest, implant()), RELEASE, "force_push")
         log.push("cleo", project.work(CLEO), RELEASE)
     (undo,) = findings(audit_all(project.path, pushes=log.file))[hostile].fate.undo
-    assert (undo.good, undo.was_there, undo.later) == (honest, True, 1)
+    assert (undo.good, undo.was_there, undo.others) == (honest, True, 1)
 
 
 def test_an_earlier_tip_that_has_the_payload_is_not_restored(project):
