@@ -68,7 +68,7 @@ class Risk(Struct, frozen=True):
             verb, _, rest = does.partition(" ")
             does = f"may {verb.removesuffix('s')} {rest} {_GUESSED}"
         said = [f"{mark.path} {does}" + (f", and {mark.loader} makes it run" * bool(mark.loader))]
-        compared = f"{self.commits:,} earlier commits"
+        compared = f"a sample of {self.commits:,} earlier commits"
         if not self.commits or not teaches(mark):
             return tuple(said)
         if self.like:

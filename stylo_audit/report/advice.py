@@ -12,9 +12,10 @@ _SOURCE = (
     "If it is not, ask the author why it is there."
 )
 BY_PHRASE = {
+    "missing from this clone": "Get a clone that has that file, and run this again there.",
     UNREAD: (
         "Read what the commit does to that file, since stylo-audit could not. Look for new "
-        "commands, addresses and uses of secrets."
+        "commands, addresses and uses of secrets. `stylo-audit explain` lists any others."
     ),
     " readers to ": (
         "Check who controls that address or file, since readers will trust it. Remove the line if "
@@ -53,7 +54,7 @@ def next_step(commit: Judgement) -> str:
     if not (wording := wording_of(commit)):
         return ""
     if commit.live is False and not commit.needs_response and Kind.IDENTITY not in commit.kinds:
-        return "Next: What was flagged is gone, so there is nothing to undo."
+        return "Next: What was flagged is gone or rewritten, so there is nothing to undo."
     advice = _for_content(commit) or wording.advice
     if not (commit.sha == STAGED or commit.pin or commit.is_upstream):
         advice = advice.replace("the diff", f"the diff (`git show {words.short(commit.sha)}`)", 1)

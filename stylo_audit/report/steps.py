@@ -68,7 +68,8 @@ def _secrets(commits: Sequence[Judgement]) -> Iterator[Advice]:
     names = dict.fromkeys(name for one in commits if one.fate for name in one.fate.secrets)
     names.pop("GITHUB_TOKEN", None)  # it expires with its job
     if names:
-        yield Advice(f"Replace the secrets that its jobs could read: {words.listed(names, 50)}.")
+        listed = words.listed(names, 50)
+        yield Advice(f"Replace the secrets that any workflow could read at that commit: {listed}.")
     else:
         yield Advice("Replace the secrets of any machine that built or ran it.")
 
@@ -152,7 +153,9 @@ def _restore(
             delete,
         )
     elif not first.good:
-        yield Advice(f"Delete {name}, and withdraw what was built from it.", delete)
+        save = " It has other commits, so first save those that are genuine."
+        text = f"Delete {name}, and withdraw what was built from it."
+        yield Advice(text + save * (first.others >= len(found)), delete)
     elif is_tag:
         text = f"Put {name} back to {_earlier(first.good, flagged)}."
         if not first.tag:

@@ -24,34 +24,39 @@ def state(commit: Judgement) -> str:
     fate = commit.fate
     if fate is None:
         return ""
-    removal = fate.removed_by and words.short(fate.removed_by)
+    removal = words.short(fate.removed_by) if fate.removed_by else ""
     lines = "the flagged lines" if commit.is_about_lines else "its lines"
-    if not commit.live:
-        if removal and commit.removed and not commit.hunk:
-            return f"Undone by {removal}: what it removed is back on every branch and tag."
-        if removal:
-            return f"Removed by {removal}: no branch or tag has {lines} now."
-        if commit.refs:
-            return "It left nothing in any file."
-        return "Removed, or it never landed: no ref holds it now."
-    if not fate.places:
-        return "Live: the ref is still moved."
-    held = [(ref, place) for place in fate.places for ref in place.refs]
+    if commit.live:
+        return f"Live: {_live(commit, fate.places, lines, removal)}."
+    if removal and commit.removed and not commit.hunk:
+        return f"Undone by {removal}: what it removed is back on every branch and tag."
+    if removal:
+        return f"Removed or rewritten by {removal}: no branch or tag has {lines} now."
+    if commit.refs:
+        return "It left nothing in any file."
+    return "Removed, or it never landed: no ref holds it now."
+
+
+def _live(commit: Judgement, places: Sequence[Remainder], lines: str, removal: str) -> str:
+    held = [(ref, place) for place in places for ref in place.refs]
+    if not held:
+        return "the ref is still moved"
     held.sort(key=lambda pair: (not words.is_main(pair[0]), pair[1].remains == "other lines"))
-    places, (first, place) = _places(held), held[0]
+    where, (first, place) = _places(held), held[0]
     if not (commit.needs_response or words.is_main(first)) and _has_other_tags(commit, held):
-        places += ", and perhaps other tags"  # the search ends early for a lesser finding
-    main, since = words.lost_by(commit), f" since {removal}" if removal else ""
+        where += ", and perhaps other tags"  # the search ends early for a lesser finding
+    main, by = words.lost_by(commit), f" by {removal}" if removal else ""
     if place.remains == "other lines":
+        shown = [pair for pair in held if pair[1].remains != "other lines"]
         return (
-            f"Live: {lines} are gone from {_name(main or first)}, but other lines "
-            f"of this commit are still on {places}."
-        )
+            f"{lines} were removed or rewritten on {_name(main or first)}, but other lines of "
+            f"this commit are still on {_places(held[:1]) if shown else where}"
+        ) + (f". The flagged ones are still on {_places(shown)}" if shown else "")
     if place.remains == "gap":
-        back = f"is back on {_name(main)}{since}, but " if main else ""
-        return f"Live: what it removed {back}is still missing from {places}."
-    gone = f"are gone from {_name(main)}{since}, but " if main else ""
-    return f"Live: {lines} {gone}are still on {places}."
+        back = f"was put back on {_name(main)}{by}, but " if main else ""
+        return f"what it removed {back}is still missing from {where}"
+    gone = f"were removed or rewritten on {_name(main)}{by}, but " if main else ""
+    return f"{lines} {gone}are still on {where}"
 
 
 def pushed(commit: Judgement) -> str:

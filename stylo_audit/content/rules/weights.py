@@ -138,8 +138,8 @@ RULES = (
     # What went unread could be anything.
     Rule(Act.UNREAD, _GRAVE, "could not be read ({detail})", _RUNS),
     Rule(Act.UNREAD, _SUSPECT, "could not be read ({detail})"),
-    Rule(Act.MISSING, _GRAVE, "is missing from this clone, so it was not checked", _RUNS),
-    Rule(Act.MISSING, _ODD, "is missing from this clone, so it was not checked"),
+    Rule(Act.MISSING, _GRAVE, "is missing from this clone, so it could not be checked", _RUNS),
+    Rule(Act.MISSING, _ODD, "is missing from this clone, so it could not be checked"),
     Rule(Act.EXCESSIVE, _SUSPECT, "is more than a person can review: {detail}"),
     Rule(Act.NOT_FOLLOWED, _SUSPECT, "was read only as text, since {detail}"),
     Rule(Act.MALFORMED, _SUSPECT, "could not be parsed after this change, so it went unchecked and may be broken", _LIVE),
