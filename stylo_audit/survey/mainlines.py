@@ -17,16 +17,19 @@ class Mainlines:
         """The line of a tip that holds `sha`, oldest first, from the commit that brought it."""
         own, shared = self._split(tip)
         position = self._lineage.position(sha)
-        if position is not None and (step := self._lineage.spine.searchsorted(position)) < shared:
+        step = len(self._spine) if position is None else self._lineage.spine.searchsorted(position)
+        if step < shared:
             return self._spine[step:shared] + own
         if sha in own:
             return own[own.index(sha) :]
         seen: set[str] = set()
         for start, commit in enumerate(own):
-            seen |= self._graph.reach([commit], seen, self._steps)
-            if sha in seen:
+            brought = self._graph.reach([commit], seen, self._steps)
+            merged = (self._steps.get(x, -1) for one in brought for x in self._graph.parents[one])
+            if sha in brought or max(merged, default=-1) >= step:
                 return own[start:]
-        return own or [tip]  # it came with a merge of the trusted history
+            seen |= brought
+        return own or [tip]
 
     def before(self, sha: str) -> str | None:
         """The commit before this one on its line."""

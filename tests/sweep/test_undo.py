@@ -184,3 +184,17 @@ def test_the_guide_finds_a_deleted_branch_on_a_server(project):
     (command,) = (line for line in guide.splitlines() if "git fsck" in line)
     subprocess.run(command, shell=True, cwd=project.path, check=True, capture_output=True)
     assert hostile in findings(audit_all(project.path))
+
+
+def test_a_branch_that_merges_the_trusted_one_was_clean_until_that_merge(project):
+    with on(project, RELEASE):
+        project.change(ADA, {"notes.txt": "Notes\n"})
+        last = project.change(ADA, {"notes.txt": "More notes\n"})
+    hostile = genuine(project, implant(), BEN)
+    project.work(CLEO)
+    tree = git(project.path, "merge-tree", "--write-tree", last, "main")
+    who = "-c", f"user.name={ADA.name}", "-c", f"user.email={ADA.email}"
+    merge = git(project.path, *who, "commit-tree", tree, "-p", last, "-p", "main", "-m", "Merge")
+    git(project.path, "update-ref", RELEASE, merge)
+    found = next(one for one in audit_all(project.path).findings if one.sha == hostile)
+    assert [undo.good for undo in found.fate.undo if undo.ref == RELEASE] == [last]
