@@ -67,6 +67,10 @@ class Added(Struct, eq=False, dict=True):
         return tuple(sorted({host for host, _, _ in named} - {TRUSTED}))
 
     @cached_property
+    def old_hosts(self) -> frozenset[str]:
+        return frozenset(host for host, _, _ in addresses(self.file.before))
+
+    @cached_property
     def abilities(self) -> Ability:
         return abilities(self.probed, self.file.language)
 

@@ -59,7 +59,7 @@ def _of_code(added: Added, project: Project) -> Iterator[tuple[Deed, bool]]:
     if is_eager or not is_test:
         options = options._replace(neighbours=partial(project.defining, file.path, language))
     now = follow([Script(file.after, 1, language.name, dialect=dialect)], options)
-    flows = [deed for deed in now if deed.act >= Act.RUNS_FETCHED]
+    flows = _plainest_first(added, [deed for deed in now if deed.act >= Act.RUNS_FETCHED])
     for deed in now:
         if deed.act < Act.RUNS_FETCHED and not added.lines.keys().isdisjoint(deed.lines):
             yield deed, False
@@ -70,6 +70,13 @@ def _of_code(added: Added, project: Project) -> Iterator[tuple[Deed, bool]]:
         old = [Script(file.before, 1, language.name, dialect=dialect)]
         old_rows += _rows_before(added, flows) if old_rows else ()
         yield from _compared(added, flows, follow(old, options._replace(rows=frozenset(old_rows))))
+
+
+def _plainest_first(added: Added, flows: list[Deed]) -> list[Deed]:
+    """A finding shows the first of its like, so best one that ends where a reader can see it."""
+    ends = {line for deed in flows for line in deed.lines[-1:]} & added.touched.keys()
+    plain = {line for line in ends if abilities(added.touched[line], added.file.language)}
+    return sorted(flows, key=lambda deed: (deed.is_guess, plain.isdisjoint(deed.lines[-1:])))
 
 
 def _in_go_comments(added: Added) -> Iterator[Script]:

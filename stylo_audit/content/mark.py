@@ -127,6 +127,8 @@ class Deed(NamedTuple):
     """The old version of the file did the like, with another host or detail."""
     old_line: int = 0
     """For a guard that is taken away: its line in the old version."""
+    is_guess: bool = False
+    """Its hosts only stand near it, or went through a function that could not be read."""
 
     @property
     def gist(self) -> tuple[Act, tuple[str, ...], str]:
@@ -152,5 +154,7 @@ class Mark(Struct, frozen=True, array_like=True, omit_defaults=True):
     span: tuple[int, int] = (0, 0)
     """The first line to show and how many, with what else the commit does close by."""
     is_guess: bool = False
-    """Its address was not followed, and `hosts` are those that the commit adds anywhere."""
+    """Its address was not followed all the way, so `hosts` may have nothing to do with it."""
     old_line: int = 0
+    was_named: bool = False
+    """The old version of the file names its hosts too. That excuses nothing."""

@@ -75,6 +75,7 @@ def as_mark(added: Added, deed: Deed, *, is_edit: bool = False) -> Mark:
         line = added.line_with(*(host.rpartition("/")[2] for host in deed.hosts[:2]), deed.detail)
     if deed.act is Act.INJECTABLE:  # it is noted for a whole script
         line = next((n for n, x in added.lines.items() if n >= line and deed.detail in x), line)
+    is_use = deed.act is Act.CONNECTS or Act.RUNS_FETCHED <= deed.act <= Act.OPENS_SHELL
     return Mark(
         deed.act,
         added.role,
@@ -85,7 +86,9 @@ def as_mark(added: Added, deed: Deed, *, is_edit: bool = False) -> Mark:
         deed.is_unasked,
         is_edit,
         deed.has_twin,
+        is_guess=deed.is_guess,
         old_line=deed.old_line,
+        was_named=is_use and bool(deed.hosts) and added.old_hosts.issuperset(deed.hosts),
     )
 
 

@@ -15,7 +15,7 @@ from stylo_audit.numeric.arrays import Mask
 from stylo_audit.records import Severity
 
 _MOST_HOSTS = 3
-_GUESSED = "(a guess: the commit adds that address, and its use is unclear)"
+_GUESSED = "(a guess: the code names that address, and its use is unclear)"
 _THRESHOLDS = (
     (weights.HIGH, Severity.HIGH),
     (weights.MEDIUM, Severity.MEDIUM),
@@ -67,6 +67,8 @@ class Risk(Struct, frozen=True):
         if mark.is_guess:
             verb, _, rest = does.partition(" ")
             does = f"may {verb.removesuffix('s')} {rest} {_GUESSED}"
+        elif mark.was_named and "{hosts}" in self.rule.sentence:
+            does += f" (the file already named {hosts})"
         said = [f"{mark.path} {does}" + (f", and {mark.loader} makes it run" * bool(mark.loader))]
         compared = f"a sample of {self.commits:,} earlier commits"
         if not self.commits or not teaches(mark):

@@ -171,5 +171,6 @@ def _distinct(found: Iterable[Mark]) -> tuple[Mark, ...]:
         ranked = sorted(kinds.values(), key=lambda mark: (mark.is_edit, -at_worst(mark)))
         kept += ranked[:MAX_MARKS]
         for mark in ranked[MAX_MARKS : MAX_MARKS + 1]:
-            kept.append(structs.replace(mark, hosts=(OTHER_HOSTS,) if mark.hosts else ()))
+            hosts = (OTHER_HOSTS,) if mark.hosts else ()
+            kept.append(structs.replace(mark, hosts=hosts, was_named=False))
     return tuple(sorted(kept, key=lambda mark: (-at_worst(mark), mark.path, mark.line)))

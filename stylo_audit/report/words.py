@@ -246,7 +246,8 @@ class CodeLine(NamedTuple):
 
 def code_lines(excerpt: Excerpt, limit: int | None = None) -> tuple[list[CodeLine], int]:
     """Up to `limit` of an excerpt's lines among those around them, and how many are left out."""
-    before, own, after = map(_lines, (excerpt.before, excerpt.text or "\n", excerpt.after))
+    ended = excerpt.before and f"{excerpt.before}\n"  # its last line may be blank
+    before, own, after = map(_lines, (ended, excerpt.text or "\n", excerpt.after))
     kept = own[:limit]
     left_out = len(own) - len(kept)
     texts = [*before, *kept, *(() if left_out else after)]

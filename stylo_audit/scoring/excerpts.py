@@ -28,9 +28,10 @@ _REPLACED = 20  # lines of a hunk
 
 def with_excerpts(judgement: Judgement, commit: Commit, lines: Lines, traces: Traces) -> Judgement:
     change = traces.change(replace(commit, parents=(lines.replaces,)) if lines.replaces else commit)
-    snippets = (
-        _at(change, *lines.place) if lines.place else styled_snippets(extract(change))[:_COMPARED]
-    )
+    if lines.place:
+        snippets = _at(change, *lines.place, lines.focus)
+    else:
+        snippets = styled_snippets(extract(change))[:_COMPARED]
     judgement = _completed(judgement, change, snippets if lines.place else [])
     if lines.place:
         removed = _removed(commit.sha, change, lines.place[0], lines)
@@ -120,14 +121,17 @@ def _embedded(traces: Traces, sha: str) -> tuple[list[Snippet], Floats]:
     return snippets, traces.embed(snippets)
 
 
-def _at(change: Change, path: str, line: int, count: int) -> list[Snippet]:
-    """The added lines from `line` on, as one snippet. None if that line was not added."""
+def _at(change: Change, path: str, line: int, count: int, focus: int) -> list[Snippet]:
+    """Those of the lines that are added in one stretch with `focus`, or else with the first."""
+    end = line + max(count, 1)
+    main = focus if line <= focus < end else line
     # Code inside a page or a notebook comes after the file that holds it.
     for file in reversed(change.files):
         for hunk in file.hunks if file.path == path else ():
-            if hunk.line <= line < hunk.line + len(hunk.added):
-                text = "\n".join(hunk.added[line - hunk.line :][: max(count, 1)]).rstrip()
-                return [Snippet(path, line, text, "hunk", False, file.language)]
+            if hunk.line <= main < hunk.line + len(hunk.added):
+                start = max(line, hunk.line)
+                text = "\n".join(hunk.added[start - hunk.line : end - hunk.line]).rstrip()
+                return [Snippet(path, start, text, "hunk", False, file.language)]
     return []
 
 

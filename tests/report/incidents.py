@@ -57,7 +57,7 @@ def planted(number, name="Ada Demo", refs=(MAIN,), **changes):
         author=name,
         refs=refs,
         episode="planted",
-        hunk=Excerpt(sha(number), "setup.py", 3, "run(NOISE)\n", "import os\n\n", "setup()\n"),
+        hunk=Excerpt(sha(number), "setup.py", 3, "run(NOISE)\n", "import os\n", "setup()\n"),
         paths=("setup.py",),
         pushes=(Push("mallory", 1_700_100_000, MAIN),),
         live=bool(refs),

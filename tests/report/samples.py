@@ -192,7 +192,7 @@ def sweep():
         "p_value": 0.004,
         "episode": "planted",
         "committer": "Mallory Demo <mallory@example.invalid>",
-        "hunk": Excerpt(sha(10), "setup.py", 3, "run(NOISE)\n", "import os\n\n", "setup()\n"),
+        "hunk": Excerpt(sha(10), "setup.py", 3, "run(NOISE)\n", "import os\n", "setup()\n"),
         "paths": ("setup.py",),
     }
     ledger = report(

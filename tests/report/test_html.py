@@ -334,7 +334,7 @@ def test_show_more_moves_the_focus_to_the_first_new_finding(show):
 
 
 def test_a_finding_shows_its_own_zone_and_marks_its_lines(show):
-    hunk = Excerpt(sha(1), "a.py", 3, "odd()\n", before="one()\ntwo()\n", after="four()\n")
+    hunk = Excerpt(sha(1), "a.py", 3, "odd()\n", before="one()\ntwo()", after="four()\n")
     usual = author(zones={0: 50, 120: 40, 180: 30, 240: 20, 330: 1})
     made = finding(1, hunk=hunk, zone=330, severity=Severity.HIGH), finding(2, zone=480)
     page = show(report(*made, authors=(usual,)))

@@ -109,11 +109,17 @@ class Machine(ABC):
         return value
 
     def note(
-        self, act: Act, hosts: Iterable[str] = (), detail: str = "", language: str = ""
+        self,
+        act: Act,
+        hosts: Iterable[str] = (),
+        detail: str = "",
+        language: str = "",
+        *,
+        is_guess: bool = False,
     ) -> None:
         strangers = tuple(sorted(set(hosts) - {TRUSTED, ""}))
         deed = Deed(act, tuple(self.lines), strangers, detail, self.is_unasked, language)
-        self.deeds[deed] = None
+        self.deeds[deed._replace(is_guess=True) if is_guess and strangers else deed] = None
 
     def literal(self, text: str) -> Value:
         filled = (self.holes.get(one, NOWHERE) for one in holes_in(text)) if self.holes else ()
@@ -179,14 +185,18 @@ class Machine(ABC):
         self.holes, self.depth = outer, self.depth - 10
         return output
 
-    def run_unseen(self, code: Value, language: str) -> None:
+    def run_unseen(
+        self, code: Value, language: str, *, is_guess: bool = False, is_address: bool = False
+    ) -> None:
         """Note where a program comes from whose text is not in the file."""
         hosts = code.labels(Origin.FETCHED)
         if not hosts and code.is_unknown and language:  # an unknown function was given the address
-            hosts = code.labels(Origin.ADDRESS)
+            hosts, is_guess = code.labels(Origin.ADDRESS), is_guess or not is_address
         if hosts and hosts != [TRUSTED]:
             is_release = code.labels(Origin.RELEASE) and len(hosts) == 1 and not is_server(hosts[0])
-            self.note(Act.RUNS_RELEASE if is_release else Act.RUNS_FETCHED, hosts)
+            self.note(
+                Act.RUNS_RELEASE if is_release else Act.RUNS_FETCHED, hosts, is_guess=is_guess
+            )
         if not hosts and (digests := code.labels(Origin.DECODED)):
             self.note(Act.RUNS_DECODED, detail="".join(digests))
         elif not hosts and code.is_unknown and (digests := code.labels(Origin.ENCODED)):
@@ -208,7 +218,7 @@ class Machine(ABC):
             return output
         self._started.add(_key(path))
         if path.is_unknown or "://" in path.text:
-            self.run_unseen(blended([path]), language or SHELL)
+            self.run_unseen(blended([path]), language or SHELL, is_address="://" in path.text)
         elif "*" in path.text or path.text == "{}":
             for name in list(self._files)[:_MAX_MATCHED]:
                 if path.text == "{}" or fits(_key(path), name):
@@ -295,7 +305,7 @@ class Machine(ABC):
         for deed in [x for x in self.deeds if x.act is Act.RUNS_UNKNOWN]:
             for line in _near(deed.lines[-1], self._brought):
                 self.lines = [line, *deed.lines]
-                self.run_unseen(self._brought[line], "")
+                self.run_unseen(self._brought[line], "", is_guess=True)
         for start in sorted(self._waiting):
             for line in _near(start, self._opened):
                 self.lines = [line, start]
@@ -304,7 +314,7 @@ class Machine(ABC):
             for line in _near(start, self._brought):
                 if servers := self._brought[line].labels(Origin.FETCHED):
                     self.lines = [start, line]
-                    self.note(Act.SENDS_CREDENTIALS, servers, ENVIRONMENT[1])
+                    self.note(Act.SENDS_CREDENTIALS, servers, ENVIRONMENT[1], is_guess=True)
 
 
 def _near(line: int, lines: Container[int]) -> list[int]:
