@@ -102,8 +102,8 @@ def _afterwards(commit: Judgement) -> str:
     reasons = commit.signals[0].reasons if commit.signals else ()
     if any(KEPT_UP.search(reason.text) for reason in reasons[:1]):
         return (
-            "The author's next commits are like it. That may be a new habit, or somebody else "
-            "still using the name. Ask what changed, and read those in `git log --author`."
+            "Other recent commits under this name are like it. That may be a change of habit, or "
+            "somebody else using the name. Read them too, in `git log --author`."
         )
     return ""
 

@@ -141,10 +141,10 @@ def _restore(
         yield Advice(f"{ref} has it. Ask the forge's support to remove that ref.")
     elif is_tag and not (first.good and first.was_there):
         yield Advice(
-            f"{name[:1].upper()}{name[1:]} has it. If an older clone's audit says that it was "
-            "moved, follow that. Otherwise look in an older clone that has not fetched since. If "
-            "the tag has another commit there, run this there, with the id that `git rev-parse` "
-            "gives for the tag in place of OLD-TAG.",
+            f"{name[:1].upper()}{name[1:]} has it. Look in an older clone that has not fetched "
+            "since. If the tag has another commit there, run this there, with the id that `git "
+            "rev-parse` gives for the tag in place of OLD-TAG. An audit of an older clone that "
+            "has fetched may give the id too.",
             shlex.join(["git", "push", "--force", remote, f"OLD-TAG:{ref}"]),
         )
         yield Advice(

@@ -19,7 +19,7 @@ _HOW = {
     Resemblance.NUMBER: "with a number added",
     Resemblance.ORDER: "in another order",
     Resemblance.ADDITION: "with something added",
-    Resemblance.TYPO: "with a letter or two, or their accents, changed",
+    Resemblance.TYPO: "with a letter or two added, dropped or changed",
 }
 
 
@@ -40,7 +40,7 @@ def identity(ground: Ground, commit: Commit, position: int) -> Iterator[Signal]:
     is_new = len(borrowed.uses) < NEW_LINE
     is_plain = is_new and not _may_be_chance(borrowed, line, timeline, person, position)
     severity = Severity.HIGH if is_plain else Severity.MEDIUM
-    reason = Reason("headers", _words(borrowed, line[0], timeline, person))
+    reason = Reason("headers", _words(borrowed, line, timeline, person))
     yield Signal(Kind.IDENTITY, severity, "identity", (reason,), raises=True)
 
 
@@ -61,11 +61,15 @@ def _may_be_chance(
     return borrowed.likeness is Resemblance.TYPO
 
 
-def _words(borrowed: Borrowed, name: str, timeline: Timeline, person: int) -> str:
+def _words(borrowed: Borrowed, line: Identity, timeline: Timeline, person: int) -> str:
+    name, address = line
     original = "{} <{}>".format(*borrowed.original)
     if borrowed.likeness is Resemblance.SAME:
         other = timeline.names.identities_of(person, len(timeline))[0][0]
-        return f"the name is that of {original}, but the address belongs to {other}"
+        return (
+            f"the name is that of {original}, but this commit's address, {address}, belongs to "
+            f"an author who first committed as {other}"
+        )
     if borrowed.likeness is Resemblance.EMAIL:
         return f"the address resembles that of {original}, but is not known to be theirs"
     how = _HOW[borrowed.likeness]

@@ -56,7 +56,7 @@ class Counted(Struct, dict=True):
         end = self.timeline.shas(self._own[-1:])[0][:10]
         text = _LAST.sub(rf"this author's last \1 up to {end}", text)
         if self._is_newer(self._own[-1:]):
-            text += f"; {end} is newer than this commit"
+            text += f"; {end} is newer than this commit, so their habits may have changed since"
         return text + self._alike_since(habit, end)
 
     def notes(self) -> Iterator[str]:

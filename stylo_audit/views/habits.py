@@ -23,6 +23,8 @@ _IN_WORDS = {
     "a message with a body": "a message body",
     "a one-line message": "no message body",
     "no other trailers": "no trailers",
+    "a TAG: before the subject": 'a prefix in capitals, such as "FIX:", before the subject',
+    "as it was written": "at the time of writing",
 }
 
 

@@ -93,7 +93,7 @@ def _reasons(comparison: Comparison, commit: int, flags: Oddity) -> Iterator[str
         if trace.envelope.time > last:
             yield f"this author is back after {began}"
         else:
-            yield f"its date is earlier, but it may have been pushed during {began}"
+            yield f"it is dated before {began}, but a date can be forged"
 
 
 def oddities(comparison: Comparison) -> Ints:

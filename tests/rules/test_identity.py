@@ -36,7 +36,8 @@ def test_a_borrowed_name_is_a_high_finding_and_is_judged_as_its_owner(project):
         found = flagged(report)
         assert found.keys() == set(shas)
         assert {(c.severity, c.author) for c in found.values()} == {(Severity.HIGH, ADA.name)}
-    assert f"{ADA.name} <{ADA.email}>, but the address belongs to {BEN.name}" in (
+    said = f"address, {BEN.email}, belongs to an author who first committed as {BEN.name}"
+    assert f"{ADA.name} <{ADA.email}>, but this commit's {said}" in (
         found[shas[-3]].reasons[0].text
     )
 

@@ -20,7 +20,7 @@ def holds(repo: Repo, commit: Logged, own: list[Logged], text: str) -> bool | No
         parents = log(repo, "--no-walk", *commit.parents.split()).values()
         gaps = {(int(parent.committed) - int(commit.committed)) // _DAY for parent in parents}
         return int(said[1]) in gaps
-    if said := re.search(r"a long absence, which began on (\S+)", text):
+    if said := re.search(r"a long absence, which began on ([\d-]+)", text):
         return _is_absence(said[1], [*own, commit])
     if said := re.match(r"the (?:name|address) (?:is|resembles) that of (.*? <.*?>)", text):
         is_known = bool(git(repo, "log", "-1", "--all", "-F", f"--author={said[1]}"))

@@ -17,7 +17,7 @@ from stylo_audit.research.verdict.log import Logged, git, log, logged
 
 _THEIRS = r"this author's (?:last )?(?P<size>\d+) (?P<some>comparable )?commits"
 _THEIRS += r"(?: up to (?P<end>\w+))?"
-_NEWER = r"(?P<newer>; \w+ is newer than this commit)?"
+_NEWER = r"(?P<newer>; \w+ is newer than this commit, so their habits may have changed since)?"
 _COUNTED = re.compile(
     rf"(?P<what>.*); (?:none|only (?P<few>\d+)|(?P<times>all|\d+)) of {_THEIRS} "
     r"(?:do(?:es)? the same|(?:have|are|were)(?P<usual> .*?)"
@@ -31,7 +31,7 @@ _QUOTED = re.compile(r'its message has (?:references written "(.*)"|lists with (
 _TYPES = "feat|fix|chore|docs|style|refactor|perf|test|build|ci"
 _NO_ENDING = "that does not end in -ed, -ing or -s"
 _DELAYS = {
-    "before it was written": -60, "as it was written": 1, "within an hour of writing": 3_600,
+    "before it was written": -60, "at the time of writing": 1, "within an hour of writing": 3_600,
     "hours after writing": 86_400, "days after writing": 30 * 86_400,
     "months after writing": 180 * 86_400, "over half a year after writing": 2**62,
 }  # fmt: skip
@@ -42,7 +42,7 @@ def _prefix(c: Logged) -> tuple[str, str]:
     kinds = {
         "a Conventional Commits prefix": rf"(?:{_TYPES})(?:\([^)]*\))?!?: *",
         "a [tag] before the subject": r"\[[^\]]*\]:? *",
-        "a TAG: before the subject": r"[A-Z][A-Z/, ]+: *",
+        'a prefix in capitals, such as "FIX:", before the subject': r"[A-Z][A-Z/, ]+: *",
         'a prefix such as "parser:" before the subject': r"[^\s:`\"']+(?: [^\s:`\"']+)?: +",
         "no prefix before the subject": "",
     }
