@@ -37,8 +37,8 @@ def describe(report: Report, entry: Entry, spot: Spot) -> list[str]:
     if hunk := telling.excerpt(commit):
         place = words.clip(words.place(hunk), 300)
         sentences.append(f"{words.hunk_label(commit)}: {place}, as numbered in that commit.")
-    if commit.removed:
-        place = words.clip(words.place(commit.removed), 300)
+    if removed := telling.removed(commit):
+        place = words.clip(words.place(removed), 300)
         sentences.append(f"{words.removal_label(commit)}: {place}, as numbered before that commit.")
     if not spot.survived:
         sentences.append("It is shown on no line, since this version of the files lacks its code.")

@@ -135,7 +135,7 @@ def _evidence(report: Report, entry: Entry, rank: int) -> str:
     hunk = commit.hunk if report.command == "explain" else telling.excerpt(commit)
     panes = {
         words.hunk_label(commit): hunk,
-        words.removal_label(commit): commit.removed,
+        words.removal_label(commit): commit.removed if hunk else telling.removed(commit),
         "Their nearest own snippet": telling.nearest(commit),
     }
     if shown := [_excerpt(report, commit, label, one) for label, one in panes.items() if one]:

@@ -34,7 +34,11 @@ class Account(NamedTuple):
     def more_in_words(self) -> str:
         """Such as "3 more reasons". A remark on the counts, in brackets, is no reason."""
         number = sum(not _REMARK.fullmatch(text) for text in self.more)
-        return words.count(number, "more reason") if number else "a remark" * bool(self.more)
+        return (
+            words.count(number, "more reason")
+            if number
+            else "a note on the counts" * bool(self.more)
+        )
 
 
 def account(commit: Judgement) -> Account:
@@ -56,6 +60,11 @@ def excerpt(commit: Judgement) -> Excerpt | None:
         return None
     is_relevant = any(reason.view in _ABOUT_LINES for reason in first)
     return commit.hunk if is_relevant or commit.is_about_lines or commit.needs_response else None
+
+
+def removed(commit: Judgement) -> Excerpt | None:
+    """What the commit takes away, unless that belongs to lines which are not shown."""
+    return commit.removed if excerpt(commit) or not commit.hunk else None
 
 
 def more(commit: Judgement) -> str:

@@ -286,8 +286,8 @@ def _excerpts(commit: Judgement, width: int, everything: bool) -> Iterator[Line]
     if len(panes) == 2 and width >= SIDE_BY_SIDE and not commit.is_about_lines:
         pairs = zip_longest(*panes, fillvalue="")
         panes = [[f"{_fit(left, half)}   {_fit(right, half)}" for left, right in pairs]]
-    if commit.removed:
-        panes.insert(bool(hunk), _pane(words.removal_label(commit), commit.removed, None, "-"))
+    if removed := commit.removed if everything else telling.removed(commit):
+        panes.insert(bool(hunk), _pane(words.removal_label(commit), removed, None, "-"))
     for pane in panes:
         yield BLANK
         for number, row in enumerate(pane):

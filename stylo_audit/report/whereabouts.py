@@ -31,7 +31,7 @@ def state(commit: Judgement) -> str:
     if removal and commit.removed and not commit.hunk:
         return f"Undone by {removal}: what it removed is back on every branch and tag."
     if removal:
-        return f"Removed or rewritten by {removal}: no branch or tag has {lines} now."
+        return f"Removed or rewritten by {removal}: no branch or tag has {lines} in this form."
     if commit.refs:
         return "It left nothing in any file."
     return "Removed, or it never landed: no ref holds it now."

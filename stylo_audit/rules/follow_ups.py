@@ -34,10 +34,10 @@ def follow_ups(
             elif not any(one is first for one in around.run_before(later)):
                 continue
             elif hunks:
-                text = f"it adds to {hunks[0][0].path} straight after {name} in that file"
+                text = f"it changes {hunks[0][0].path} soon after {name} in that file"
                 severity = Severity.MEDIUM
             elif later.paths and _has_odd_zone(finding, later.judgement):
-                text = f"it comes straight after {name}, from the same unusual time zone"
+                text = f"it comes soon after {name}, from the same unusual time zone"
                 severity = Severity.MEDIUM
             else:
                 continue

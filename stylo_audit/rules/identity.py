@@ -38,9 +38,11 @@ def identity(ground: Ground, commit: Commit, position: int) -> Iterator[Signal]:
         if is_same and is_reviewed(ground.objects, earlier, accepted, Kind.IDENTITY):
             return
     is_new = len(borrowed.uses) < NEW_LINE
-    is_plain = is_new and not _may_be_chance(borrowed, line, timeline, person, position)
-    severity = Severity.HIGH if is_plain else Severity.MEDIUM
-    reason = Reason("headers", _words(borrowed, line, timeline, person))
+    may_be_chance = _may_be_chance(borrowed, line, timeline, person, position)
+    severity = Severity.HIGH if is_new and not may_be_chance else Severity.MEDIUM
+    reason = Reason(
+        "headers", _words(borrowed, line, timeline, person, may_be_chance=may_be_chance)
+    )
     yield Signal(Kind.IDENTITY, severity, "identity", (reason,), raises=True)
 
 
@@ -61,7 +63,9 @@ def _may_be_chance(
     return borrowed.likeness is Resemblance.TYPO
 
 
-def _words(borrowed: Borrowed, line: Identity, timeline: Timeline, person: int) -> str:
+def _words(
+    borrowed: Borrowed, line: Identity, timeline: Timeline, person: int, *, may_be_chance: bool
+) -> str:
     name, address = line
     original = "{} <{}>".format(*borrowed.original)
     if borrowed.likeness is Resemblance.SAME:
@@ -69,7 +73,7 @@ def _words(borrowed: Borrowed, line: Identity, timeline: Timeline, person: int) 
         return (
             f"the name is that of {original}, but this commit's address, {address}, belongs to "
             f"an author who first committed as {other}"
-        )
+        ) + "; the two share a name or a login, so they may be one person" * may_be_chance
     if borrowed.likeness is Resemblance.EMAIL:
         return f"the address resembles that of {original}, but is not known to be theirs"
     how = _HOW[borrowed.likeness]

@@ -41,6 +41,8 @@ def placed(reason: Reason, change: Change) -> Reason:
             code = added.touched[line].strip()
             code = code[:_QUOTED] + "…" * (len(code) > _QUOTED)
             does = reason.text.removeprefix(mark.path)
+            if mark.act is Act.CONNECTS and not file.language:  # it may be read by its words alone
+                does = f" has words that suggest a network call{RAISES}"
             return Reason(reason.view, f"{mark.path}:{line}{does}: `{code}`")
         if mark.act is Act.STEP and file.status == "added":
             return Reason(reason.view, f"{mark.path} is new, and {_MAY_RUN}{RAISES}")

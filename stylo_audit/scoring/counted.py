@@ -26,7 +26,6 @@ _NEVER = "this project never uses"
 _HABITS = [habit for view in VIEWS for habit in view.habits]
 # What a reason sets aside, and the habits that say whether a commit has it.
 _ASIDES = {
-    "any prefix": ("prefix",),
     "any pull request number": ("suffix",),
     "trailers": ("trailers", "sign-off"),
     "Signed-off-by": ("sign-off",),

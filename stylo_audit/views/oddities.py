@@ -93,7 +93,7 @@ def _reasons(comparison: Comparison, commit: int, flags: Oddity) -> Iterator[str
         if trace.envelope.time > last:
             yield f"this author is back after {began}"
         else:
-            yield f"it is dated before {began}, but a date can be forged"
+            yield f"it may have been pushed during {began}, if its earlier date is forged"
 
 
 def oddities(comparison: Comparison) -> Ints:

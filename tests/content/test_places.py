@@ -8,11 +8,13 @@ from stylo_audit.content.added import Added
 from stylo_audit.content.hosts import addresses
 from stylo_audit.content.mark import Act
 from stylo_audit.content.places import line_of
-from stylo_audit.records import Severity
+from stylo_audit.history.changes import Change
+from stylo_audit.records import Excerpt, Reason, Severity
 from stylo_audit.report import render
 from stylo_audit.report.words import code_lines
+from stylo_audit.scoring.ability import ability, placed
 from tests.content.tools import acts_of, file, marks_of, risk_of
-from tests.report.samples import report
+from tests.report.samples import finding, report, sha
 from tests.support import BEN
 
 
@@ -149,3 +151,24 @@ def test_a_download_that_was_not_followed_to_its_run_is_called_a_guess(name, cod
     risk = risk_of(file(name, code))
     assert risk.severity is Severity.HIGH
     assert ("may run what it downloads" in risk.reasons[0]) == is_guess
+
+
+def test_a_replaced_line_is_not_shown_without_the_line_that_replaces_it():
+    hunk, old = (
+        Excerpt(sha(1), "Cargo.toml", 3, text) for text in ("the_new_line", "the_old_line")
+    )
+    for path, is_shown in (("Cargo.toml", True), ("other.rs", False)):
+        reasons = (Reason("foreign", f"the code at {path}:3 is out of place"),)
+        found = finding(
+            1, hunk=hunk, removed=old, reasons=reasons, signals=(), severity=Severity.HIGH
+        )
+        for format in ("text", "markdown"):
+            assert ("the_old_line" in render(report(found), format)) == is_shown
+
+
+def test_words_in_a_file_that_is_not_parsed_are_not_called_a_network_call():
+    change = Change(
+        files=[file("pytest.ini", "[pytest]\nignore =\n    app/http/request/a.py E501\n")]
+    )
+    (reason,) = ability(marks_of(*change.files))
+    assert placed(reason, change).text.startswith("pytest.ini:3 has words that suggest")

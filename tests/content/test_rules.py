@@ -327,7 +327,7 @@ def test_the_binary_lock_file_of_bun_is_read_for_its_hosts():
 @pytest.mark.parametrize(
     ("line", "check"),
     [
-        ("curl -k $U", "TLS certificates"),
+        ("curl -k $U", "TLS certificates or their names"),
         ("apt-get install --allow-unauthenticated a", "signatures"),
         ("GOSUMDB=off go build", "the checksums of Go modules"),
         ("ssh -o StrictHostKeyChecking=no $H", "SSH host keys"),

@@ -456,7 +456,7 @@ def test_an_incident_shows_what_failed_was_rewritten_accepted_closed_and_is_live
     assert "demo/gone was not checked: it cannot be cloned" in page.inner_text(".failure")
     assert REWRITE in page.inner_text("#summary")
     assert "accepted by Bo Demo · “a borrowed laptop”" in page.inner_text("#accepted")
-    assert "has its lines now. · “a stolen token”" in page.inner_text("#closed")
+    assert "has its lines in this form. · “a stolen token”" in page.inner_text("#closed")
     episode = page.inner_text(".episode")
     for expected in ("still on main (at setup.py:3), stable", "DEPLOY_KEY", "--force-with-lease"):
         assert expected in episode

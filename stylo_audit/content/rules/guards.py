@@ -58,7 +58,7 @@ CODE_OWNERS = r"^(\.github/|\.gitlab/|docs/)?codeowners$"
 
 _IS_OFF = r"""["'\]]* *[=:, ]>? *["']?(?:false|0L?)\b"""
 UNVERIFIED = {
-    "TLS certificates": r"(?i)\bcurl\b[^|;\n]* (?:(?-i:-[a-zA-Z]*k[a-zA-Z]*)|--insecure)\b"
+    "TLS certificates or their names": r"(?i)\bcurl\b[^|;\n]* (?:(?-i:-[a-zA-Z]*k[a-zA-Z]*)|--insecure)\b"
     r"|--no-check-certificate|--trusted-host|GOINSECURE"
     r"|\b(?:(?:ssl|tls)_?verify|verify_?(?:ssl|tls|peer)|check_hostname|strict-?ssl|rejectUnauthorized"
     rf"|NODE_TLS_REJECT_UNAUTHORIZED|PYTHONHTTPSVERIFY|CURLOPT_SSL_VERIFY(?:PEER|HOST)){_IS_OFF}"
