@@ -76,6 +76,8 @@ def as_mark(added: Added, deed: Deed, *, is_edit: bool = False) -> Mark:
     if deed.act is Act.INJECTABLE:  # it is noted for a whole script
         line = next((n for n, x in added.lines.items() if n >= line and deed.detail in x), line)
     is_use = deed.act is Act.CONNECTS or Act.RUNS_FETCHED <= deed.act <= Act.OPENS_SHELL
+    # A file in no known language is read as a script, though it may be mere text.
+    is_assumed = deed.act is Act.CONNECTS and added.role is Role.CODE and not added.file.language
     return Mark(
         deed.act,
         added.role,
@@ -86,7 +88,7 @@ def as_mark(added: Added, deed: Deed, *, is_edit: bool = False) -> Mark:
         deed.is_unasked,
         is_edit,
         deed.has_twin,
-        is_guess=deed.is_guess,
+        is_guess=deed.is_guess or (is_assumed and bool(deed.hosts)),
         old_line=deed.old_line,
         was_named=is_use and bool(deed.hosts) and added.old_hosts.issuperset(deed.hosts),
     )

@@ -7,7 +7,7 @@ import numpy as np
 from msgspec import Struct
 
 from stylo_audit.content.calibration import shipped
-from stylo_audit.content.mark import Act, Mark
+from stylo_audit.content.mark import Act, Mark, Role
 from stylo_audit.content.past import Precedents, discount, flagged, precedent, teaches
 from stylo_audit.content.rules import weights
 from stylo_audit.content.rules.weights import RULES, Host, Rule
@@ -15,7 +15,7 @@ from stylo_audit.numeric.arrays import Mask
 from stylo_audit.records import Severity
 
 _MOST_HOSTS = 3
-_GUESSED = "(a guess: the code names that address, and its use is unclear)"
+_GUESSED = "(a guess: the file names that address, and its use is unclear)"
 _THRESHOLDS = (
     (weights.HIGH, Severity.HIGH),
     (weights.MEDIUM, Severity.MEDIUM),
@@ -64,12 +64,16 @@ class Risk(Struct, frozen=True):
         mark = self.mark
         hosts = _listed(self.new_hosts or mark.hosts)
         does = self.rule.sentence.format(hosts=hosts, detail=mark.detail)
+        if mark.role is Role.TEST and Act.RUNS_FETCHED <= mark.act <= Act.PERSISTS:
+            subject = f"{mark.path} has code that"  # which the test may expect to fail
+        else:
+            subject = mark.path
         if mark.is_guess:
             verb, _, rest = does.partition(" ")
             does = f"may {verb.removesuffix('s')} {rest} {_GUESSED}"
         elif mark.was_named and "{hosts}" in self.rule.sentence:
             does += f" (the file already named {hosts})"
-        said = [f"{mark.path} {does}" + (f", and {mark.loader} makes it run" * bool(mark.loader))]
+        said = [f"{subject} {does}" + (f", and {mark.loader} makes it run" * bool(mark.loader))]
         compared = f"a sample of {self.commits:,} earlier commits"
         if not self.commits or not teaches(mark):
             return tuple(said)

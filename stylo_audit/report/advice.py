@@ -54,7 +54,7 @@ def next_step(commit: Judgement) -> str:
     if not (wording := wording_of(commit)):
         return ""
     if commit.live is False and not commit.needs_response and Kind.IDENTITY not in commit.kinds:
-        return "Next: What was flagged is gone or rewritten, so there is nothing to undo."
+        return "Next: What was flagged is gone or changed, so there is nothing to undo."
     advice = _for_content(commit) or wording.advice
     if not (commit.sha == STAGED or commit.pin or commit.is_upstream):
         advice = advice.replace("the diff", f"the diff (`git show {words.short(commit.sha)}`)", 1)

@@ -179,7 +179,7 @@ def _restore_branch(
         return Advice(f"Put {name} back to {_earlier(good, flagged)}.", fetch + shlex.join(push))
     shas = " ".join(sha[:12] for _, sha in found)
     run = [f"git switch --detach {first.tip[:12]}", f"git revert -m 1 --no-edit {shas}"]
-    before = f"Before that came, the branch was at {_earlier(good, flagged)}."
+    before = f"The branch did not have that yet at {_earlier(good, flagged)}."
     if first.was_there:
         # A true merge works only once, and a later revert would take that work away again.
         run += [f"git merge --squash {good[:12]}", "git commit --allow-empty --no-edit"]

@@ -31,7 +31,7 @@ def state(commit: Judgement) -> str:
     if removal and commit.removed and not commit.hunk:
         return f"Undone by {removal}: what it removed is back on every branch and tag."
     if removal:
-        return f"Removed or rewritten by {removal}: no branch or tag has {lines} in this form."
+        return f"Removed or changed by {removal}: no branch or tag has {lines} in this form."
     if commit.refs:
         return "It left nothing in any file."
     return "Removed, or it never landed: no ref holds it now."
@@ -44,18 +44,18 @@ def _live(commit: Judgement, places: Sequence[Remainder], lines: str, removal: s
     held.sort(key=lambda pair: (not words.is_main(pair[0]), pair[1].remains == "other lines"))
     where, (first, place) = _places(held), held[0]
     if not (commit.needs_response or words.is_main(first)) and _has_other_tags(commit, held):
-        where += ", and perhaps other tags"  # the search ends early for a lesser finding
+        where += ", and may be on tags that were not searched"  # as for any lesser finding
     main, by = words.lost_by(commit), f" by {removal}" if removal else ""
     if place.remains == "other lines":
         shown = [pair for pair in held if pair[1].remains != "other lines"]
         return (
-            f"{lines} were removed or rewritten on {_name(main or first)}, but other lines of "
-            f"this commit are still on {_places(held[:1]) if shown else where}"
+            f"{lines} were removed or changed on {_name(main or first)}, but other lines of this "
+            f"commit, which may matter as much, are on {_places(held[:1]) if shown else where}"
         ) + (f". The flagged ones are still on {_places(shown)}" if shown else "")
     if place.remains == "gap":
         back = f"was put back on {_name(main)}{by}, but " if main else ""
         return f"what it removed {back}is still missing from {where}"
-    gone = f"were removed or rewritten on {_name(main)}{by}, but " if main else ""
+    gone = f"were removed or changed on {_name(main)}{by}, but " if main else ""
     return f"{lines} {gone}are still on {where}"
 
 

@@ -203,4 +203,4 @@ def test_an_alias_is_not_taken_for_an_address():
 def test_a_live_finding_says_first_that_the_main_branch_has_lost_it():
     fate = Fate((Remainder("a.py", 3, ("refs/heads/old",)),), removed_by=sha(9))
     made = finding(live=True, fate=fate, refs=("refs/heads/main", "refs/heads/old"))
-    assert f"rewritten on main by {sha(9)[:10]}, but are still on old (at a.py:3)." in state(made)
+    assert f"changed on main by {sha(9)[:10]}, but are still on old (at a.py:3)." in state(made)

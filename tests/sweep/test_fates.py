@@ -67,7 +67,7 @@ def test_taking_out_only_the_lines_shown_leaves_a_second_payload_live(project):
     project.change(BEN, {shown: None})
     left, (other,) = finding(project, payload), {"a.js", "b.js"} - {shown}
     assert left.fate.places == (Remainder(other, 1, MAIN, "other lines"),)
-    assert "rewritten on main, but other lines" in whereabouts.state(left)
+    assert "changed on main, but other lines" in whereabouts.state(left)
 
 
 def test_a_removed_guard_is_live_until_its_line_is_back(project):
