@@ -15,7 +15,7 @@ from stylo_audit.numeric.arrays import Mask
 from stylo_audit.records import Severity
 
 _MOST_HOSTS = 3
-_GUESSED = "(a guess: the file names that address, and its use is unclear)"
+_GUESSED = "(a guess: the code names that address, but its use is unclear)"
 _THRESHOLDS = (
     (weights.HIGH, Severity.HIGH),
     (weights.MEDIUM, Severity.MEDIUM),

@@ -28,7 +28,7 @@ from stylo_audit.snippets.moved import essences
 MAX_MARKS = 40
 """Of one act. Past these, one more stands for the rest, and its hosts count as new."""
 OTHER_HOSTS = "other hosts"
-_NEAR = 10  # lines
+_NEAR, _FAR = 10, 30  # lines
 
 
 class Marked(NamedTuple):
@@ -52,7 +52,7 @@ def survey(change: Change) -> Marked:
         is_same = not joins_files(added)
         return readings[added] if is_same else read(replace(added, borrowed=NO_ABILITY), project)
 
-    return Marked(_with_spans(_distinct(found), found), _lessons(changed, alone))
+    return Marked(_with_spans(_distinct(found), found, changed), _lessons(changed, alone))
 
 
 def lessons(change: Change) -> tuple[Mark, ...]:
@@ -144,8 +144,10 @@ def _undoing(file: FileChange) -> FileChange:
     return replace(file, status="modified", before=file.after, after=file.before, hunks=hunks)
 
 
-def _with_spans(kept: Sequence[Mark], found: Sequence[Mark]) -> tuple[Mark, ...]:
-    lines = defaultdict(set)
+def _with_spans(
+    kept: Sequence[Mark], found: Sequence[Mark], changed: Sequence[Added]
+) -> tuple[Mark, ...]:
+    lines, files = defaultdict(set), {added.file.path: added for added in changed}
     for mark in found:
         if mark.act is not Act.LOADS:
             lines[mark.path].add(mark.line)
@@ -153,9 +155,18 @@ def _with_spans(kept: Sequence[Mark], found: Sequence[Mark]) -> tuple[Mark, ...]
     def spanned(mark: Mark) -> Mark:
         around = range(max(mark.line - _NEAR, 1), mark.line + _NEAR)
         near = lines[mark.path].intersection(around) | {mark.line}
+        if mark.is_guess and mark.path in files:
+            near |= _naming_lines(files[mark.path], mark)
         return structs.replace(mark, span=(min(near), max(near) - min(near) + 1))
 
     return tuple(spanned(mark) if mark.line else mark for mark in kept)
+
+
+def _naming_lines(added: Added, mark: Mark) -> set[int]:
+    """The nearest added line with the mark's address, unless it is too far away to show."""
+    around = range(mark.line - _FAR, mark.line + _FAR + 1)
+    named = [n for n in around if any(x in added.lines.get(n, "") for x in mark.hosts[:2])]
+    return {min(named, key=lambda n: abs(n - mark.line))} if named else set()
 
 
 def _distinct(found: Iterable[Mark]) -> tuple[Mark, ...]:

@@ -187,3 +187,10 @@ def test_a_file_in_no_known_language_is_not_said_to_connect():
 def test_a_test_is_not_said_to_do_what_it_may_expect_to_fail():
     risk = risk_of(file("tests/a.test.js", f"await expect(import('{URL}')).rejects.toThrow()"))
     assert risk.reasons[0].startswith("tests/a.test.js has code that runs what it downloads")
+
+
+@pytest.mark.parametrize(("gap", "place"), [(15, (1, 17)), (50, (52, 1))])
+def test_a_guess_shows_its_address_if_that_is_close(gap, place):
+    risk = risk_of(file("run.sh", f"SITE={URL}\n" + "echo wait\n" * gap + 'curl "$FROM" | sh'))
+    assert "(a guess" in risk.reasons[0]
+    assert risk.place == ("run.sh", *place)
