@@ -19,6 +19,7 @@ from stylo_audit.records import Report, Severity, Verdict
 from stylo_audit.research.corpus import Source
 from stylo_audit.research.verdict import branches, reasons, runs
 from stylo_audit.research.verdict.examples import Examples, lender
+from stylo_audit.research.verdict.tables import BY_RULE
 from stylo_audit.research.verdict.windows import windows
 from stylo_audit.scoring.judge import Judge
 from stylo_audit.snippets.vocabulary import Counts
@@ -99,11 +100,13 @@ class Benchmark:
 
 def tally(report: Report) -> Counter[str]:
     flagged = report.counts[Verdict.MISMATCH]
+    high = [finding for finding in report.findings if finding.severity is Severity.HIGH]
     return Counter(
+        (BY_RULE + finding.signals[0].rule for finding in high),
         all=len(report.commits),
         judged=flagged + report.counts[Verdict.MATCH],
         flagged=flagged,
-        high=sum(finding.severity is Severity.HIGH for finding in report.findings),
+        high=len(high),
     )
 
 

@@ -15,12 +15,14 @@ from stylo_audit.verdict.runs import combined
 from stylo_audit.views.table import VIEWS
 from stylo_audit.views.view import ProfileView
 
+BY_RULE = "high: "
+"""Before a rule's name, it counts the `high` findings whose first signal has that rule."""
 _RESAMPLES = 2_000
 
 
 def alarms(found: Mapping[str, Counter[str]], unit: str) -> str:
     """For each repository. Flagged is a share of the commits judged, or of all pull requests."""
-    base = "judged" if unit == "Commits" else "all"
+    base, total = "judged" if unit == "Commits" else "all", sum(found.values(), Counter[str]())
     rows = [
         (
             name,
@@ -29,9 +31,15 @@ def alarms(found: Mapping[str, Counter[str]], unit: str) -> str:
             f"{x['flagged'] / max(x[base], 1):.2%}",
             f"{x['high'] / max(x['all'], 1):.3%}",
         )
-        for name, x in {**found, "all": sum(found.values(), Counter[str]())}.items()
+        for name, x in {**found, "all": total}.items()
     ]
-    return markdown(("Repository", unit, "Judged", "Flagged", "High"), rows)
+    table = markdown(("Repository", unit, "Judged", "Flagged", "High"), rows)
+    by_rule = [
+        (name.removeprefix(BY_RULE), f"{count:,}")
+        for name, count in total.most_common()
+        if name.startswith(BY_RULE)
+    ]
+    return f"{table}\n\n{markdown(('First signal', 'High'), by_rule)}" if by_rule else table
 
 
 def colleagues(results: Sequence[Sequence[Examples]]) -> str:
