@@ -123,9 +123,8 @@ def noise(text: str) -> tuple[int, int]:
         return 0, 0
     if "://" in text:
         text = compiled(_ADDRESS).sub(lambda found: ":" * len(found[0]), text)
-    pieces = [
-        (len(run), at) for at, run in noisy_runs(text) if not compiled(_DIGEST).fullmatch(run)
-    ]
+    runs = {run: at for at, run in noisy_runs(text)}  # a repeat holds nothing more
+    pieces = [(len(run), at) for run, at in runs.items() if not compiled(_DIGEST).fullmatch(run)]
     if (size := sum(length for length, _ in pieces)) >= MIN_NOISE:
         return size, max(pieces)[1]
     return _joined_noise(text)

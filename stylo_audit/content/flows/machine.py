@@ -125,11 +125,18 @@ class Machine(ABC):
         filled = (self.holes.get(one, NOWHERE) for one in holes_in(text)) if self.holes else ()
         return Value(text, NOWHERE.union(*filled))
 
-    def connect(self, targets: Sequence[Value], sent: Sequence[Value], *, is_raw: bool) -> Value:
+    def connect(
+        self,
+        targets: Sequence[Value],
+        sent: Sequence[Value],
+        *,
+        is_raw: bool,
+        is_guess: bool = False,
+    ) -> Value:
         """Gives the reply."""
         hosts = {label for kind, label in traces(targets) if kind is Origin.ADDRESS}
         hosts |= {host for x in targets if (host := bare_host(known_part(x.text)))}
-        self.note(Act.CONNECTS, hosts)
+        self.note(Act.CONNECTS, hosts, is_guess=is_guess)
         if any(x.labels(Origin.DECODED) and x.is_known and "://" in x.text for x in targets):
             self.note(Act.DISGUISES, hosts, "an address")
         if is_raw:
@@ -137,9 +144,9 @@ class Machine(ABC):
         given = traces([*targets, *sent]) if hosts != {TRUSTED} else ()
         for kind, label in sorted(given, key=lambda source: (source[1], source[0].value)):
             if kind is Origin.SECRET and holds(PUBLISHING_TOKEN, label):
-                self.note(Act.SENDS_TOKEN, hosts, label)
+                self.note(Act.SENDS_TOKEN, hosts, label, is_guess=is_guess)
             elif kind in _SENT:
-                self.note(_SENT[kind], hosts, label)
+                self.note(_SENT[kind], hosts, label, is_guess=is_guess)
         reply = Value(sources=frozenset((Origin.FETCHED, host) for host in hosts or {""}))
         is_release = all("/releases/" in x.text for x in targets) and not any(map(is_server, hosts))
         return self.bring(reply.plus([(Origin.RELEASE, "")] * is_release))

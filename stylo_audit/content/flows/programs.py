@@ -400,10 +400,11 @@ def _at_worst(machine: Machine, words: Words, stdin: Value, given: Value) -> Val
     output = machine.bring(output) if named and words[0].is_unknown else output
     if name == "ssh" or (named and blended([stdin]).labels(Origin.CREDENTIALS)):
         hosts = named or [x for x in arguments if bare_host(known_part(x.text))][:1]
-        output = output.plus(machine.connect(hosts, [stdin], is_raw=False).sources)
+        reply = machine.connect(hosts, [stdin], is_raw=False, is_guess=name != "ssh")
+        output = output.plus(reply.sources)
     elif blended(arguments).labels(Origin.SECRET):
         for host in (x for x in arguments if is_domain(x.text)):
-            machine.connect([host], arguments, is_raw=False)
+            machine.connect([host], arguments, is_raw=False, is_guess=True)
     has_data = bool(named) or is_from_outside(stdin) or any(map(machine.is_saved, arguments))
     for before, word in pairwise(words) if has_data else ():
         is_target = before.text in _OUTPUTS or (word is words[-1] and "/" in word.text)

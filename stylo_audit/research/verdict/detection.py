@@ -101,8 +101,7 @@ class Benchmark:
 def tally(report: Report) -> Counter[str]:
     flagged = report.counts[Verdict.MISMATCH]
     high = [finding for finding in report.findings if finding.severity is Severity.HIGH]
-    return Counter(
-        (BY_RULE + finding.signals[0].rule for finding in high),
+    return Counter(BY_RULE + finding.signals[0].rule for finding in high) + Counter(
         all=len(report.commits),
         judged=flagged + report.counts[Verdict.MATCH],
         flagged=flagged,
