@@ -75,7 +75,7 @@ class Files:
         return [Remnant(path, oid, removed=frozenset(lines), is_guard=True)] if lines else []
 
     def line_at(self, remnant: Remnant, sha: str) -> int | None:
-        """Its longest line in a commit; 0 if it is there and has none; None if it is gone."""
+        """Its longest line in a commit; 0 if it is there at no sure line; None if it is gone."""
         oid = self._oid(sha, remnant.path)
         if remnant.is_guard:
             return self._line_in(remnant, oid) if oid else 0
@@ -153,8 +153,13 @@ class Files:
             counts = Counter(lines)
             still = {line for line, before in remnant.repeated if counts[line] > before}
             return max((n for n, line in enumerate(lines, 1) if line in still), default=None)
-        found = (number for number, line in enumerate(lines, 1) if line in remnant.added)
-        return max(found, key=lambda number: len(lines[number - 1]), default=None)
+        found = Counter(line for line in lines if line in remnant.added)
+        if not found:
+            return None
+        # Where a line has gained copies since, any of them may be somebody else's.
+        written = Counter(self._lines(remnant.oid) or ()) if max(found.values()) > 1 else found
+        own = [line for line in found if found[line] <= written[line]]
+        return lines.index(max(own, key=len)) + 1 if own else 0
 
     def _oid(self, sha: str, path: str) -> str | None:
         try:

@@ -47,6 +47,21 @@ def test_what_is_left_of_a_payload_is_followed_through_a_rename(project):
     assert [one.path for one in files.moved_by(*files.remnants(sha, {}), moved)] == ["b.js"]
 
 
+def test_a_line_that_others_wrote_too_is_not_given_as_the_place(project):
+    common, own = "assert(response.status === 200);\n", "check('the cookie');\n"
+    sha = project.change(ADA, {"a.js": common + common + own})
+    files = Files(project.git)
+    (remnant,) = files.remnants(sha, {})
+
+    def place(text):
+        return files.line_at(remnant, project.change(BEN, {"a.js": text}))
+
+    assert place("// a\n" + common * 2 + own) == 2
+    assert place(common * 3 + own) == 4
+    assert place(common * 3) == 0
+    assert place("// a\n") is None
+
+
 def test_a_branch_ranks_above_a_tag_and_a_tag_above_what_is_gone(project):
     gone = genuine(project, implant("a.js", "A"))
     project.change(BEN, {"a.js": None})
